@@ -1,0 +1,3 @@
+//! The `tailor` command.
+
+fn main() {}

@@ -1,0 +1,8 @@
+//! The pure core of slurm-tailor.
+#![forbid(unsafe_code)]
+
+mod origin;
+mod wire;
+
+pub use origin::{Origin, StatedOrigin};
+pub use wire::{Client, JobFields, Release, Sharing};
