@@ -1,3 +1,5 @@
 //! The `tailor` command.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    tailor_cli::main()
+}

@@ -1,0 +1,61 @@
+//! Finding a policy: a path, standard input, a shipped policy's name, or the cluster's own.
+
+use std::path::{Path, PathBuf};
+
+use crate::slurm_conf;
+use crate::source::{self, Source};
+use crate::status::{Error, Result};
+
+/// The name and text of each policy in `config/`.
+pub const SHIPPED: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/shipped.rs"));
+
+/// The `--policy` option.
+#[derive(Debug, clap::Args)]
+pub struct PolicyArg {
+    /// The policy: a file, `-`, or a shipped policy's name [default: tailor.toml beside slurm.conf]
+    #[arg(long, value_name = "POLICY", value_hint = clap::ValueHint::FilePath)]
+    pub policy: Option<PathBuf>,
+}
+
+/// The text of a policy, not yet parsed.
+#[derive(Debug)]
+pub struct PolicyFile {
+    /// Its name and bytes.
+    pub source: Source,
+    /// Where it is, unless it is shipped or came on standard input.
+    pub path: Option<PathBuf>,
+}
+
+impl PolicyFile {
+    /// Reads the policy that the user `named`, or else the cluster's.
+    ///
+    /// A file wins over a shipped policy of the same name.
+    pub fn find(named: Option<&Path>) -> Result<Self> {
+        let Some(named) = named else { return Self::of_cluster() };
+        let shipped = SHIPPED.iter().find(|(name, _)| named.as_os_str().eq_ignore_ascii_case(name));
+        if let Some((name, text)) = shipped.filter(|_| !named.is_file()) {
+            let source = Source { name: format!("{name}.toml"), bytes: text.as_bytes().to_vec() };
+            return Ok(Self { source, path: None });
+        }
+        let meant_as_name = named.extension().is_none() && named.components().count() == 1;
+        Self::read(named).map_err(|e| if meant_as_name { e.help(shipped_names()) } else { e })
+    }
+
+    fn of_cluster() -> Result<Self> {
+        let help = || format!("name a policy file, or set SLURM_CONF; {}", shipped_names());
+        let slurm_conf = slurm_conf::find().ok_or_else(|| {
+            Error::new("no policy was named, and this machine has no slurm.conf").help(help())
+        })?;
+        Self::read(&slurm_conf::policy_beside(&slurm_conf)).map_err(|error| error.help(help()))
+    }
+
+    fn read(path: &Path) -> Result<Self> {
+        let source = Source::read(path)?;
+        Ok(Self { source, path: (!source::is_stdin(path)).then(|| path.to_owned()) })
+    }
+}
+
+fn shipped_names() -> String {
+    let names: Vec<_> = SHIPPED.iter().map(|(name, _)| *name).collect();
+    format!("the shipped policies are {}", names.join(", "))
+}
