@@ -1,0 +1,70 @@
+//! Strings in Slurm's allocator. Slurm frees what we store in its structs, and aborts on memory
+//! that came from anywhere else.
+
+use std::ffi::{CStr, c_char};
+use std::ptr;
+
+use super::sys;
+
+/// An owned `char *` from Slurm's allocator, or null. It has the layout of the pointer.
+#[repr(transparent)]
+pub struct SlurmString(*mut c_char);
+
+impl SlurmString {
+    /// The null pointer, which is how Slurm marks a string as unset.
+    pub const UNSET: Self = Self(ptr::null_mut());
+
+    /// Copies `parts` end to end. C reads no further than a NUL among them.
+    pub fn concat(parts: &[&[u8]]) -> Self {
+        let length: usize = parts.iter().map(|part| part.len()).sum();
+        // SAFETY: any size may be asked for; the result is zeroed and never null.
+        let start = unsafe { sys::tailor_alloc(length + 1) }.cast::<u8>();
+        let mut written = 0;
+        for part in parts {
+            // SAFETY: the parts add up to `length`, which leaves the final NUL in place.
+            unsafe { ptr::copy_nonoverlapping(part.as_ptr(), start.add(written), part.len()) };
+            written += part.len();
+        }
+        Self(start.cast())
+    }
+
+    /// Takes ownership of `pointer`.
+    ///
+    /// # Safety
+    /// It is null, or a C string from Slurm's allocator that nobody else will free.
+    pub unsafe fn from_raw(pointer: *mut c_char) -> Self {
+        Self(pointer)
+    }
+
+    /// Views a field of one of Slurm's structs as the owner that it is: assigning to the result
+    /// frees the old string.
+    ///
+    /// # Safety
+    /// `slot` is null or owns a C string from Slurm's allocator.
+    pub unsafe fn in_slot(slot: &mut *mut c_char) -> &mut Self {
+        // SAFETY: `Self` is a transparent wrapper, and the caller vouches for its invariant.
+        unsafe { &mut *ptr::from_mut(slot).cast() }
+    }
+
+    /// The string without its NUL, or `None` if unset.
+    pub fn bytes(&self) -> Option<&[u8]> {
+        // SAFETY: the string is ours, so it lives as long as the borrow.
+        unsafe { borrowed_bytes(self.0) }
+    }
+}
+
+impl Drop for SlurmString {
+    fn drop(&mut self) {
+        // SAFETY: the pointer is ours and from Slurm's allocator, which also takes null.
+        unsafe { sys::tailor_free(ptr::from_mut(&mut self.0).cast()) }
+    }
+}
+
+/// The bytes of a C string, or `None` for null.
+///
+/// # Safety
+/// `pointer` is null, or a C string that stays unchanged for `'a`.
+pub unsafe fn borrowed_bytes<'a>(pointer: *const c_char) -> Option<&'a [u8]> {
+    // SAFETY: not null here, and the caller vouches for the rest.
+    (!pointer.is_null()).then(|| unsafe { CStr::from_ptr(pointer) }.to_bytes())
+}

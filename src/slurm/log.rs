@@ -1,0 +1,72 @@
+//! Sends the `log` crate's macros, and panics, to Slurm's own log.
+
+use std::ffi::CString;
+use std::panic::{self, PanicHookInfo};
+use std::sync::{Mutex, PoisonError};
+
+use log::{Level, LevelFilter, Log, Metadata, Record};
+
+use super::sys;
+
+/// Takes over logging and panic reports. Both belong to this library's private copy of the Rust
+/// runtime, so other plugins are not affected.
+pub fn install() {
+    if log::set_logger(&SlurmLog).is_ok() {
+        log::set_max_level(LevelFilter::Trace);
+        panic::set_hook(Box::new(report_panic));
+    }
+}
+
+/// Writes `line` as it is to the job's own output. Only SPANK hooks have one.
+pub fn tell_user(line: &str) {
+    write(sys::TAILOR_LOG_USER, line.to_owned());
+}
+
+struct SlurmLog;
+
+impl Log for SlurmLog {
+    fn enabled(&self, _: &Metadata<'_>) -> bool {
+        true
+    }
+
+    fn log(&self, record: &Record<'_>) {
+        // Slurm gives plugins no warning level.
+        let (level, label) = match record.level() {
+            Level::Error => (sys::TAILOR_LOG_ERROR, ""),
+            Level::Warn => (sys::TAILOR_LOG_INFO, "warning: "),
+            Level::Info => (sys::TAILOR_LOG_INFO, ""),
+            Level::Debug => (sys::TAILOR_LOG_DEBUG, ""),
+            Level::Trace => (sys::TAILOR_LOG_TRACE, ""),
+        };
+        write(level, format!("tailor: {label}{}", record.args()));
+    }
+
+    fn flush(&self) {}
+}
+
+/// One call is one line, whatever text found its way into it.
+fn write(level: sys::tailor_log_level, mut line: String) {
+    let breaks_line = |c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}');
+    if line.contains(breaks_line) {
+        line = line.replace(breaks_line, " ");
+    }
+    if let Ok(line) = CString::new(line) {
+        // SAFETY: `line` is a C string that outlives the call, and Slurm's log is thread-safe.
+        unsafe { sys::tailor_log(level, line.as_ptr()) }
+    }
+}
+
+/// Reports each faulty line of code once, however many jobs run into it.
+fn report_panic(panic: &PanicHookInfo<'_>) {
+    static REPORTED: Mutex<Vec<String>> = Mutex::new(Vec::new());
+
+    let place = panic.location().map(ToString::to_string).unwrap_or_default();
+    let mut reported = REPORTED.lock().unwrap_or_else(PoisonError::into_inner);
+    if !reported.contains(&place) {
+        let payload = panic.payload();
+        let cause = payload.downcast_ref::<String>().map(String::as_str);
+        let cause = cause.or(payload.downcast_ref::<&str>().copied()).unwrap_or_default();
+        log::error!("internal error at {place}, please report it: {cause:.200}");
+        reported.push(place);
+    }
+}
