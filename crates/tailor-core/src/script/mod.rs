@@ -1,0 +1,104 @@
+//! What a batch script runs and which modules it loads, read without running it.
+//!
+//! [`lexer`] cuts the text into simple commands, [`outline`] keeps what a policy can ask about,
+//! and [`arch`] judges the order of the modules. Nothing here fails: whatever cannot be read,
+//! or lies past a limit, is unknown.
+
+mod arch;
+mod launch;
+mod lexer;
+mod modules;
+mod outline;
+mod quoting;
+#[cfg(test)]
+mod tests;
+mod words;
+
+pub use arch::Arch;
+use modules::Action;
+use outline::Outline;
+
+/// Only this much of a script is read.
+const MAX_BYTES: usize = 1 << 20;
+/// Reading stops after this many words and operators. Comments and here-documents are free.
+const MAX_TOKENS: usize = 50_000;
+/// Reading stops when substitutions and parentheses are nested deeper than this.
+const MAX_NESTING: usize = 64;
+
+/// The commands and modules of a batch script.
+#[derive(Debug)]
+pub struct Script<'a> {
+    source: &'a [u8],
+    outline: Outline,
+}
+
+/// The outcome of looking for a command or a module.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Search {
+    /// The script has it.
+    Found {
+        /// Where its first such command starts, from 1.
+        line: u32,
+    },
+    /// The script certainly does not.
+    Absent,
+    /// It is not in sight, but part of what the script does cannot be read.
+    Unknown,
+}
+
+impl<'a> Script<'a> {
+    /// Reads a script in one pass. The bytes need not be UTF-8.
+    pub fn read(source: &'a [u8]) -> Self {
+        let outline = if is_shell(source) { Outline::of(source) } else { Outline::unreadable() };
+        Self { source, outline }
+    }
+
+    /// Looks for a simple command, given to `wanted` as its words joined by one space.
+    ///
+    /// Quotes, redirections, the command's directory, `VAR=x`, `time`, `env` and `exec` are left
+    /// out. What srun launches is a command too, and so is the plain `module load` or
+    /// `module purge` form of any other way to say it.
+    pub fn runs(&self, mut wanted: impl FnMut(&str) -> bool) -> Search {
+        let outline = &self.outline;
+        match outline.commands.iter().find(|command| wanted(outline.text(command))) {
+            Some(command) => Search::Found { line: self.line(command.offset) },
+            None if outline.hides_commands || !outline.complete => Search::Unknown,
+            None => Search::Absent,
+        }
+    }
+
+    /// Looks for a module that the script loads, given to `wanted` as the script names it.
+    pub fn loads(&self, mut wanted: impl FnMut(&str) -> bool) -> Search {
+        let mut hidden = false;
+        for event in &self.outline.events {
+            match event.action {
+                Action::Load if wanted(self.outline.text(&event.module)) => {
+                    return Search::Found { line: self.line(event.module.offset) };
+                }
+                Action::LoadAny => hidden = true,
+                Action::Purge | Action::Reset if !event.conditional => hidden = false,
+                _ => {}
+            }
+        }
+        if hidden || !self.outline.complete { Search::Unknown } else { Search::Absent }
+    }
+
+    /// Lines are counted only when one is asked for, which most scripts never need.
+    fn line(&self, offset: usize) -> u32 {
+        let before = self.source.get(..offset).unwrap_or_default();
+        u32::try_from(memchr::memchr_iter(b'\n', before).count() + 1).unwrap_or(u32::MAX)
+    }
+}
+
+/// Whether the `#!` line, if there is one, names a shell of the Bourne family.
+fn is_shell(source: &[u8]) -> bool {
+    let Some(rest) = source.strip_prefix(b"#!") else { return true };
+    // The kernel reads no further.
+    let rest = rest.get(..256).unwrap_or(rest);
+    let line = &rest[..memchr::memchr(b'\n', rest).unwrap_or(rest.len())];
+    line.split(u8::is_ascii_whitespace)
+        .filter(|word| !word.is_empty() && !word.starts_with(b"-") && !word.contains(&b'='))
+        .map(words::file_name)
+        .find(|&program| program != b"env")
+        .is_some_and(launch::is_shell)
+}

@@ -1,0 +1,125 @@
+//! The `module` and `ml` commands of Environment Modules and Lmod.
+
+use super::outline::{Outline, Piece};
+use super::words::{Word, Words};
+
+/// What a command does to the loaded modules.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Action {
+    Load,
+    Unload,
+    Purge,
+    /// A purge that brings back the site's default modules.
+    Reset,
+    /// From here on, any module may be loaded.
+    LoadAny,
+}
+
+/// One step in the history of the loaded modules.
+#[derive(Debug)]
+pub struct Event {
+    pub action: Action,
+    /// The module's name, empty unless the action is to load or unload.
+    pub module: Piece,
+    /// It stands in a branch, a loop or a function, so may happen at another time or never.
+    pub conditional: bool,
+}
+
+#[derive(Clone, Copy)]
+enum Subcommand {
+    Load,
+    Unload,
+    Swap,
+    Purge,
+    Reset,
+    Restore,
+    /// Loads modules that the script does not name.
+    Indirect,
+    /// Changes no module.
+    Query,
+}
+
+impl Subcommand {
+    fn named(name: &[u8]) -> Option<Self> {
+        Some(match name {
+            b"load" | b"add" | b"try-load" | b"try-add" | b"lo" | b"loa" => Self::Load,
+            b"unload" | b"rm" | b"del" | b"delete" | b"remove" | b"unlo" => Self::Unload,
+            b"swap" | b"switch" | b"sw" => Self::Swap,
+            b"purge" | b"clear" => Self::Purge,
+            b"reset" => Self::Reset,
+            b"restore" | b"r" => Self::Restore,
+            b"source" | b"load-any" | b"add-any" | b"stashpop" => Self::Indirect,
+            b"list" | b"li" | b"avail" | b"av" | b"spider" | b"show" | b"display" | b"whatis"
+            | b"help" | b"keyword" | b"key" | b"search" | b"overview" | b"ov" | b"use"
+            | b"unuse" | b"save" | b"s" | b"savelist" | b"describe" | b"disable" | b"update"
+            | b"refresh" | b"reload" | b"is-loaded" | b"is-avail" => Self::Query,
+            _ => return None,
+        })
+    }
+}
+
+impl Outline {
+    /// Records a `module` or `ml` command, which starts at `offset` of the script.
+    pub(super) fn add_module_command(&mut self, command: Words<'_>, offset: usize, is_ml: bool) {
+        let arguments = command.skip(1);
+        let mut names = arguments.iter().filter(|(_, text)| !text.starts_with(b"-"));
+        let all_names = names.clone();
+        let first = names.next();
+        match first.and_then(|(_, text)| Subcommand::named(text)) {
+            Some(Subcommand::Load) => self.change_modules(Action::Load, names, offset),
+            Some(Subcommand::Unload) => self.change_modules(Action::Unload, names, offset),
+            Some(Subcommand::Swap) => {
+                let old = names.clone().count().saturating_sub(1);
+                self.change_modules(Action::Unload, names.clone().take(old), offset);
+                self.change_modules(Action::Load, names.skip(old), offset);
+            }
+            Some(Subcommand::Purge) => {
+                self.add_event(Action::Purge, Piece::empty(offset));
+                let start = self.append(b"module purge").start;
+                self.add_plain_form(start, offset);
+            }
+            Some(Subcommand::Reset) => self.add_event(Action::Reset, Piece::empty(offset)),
+            Some(Subcommand::Restore) => {
+                self.add_event(Action::Purge, Piece::empty(offset));
+                self.add_event(Action::LoadAny, Piece::empty(offset));
+            }
+            Some(Subcommand::Indirect) => self.add_event(Action::LoadAny, Piece::empty(offset)),
+            Some(Subcommand::Query) => {}
+            None if is_ml => {
+                let unloaded = arguments.iter().filter_map(|(word, text)| match text {
+                    [b'-', b'-', ..] | [b'-', b'a'..=b'z'] => None,
+                    _ => Some((word, text.strip_prefix(b"-")?)),
+                });
+                self.change_modules(Action::Unload, unloaded, offset);
+                self.change_modules(Action::Load, all_names, offset);
+            }
+            None if first.is_some_and(|(word, _)| word.expands) => {
+                self.add_event(Action::LoadAny, Piece::empty(offset));
+            }
+            None => {}
+        }
+    }
+
+    fn change_modules<'w>(
+        &mut self,
+        action: Action,
+        names: impl Iterator<Item = (&'w Word, &'w [u8])>,
+        offset: usize,
+    ) {
+        let mut names = names.peekable();
+        if names.peek().is_none() {
+            return;
+        }
+        let loads = action == Action::Load;
+        let start = self.append(if loads { b"module load" } else { b"module unload" }).start;
+        for (word, name) in names {
+            if loads && word.expands {
+                self.add_event(Action::LoadAny, Piece::empty(offset));
+            }
+            self.append(b" ");
+            let range = self.append(name);
+            self.add_event(action, Piece { range, offset });
+        }
+        self.add_plain_form(start, offset);
+    }
+}

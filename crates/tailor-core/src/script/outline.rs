@@ -1,0 +1,154 @@
+//! What is kept of a script: its commands, and the history of its modules.
+
+use std::ops::Range;
+
+use super::MAX_BYTES;
+use super::launch::{is_python_environment, is_shell, launched_by_srun, without_prefixes};
+use super::lexer::{self, Stop};
+use super::modules::{Action, Event};
+use super::words::{Words, file_name};
+
+/// A command or a module's name.
+#[derive(Debug, Clone)]
+pub struct Piece {
+    /// Its text in the outline.
+    pub range: Range<usize>,
+    /// Where its command starts in the script.
+    pub offset: usize,
+}
+
+impl Piece {
+    pub fn empty(offset: usize) -> Self {
+        Self { range: 0..0, offset }
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Outline {
+    pub commands: Vec<Piece>,
+    pub events: Vec<Event>,
+    /// The whole script was read.
+    pub complete: bool,
+    /// The script runs commands that are not in its text.
+    pub hides_commands: bool,
+    /// The text of all pieces, in `bytes` while the script is being read.
+    text: String,
+    bytes: Vec<u8>,
+    /// Whether the command being added is conditional.
+    conditional: bool,
+    /// Whether a program ran since the last event, and between the last two.
+    worked: [bool; 2],
+}
+
+impl Outline {
+    pub fn unreadable() -> Self {
+        Self::default()
+    }
+
+    pub fn of(source: &[u8]) -> Self {
+        let mut outline = Self {
+            commands: Vec::with_capacity(32),
+            events: Vec::with_capacity(8),
+            bytes: Vec::with_capacity(source.len().min(4096)),
+            ..Self::default()
+        };
+        let readable = source.get(..MAX_BYTES).map_or(source, |start| {
+            // Half a line could say something that the whole does not.
+            &start[..memchr::memrchr(b'\n', start).map_or(0, |newline| newline + 1)]
+        });
+        outline.complete = match lexer::split(readable, &mut outline) {
+            Ok(()) => readable.len() == source.len(),
+            Err(stop) => stop == Stop::Exit,
+        };
+        // A purge that only tidies up at the end says nothing of what the work ran with.
+        if outline.worked == [false, true]
+            && outline.events.last().is_some_and(|event| event.action == Action::Purge)
+        {
+            outline.events.pop();
+        }
+        outline.text = into_text(std::mem::take(&mut outline.bytes));
+        outline
+    }
+
+    pub fn text(&self, piece: &Piece) -> &str {
+        self.text.get(piece.range.clone()).unwrap_or_default()
+    }
+
+    /// Records a simple command, and tells whether it was one about modules.
+    pub fn add(&mut self, words: Words<'_>, conditional: bool) -> bool {
+        let Some(offset) = words.list.first().map(|word| word.offset) else { return false };
+        let command = without_prefixes(words);
+        let Some(program) = command.first().map(file_name) else { return false };
+        self.conditional = conditional;
+        self.add_command(command, offset);
+        let argument = command.skip(1).first().unwrap_or_default();
+        match program {
+            b"module" | b"ml" => {
+                self.add_module_command(command, offset, program == b"ml");
+                return true;
+            }
+            b"source" | b"." if is_python_environment(argument) => {}
+            b"eval" if argument == b"$(conda)" => {}
+            b"source" | b"." | b"eval" => {
+                self.hides_commands = true;
+                self.add_event(Action::LoadAny, Piece::empty(offset));
+            }
+            b"echo" | b"printf" | b"date" | b"cd" | b"set" | b"export" | b"exit" => {}
+            b"srun" => {
+                self.worked[0] = true;
+                for list in command.skip(1).list.split(|word| command.text(word) == b":") {
+                    let (launched, doubtful) = launched_by_srun(Words { list, ..command });
+                    self.hides_commands |= doubtful;
+                    self.add_command(launched, offset);
+                }
+            }
+            _ => self.worked[0] = true,
+        }
+        false
+    }
+
+    fn add_command(&mut self, command: Words<'_>, offset: usize) {
+        let Some((word, path)) = command.iter().next() else { return };
+        let program = file_name(path);
+        let runs_string = |(_, text): (_, &[u8])| matches!(text, [b'-', b'c'] | [b'-', _, b'c']);
+        self.hides_commands |= (word.expands && program.contains(&b'$'))
+            || (is_shell(program) && command.iter().any(runs_string));
+        let range = self.append(command.joined());
+        self.commands.push(Piece { range, offset });
+        // Stray bytes of two pieces must not join into one character.
+        self.append(b"\n");
+    }
+
+    pub(super) fn append(&mut self, text: &[u8]) -> Range<usize> {
+        let start = self.bytes.len();
+        self.bytes.extend_from_slice(text);
+        start..self.bytes.len()
+    }
+
+    /// Records the text from `start` on as another spelling of the last command, if it is one.
+    pub(super) fn add_plain_form(&mut self, start: usize, offset: usize) {
+        let range = start..self.bytes.len();
+        let written = self.commands.last().and_then(|last| self.bytes.get(last.range.clone()));
+        if written != self.bytes.get(range.clone()) {
+            self.commands.push(Piece { range, offset });
+        }
+        self.append(b"\n");
+    }
+
+    pub(super) fn add_event(&mut self, action: Action, module: Piece) {
+        self.events.push(Event { action, module, conditional: self.conditional });
+        self.worked = [false, self.worked[0]];
+    }
+}
+
+/// Replaces each byte that is not UTF-8 by `?`, so that positions stay as they are.
+fn into_text(bytes: Vec<u8>) -> String {
+    String::from_utf8(bytes).unwrap_or_else(|error| {
+        let mut text = String::with_capacity(error.as_bytes().len());
+        for chunk in error.as_bytes().utf8_chunks() {
+            text.push_str(chunk.valid());
+            text.extend(chunk.invalid().iter().map(|_| '?'));
+        }
+        text
+    })
+}
