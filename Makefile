@@ -1,0 +1,39 @@
+CARGO ?= cargo
+# The Debian suites whose Slurm is tested, besides this machine's.
+SUITES ?= trixie testing
+
+.PHONY: help build lint test test-host demo demo-shell
+.NOTPARALLEL:
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z%-]+:.*## / { printf "  %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+build: ## Build the plugin and the command into target/release
+	$(CARGO) build --release --workspace --locked
+
+demo: setup-demo ## Show three corrections on a throwaway Slurm cluster
+	@scripts/demo.sh
+
+demo-shell: setup-demo ## Open a shell on that cluster
+	@scripts/demo.sh --shell
+
+lint: setup-test ## Run rustfmt, clippy and shellcheck
+	$(CARGO) fmt --all --check
+	$(CARGO) clippy --workspace --all-targets --locked -- -D warnings
+	grep -rlE --exclude-dir=target --exclude-dir=.git --exclude-dir=dist --include='*.sh' --include=run \
+		'^#!.*sh$$' . | xargs shellcheck
+
+test: lint test-host $(SUITES:%=test-on-%) ## Run the lints and every test, on each generation of Slurm
+
+test-host: setup-test ## Run every test on this machine's Slurm only
+	$(CARGO) test --workspace --locked
+
+test-on-%: setup-test ## Run the real-cluster tests on a Debian suite's Slurm: test-on-trixie
+	@root=$$(scripts/root.sh $*) && \
+		echo "Debian $* holds Slurm $$(dpkg-query --admindir="$$root/var/lib/dpkg" -Wf '$${Version}' slurmctld)"
+	TAILOR_TEST_SUITE=$* $(CARGO) test --workspace --locked --test cluster
+
+setup-%:
+	@scripts/setup.sh $*
+
+-include packaging/*.mk
