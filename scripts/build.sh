@@ -15,15 +15,11 @@ built=$target/${profile/dev/debug}
 name=host
 [[ $root == / ]] || name=$(basename "$root")
 out=$built/slurm/$name
-mkdir -p "$out/include"
+mkdir -p "$out"
 exec 9>"$built/slurm/lock"
 flock 9
 
-if [[ $root != / ]]; then
-    # Slurm's headers alone: the C library's must stay those of the compiler.
-    ln -sfn "$root/usr/include/slurm" "$out/include/slurm"
-    export SLURM_INCLUDE_DIR=$out/include
-fi
+[[ $root == / ]] || export SLURM_INCLUDE_DIR=$root/usr/include
 "$cargo" build --workspace --profile "$profile" >&2 9>&-
 
 for file in libslurm_tailor.so tailor; do

@@ -41,8 +41,8 @@ mount -t tmpfs tmpfs $new/sys/fs/cgroup
 
 cp -a /dev/{null,zero,full,random,urandom,tty,fd,stdin,stdout,stderr} $new/dev/
 mkdir -m 1777 $new/dev/{pts,shm}
-mount --bind /dev/pts $new/dev/pts
-mknod -m 666 $new/dev/ptmx c 5 2
+mount -t devpts -o newinstance,ptmxmode=666 devpts $new/dev/pts
+ln -s pts/ptmx $new/dev/ptmx
 
 cp -R --dereference --remove-destination "$site/." $new/
 install "$(dirname "$0")/cluster-init.sh" $new/usr/local/sbin/cluster-init

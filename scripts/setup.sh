@@ -44,12 +44,36 @@ if [[ ${2:-} != --unshared ]]; then
     exec "${sudo[@]}" unshare --mount "$0" "$1" --unshared
 fi
 
-# Packages start and enable their services through these commands. They do nothing for the length
-# of this installation, and only in this mount namespace, so there is nothing to undo if it is
-# interrupted.
-for helper in deb-systemd-helper deb-systemd-invoke invoke-rc.d update-rc.d; do
-    mount --bind /bin/true "$(command -v $helper)"
-done
-export DEBIAN_FRONTEND=noninteractive NEEDRESTART_SUSPEND=1
+export DEBIAN_FRONTEND=noninteractive NEEDRESTART_SUSPEND=1 LC_ALL=C
+install=(apt-get install --yes --no-install-recommends --no-remove -o DPkg::Lock::Timeout=300 "${missing[@]}")
 apt-get update --quiet=2 || echo "Some package lists could not be refreshed; going on with those at hand." >&2
-apt-get install --quiet=2 --no-install-recommends --no-upgrade --no-remove -o DPkg::Lock::Timeout=300 "${missing[@]}"
+
+if "${install[@]}" --simulate | grep -E '^Inst (slurm|munge)[^ ]* \[' >&2; then
+    echo "That would upgrade the Slurm or munge that this machine already has, so nothing was installed." >&2
+    exit 1
+fi
+
+# Packages start their services through these two. The mounts end with this script.
+for starter in invoke-rc.d deb-systemd-invoke; do
+    mount --bind /bin/true "$(command -v $starter)"
+done
+
+services() {
+    compgen -G '/etc/init.d/*' || true
+    compgen -G '/etc/systemd/system/*.wants/*' || true
+}
+
+# Disabling, unlike never enabling, is remembered when the package is upgraded.
+disable_new_services() {
+    local service
+    comm -13 <(sort <<<"$services_before") <(services | sort) | while read -r service; do
+        case $service in
+            /etc/init.d/*) update-rc.d "${service##*/}" disable &>/dev/null || true ;;
+            *) rm -f "$service" ;;
+        esac
+    done
+}
+
+services_before=$(services)
+trap disable_new_services EXIT
+"${install[@]}" --quiet=2 -o Dpkg::Use-Pty=0
