@@ -19,7 +19,7 @@ use modules::Action;
 use outline::Outline;
 
 /// Only this much of a script is read.
-const MAX_BYTES: usize = 1 << 20;
+const MAX_BYTES: usize = 512 << 10;
 /// Reading stops after this many words and operators. Comments and here-documents are free.
 const MAX_TOKENS: usize = 50_000;
 /// Reading stops when substitutions and parentheses are nested deeper than this.
