@@ -6,6 +6,7 @@
 mod generate;
 pub mod output;
 pub mod policy_file;
+pub mod sbatch;
 pub mod slurm_conf;
 pub mod source;
 pub mod status;
