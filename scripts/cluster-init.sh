@@ -41,11 +41,11 @@ create_network() {
 
 create_users() {
     cat >/etc/passwd <<-END
-	root:x:0:0::/root:/bin/bash
-	slurm:x:64030:64030::/nonexistent:/usr/sbin/nologin
-	nobody:x:65534:65534::/nonexistent:/usr/sbin/nologin
-	alice:x:2001:2001::/home/alice:/bin/bash
-	bob:x:2002:2002::/home/bob:/bin/bash
+	root:*:0:0::/root:/bin/bash
+	slurm:*:64030:64030::/nonexistent:/usr/sbin/nologin
+	nobody:*:65534:65534::/nonexistent:/usr/sbin/nologin
+	alice:*:2001:2001::/home/alice:/bin/bash
+	bob:*:2002:2002::/home/bob:/bin/bash
 	END
     printf '%s\n' root:x:0: tty:x:5: slurm:x:64030: nogroup:x:65534: \
         physics:x:2001: biology:x:2002: gpu-users:x:2003:alice >/etc/group
