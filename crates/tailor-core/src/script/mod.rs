@@ -14,6 +14,9 @@ mod quoting;
 mod tests;
 mod words;
 
+use std::borrow::Cow;
+use std::cell::OnceCell;
+
 pub use arch::Arch;
 use modules::Action;
 use outline::Outline;
@@ -29,7 +32,22 @@ const MAX_NESTING: usize = 64;
 #[derive(Debug)]
 pub struct Script<'a> {
     source: &'a [u8],
-    outline: Outline,
+    outline: Cow<'a, Outline>,
+}
+
+/// Lets a script be read on first use, and only once.
+#[derive(Default)]
+pub(crate) struct ScriptCache(OnceCell<Outline>);
+
+impl ScriptCache {
+    /// `source` must be the same at each call.
+    pub fn script<'a>(&'a self, source: &'a [u8]) -> Script<'a> {
+        Script { source, outline: Cow::Borrowed(self.0.get_or_init(|| outline(source))) }
+    }
+}
+
+fn outline(source: &[u8]) -> Outline {
+    if is_shell(source) { Outline::of(source) } else { Outline::unreadable() }
 }
 
 /// The outcome of looking for a command or a module.
@@ -49,8 +67,7 @@ pub enum Search {
 impl<'a> Script<'a> {
     /// Reads a script in one pass. The bytes need not be UTF-8.
     pub fn read(source: &'a [u8]) -> Self {
-        let outline = if is_shell(source) { Outline::of(source) } else { Outline::unreadable() };
-        Self { source, outline }
+        Self { source, outline: Cow::Owned(outline(source)) }
     }
 
     /// Looks for a simple command, given to `wanted` as its words joined by one space.

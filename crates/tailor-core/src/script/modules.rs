@@ -16,7 +16,7 @@ pub enum Action {
 }
 
 /// One step in the history of the loaded modules.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Event {
     pub action: Action,
     /// The module's name, empty unless the action is to load or unload.

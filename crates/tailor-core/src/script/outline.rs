@@ -23,7 +23,7 @@ impl Piece {
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Outline {
     pub commands: Vec<Piece>,
     pub events: Vec<Event>,

@@ -1,0 +1,172 @@
+//! Whether a correction would hold in the allocation and in the job's steps.
+//!
+//! The controller builds the allocation from the corrected request, but srun builds each step
+//! from its own options and variables. These are the cases where the two would disagree.
+
+use super::job::Job;
+use super::truth::Truth;
+use crate::request::{Gres, MemoryRequest, Options, Per, Shape};
+use crate::units::BadSpelling;
+use crate::vocabulary::{Name, Subject};
+
+/// The largest counts that fit Slurm's fields, below the two markers.
+const MAX_SHORT_COUNT: u64 = u16::MAX as u64 - 2;
+const MAX_LONG_COUNT: u64 = u32::MAX as u64 - 2;
+
+/// Why a correction is not made.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Obstacle {
+    /// A share or a placeholder has no usable value for this job.
+    Unknown,
+    /// The option is per GPU, and the job has none.
+    NoGpu,
+    /// The option exists only for a batch script.
+    NoBatchStep,
+    /// The client would go on using the value that the user typed.
+    ClientKeepsValue,
+    /// Steps would go on using the value that the user typed, even in a batch job.
+    StepsKeepValue,
+    ChangesTaskCount,
+    MixedGpuTypes,
+    /// Slurm would refuse the result, or no node could run it.
+    DoesNotFit,
+    /// The script may size its own steps, and count on the CPUs per task that it has.
+    ScriptSizesSteps,
+}
+
+impl Obstacle {
+    /// Whether the rule has no bearing on this job, so that even `set` lets it pass.
+    pub fn is_moot(self) -> bool {
+        matches!(self, Self::Unknown | Self::NoGpu | Self::NoBatchStep)
+    }
+}
+
+impl From<BadSpelling> for Obstacle {
+    fn from(_: BadSpelling) -> Self {
+        Self::Unknown
+    }
+}
+
+impl Job<'_> {
+    /// Completes `wanted` with the task count that keeps tasks from multiplying.
+    ///
+    /// A step that knows its CPUs per task but not its task count fills the allocation, which
+    /// grows with `--exclusive` and with rounding up to whole cores.
+    pub fn pin_tasks(&self, wanted: &mut Options) {
+        let request = self.context.request;
+        let known_to_steps = if request.steps_follow() { &*wanted } else { &request.options };
+        let grows = (wanted.is_exclusive() && !self.options.is_exclusive())
+            || (wanted.cpus_per_task != self.options.cpus_per_task && request.steps_follow());
+        let implies_tasks =
+            [Per::Task, Per::Job].iter().all(|&per| wanted.gpus_per(per).next().is_some());
+        if known_to_steps.cpus_per_task.is_some()
+            && grows
+            && !wanted.states(Subject::Tasks)
+            && !implies_tasks
+        {
+            let shape = Shape::stated(wanted);
+            if shape.nodes_are_settled {
+                wanted.ntasks = Some(shape.nodes);
+            } else {
+                wanted.ntasks_per_node = Some(1);
+            }
+        }
+    }
+
+    /// What stands in the way of turning this job into `wanted`, whose tasks are pinned.
+    pub fn obstacle(&self, wanted: &Options) -> Option<Obstacle> {
+        let request = self.context.request;
+        let (before, after) = (Shape::stated(&self.options), Shape::stated(wanted));
+        if after.tasks != before.tasks {
+            Some(Obstacle::ChangesTaskCount)
+        } else if !slurm_accepts(wanted, &after) && slurm_accepts(&self.options, &before) {
+            Some(Obstacle::DoesNotFit)
+        } else if steps_keep_a_value(&request.options, wanted) {
+            Some(Obstacle::StepsKeepValue)
+        } else if !request.steps_follow() && self.client_keeps_a_value(wanted) {
+            Some(Obstacle::ClientKeepsValue)
+        } else {
+            None
+        }
+    }
+
+    fn client_keeps_a_value(&self, wanted: &Options) -> bool {
+        let request = self.context.request;
+        let typed = &request.options;
+        let replaces = |subject| typed.states(subject) && !typed.agrees(wanted, subject);
+        let is_kept = |item: &Gres| {
+            let narrows = |new: &Gres| item.kind.is_none() || item.kind == new.kind;
+            (wanted.gres.iter()).any(|new| {
+                (new.per, &new.name, new.count) == (item.per, &item.name, item.count)
+                    && narrows(new)
+            })
+        };
+        [Subject::Cpus, Subject::Nodes, Subject::Tasks, Subject::Name(Name::Nodelist)].into_iter().any(replaces)
+            || (matches!(typed.memory, Some(MemoryRequest::PerGpu(_))) && replaces(Subject::Memory))
+            || (request.is_interactive() && replaces(Subject::Name(Name::Chdir)))
+            || !typed.gres.iter().all(is_kept)
+            // The client would not learn of a pinned task count.
+            || (typed.cpus_per_task.is_some() && !typed.agrees(wanted, Subject::Tasks))
+    }
+
+    /// What makes a `default`, which nobody asked for, better left out although Slurm would obey.
+    pub fn default_obstacle(&self, wanted: &Self) -> Option<Obstacle> {
+        // A partition is the administrator's choice of hardware, whether or not pools describe it.
+        if !self.options.agrees(&wanted.options, Subject::Name(Name::Partition)) {
+            return None;
+        }
+        let outgrows =
+            self.fits().into_iter().zip(wanted.fits()).any(|(before, after)| before && !after);
+        if outgrows || (wanted.pools.is_empty() && !self.pools.is_empty()) {
+            return Some(Obstacle::DoesNotFit);
+        }
+        let fills_cpus_per_task = wanted.options.cpus_per_task != self.options.cpus_per_task;
+        (fills_cpus_per_task && !self.options.states(Subject::Tasks) && self.may_size_own_steps())
+            .then_some(Obstacle::ScriptSizesSteps)
+    }
+
+    fn may_size_own_steps(&self) -> bool {
+        let counts_tasks = |command: &str| {
+            let mut words =
+                command.strip_prefix("srun ").into_iter().flat_map(str::split_whitespace);
+            words.any(|word| {
+                ["-n", "--ntasks", "--tasks"].iter().any(|option| word.starts_with(option))
+            })
+        };
+        self.options.is_exclusive()
+            || self
+                .context
+                .request
+                .script()
+                .is_some_and(|script| Truth::from(script.runs(counts_tasks)) == Truth::Yes)
+    }
+}
+
+/// The controller refuses other requests, or cannot hold their counts.
+fn slurm_accepts(options: &Options, shape: &Shape) -> bool {
+    let short_counts = [options.cpus_per_task, options.cpus_per_gpu, options.ntasks_per_node];
+    let shares_gpus = options.gres.iter().any(|item| item.name == "mps" || item.name == "shard");
+    let has_cpus_for_tasks =
+        |each: u64| each.saturating_mul(shape.gpus) >= shape.tasks && options.gpu_kinds().len() < 2;
+    let most_nodes = [
+        options.nodes.and_then(|range| range.max),
+        Some(shape.tasks),
+        options.has_gpus().then_some(shape.gpus),
+    ];
+    short_counts.into_iter().flatten().all(|count| count <= MAX_SHORT_COUNT)
+        && shape.cpus.max(shape.tasks).max(shape.nodes) <= MAX_LONG_COUNT
+        && !(shares_gpus && options.has_gpus())
+        && options.cpus_per_gpu.is_none_or(has_cpus_for_tasks)
+        && most_nodes.into_iter().flatten().all(|most| shape.nodes <= most)
+        // Licences are listed with "and" or with "or", never both.
+        && !options.name(Name::Licenses).is_some_and(|list| list.contains('|') && list.contains(','))
+}
+
+/// Threads and GPUs per task reach steps through bindings that the controller cannot rewrite.
+fn steps_keep_a_value(typed: &Options, wanted: &Options) -> bool {
+    let per_task = |options: &Options| {
+        options.gpus_per(Per::Task).fold(0_u64, |sum, gpu| sum.saturating_add(gpu.count))
+    };
+    (typed.threads.is_some() && typed.threads != wanted.threads)
+        || per_task(typed) != per_task(wanted)
+}

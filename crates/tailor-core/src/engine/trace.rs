@@ -1,0 +1,105 @@
+//! Why each rule did or did not apply, for an administrator trying a policy.
+
+use super::job::{Context, Job};
+use super::truth::Truth;
+use super::verbs::{Act, Outcome, Spared};
+use super::{Pass, is_exempt};
+use crate::Language::English;
+use crate::policy::{Extreme, Policy, Rule, Selector, Verb};
+use crate::request::Request;
+use crate::vocabulary::{Mode, Stance, Word};
+use crate::wording::{self, describe};
+
+/// What one rule made of a request.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Trace {
+    /// The rule's id.
+    pub rule: String,
+    /// The explanation, in English.
+    pub why: String,
+}
+
+/// One entry for each rule of `policy`, in order.
+pub fn trace(policy: &Policy, request: &Request<'_>) -> Vec<Trace> {
+    let context = Context::new(policy, request);
+    let is_exempt = is_exempt(&context);
+    let unseen = if is_exempt {
+        "skipped: the job is exempt"
+    } else {
+        "skipped: it depends on a field that cannot be read"
+    };
+    let mut traces: Vec<_> = policy
+        .rules
+        .iter()
+        .map(|rule| Trace { rule: rule.id.clone(), why: unseen.into() })
+        .collect();
+    for pass in [Pass::Real, Pass::Rehearsal].into_iter().filter(|_| !is_exempt) {
+        pass.run(&context, |rule, job, outcome| {
+            let is_its_pass = (rule.mode == Mode::Audit) == (pass == Pass::Rehearsal);
+            if let Some(trace) =
+                traces.iter_mut().find(|trace| is_its_pass && trace.rule == rule.id)
+            {
+                trace.why = outcome.map_or_else(
+                    |spared| why_spared(rule, job, spared),
+                    |o| what_it_did(rule, job, o),
+                );
+            }
+        });
+    }
+    traces
+}
+
+fn why_spared(rule: &Rule, job: &Job<'_>, spared: Spared) -> String {
+    let culprits = |selector: &Option<Selector>, stance, truth| {
+        let tests = selector.iter().flat_map(|selector| selector.tables.iter().flatten());
+        let found = tests
+            .filter(|test| job.satisfies(&test.condition, test.stance.unwrap_or(stance)) == truth);
+        Vec::from_iter(found.map(|test| describe::condition(&test.condition, English))).join("; ")
+    };
+    let (why, culprits) = match spared {
+        Spared::Off => return "skipped: its mode is off".into(),
+        Spared::When(Truth::No) => ("`when` needs", culprits(&rule.when, Stance::May, Truth::No)),
+        Spared::When(truth) => {
+            ("`when` cannot tell if there is", culprits(&rule.when, Stance::May, truth))
+        }
+        Spared::Unless(Truth::Yes) => {
+            ("`unless` holds with", culprits(&rule.unless, Stance::Must, Truth::Yes))
+        }
+        Spared::Unless(truth) => {
+            ("`unless` cannot rule out", culprits(&rule.unless, Stance::Must, truth))
+        }
+    };
+    format!("skipped: {why} {culprits}")
+}
+
+fn what_it_did(rule: &Rule, job: &Job<'_>, outcome: &Outcome<'_>) -> String {
+    let acts = outcome.acts.iter().map(|act| match act {
+        Act::Correct { edits, .. } => {
+            Vec::from_iter(edits.iter().map(wording::edit_in_full)).join(", ")
+        }
+        Act::Refuse { .. } => "the request does not pass".into(),
+        Act::Hint(_) => "gave its hint".into(),
+    });
+    let skipped = outcome
+        .skipped
+        .iter()
+        .map(|&obstacle| format!("left out, as {}", wording::obstacle(obstacle, job, English)));
+    let done: Vec<_> = acts.chain(skipped).collect();
+    if !done.is_empty() {
+        return format!("applied ({}): {}", rule.mode.key(), done.join("; "));
+    }
+    let why = match &rule.verb {
+        Verb::Default(_) => "the request already says so, or gives a value of its own",
+        Verb::Limit { bounds, .. }
+            if bounds.iter().all(|b| job.measure(b.amount, Extreme::Smallest).is_none()) =>
+        {
+            "the amount was not given"
+        }
+        Verb::Limit { .. } => "the request is within the bounds that can be worked out",
+        Verb::Require(selector) if job.selects(selector, Stance::Must) == Truth::Unknown => {
+            "it cannot be known whether it holds"
+        }
+        _ => "it already holds",
+    };
+    format!("nothing to do: {why}")
+}

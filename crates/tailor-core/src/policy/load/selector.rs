@@ -1,0 +1,74 @@
+//! Reads `when`, `unless`, `require` and `exempt`.
+
+use super::node::Node;
+use super::quantity::comparison;
+use crate::diagnostic::Problem;
+use crate::policy::{Condition, Pattern, Patterns, Selector, Test};
+use crate::text::{Glob, Template};
+use crate::vocabulary::{Amount, Flag, Name, Stance, Word};
+
+pub(super) fn selector(node: &Node<'_>) -> Option<Selector> {
+    let table = |node: &Node<'_>| Some(node.entries(tests)?.concat());
+    Some(Selector { tables: node.list(table)? })
+}
+
+fn tests(entry: &Node<'_>) -> Option<Vec<Test>> {
+    let stance = Stance::from_key(entry.key);
+    let test = |node: &Node<'_>| Some(Test { condition: condition(node)?, stance });
+    if stance.is_some() { entry.entries(test) } else { Some(vec![test(entry)?]) }
+}
+
+fn condition(node: &Node<'_>) -> Option<Condition> {
+    let given = node.value().as_bool();
+    if let Some(name) = Name::from_key(node.key).filter(|name| name.is_fact()) {
+        return match given {
+            Some(given) => Some(Condition::NameGiven(name, given)),
+            None => Some(Condition::Matches(name, patterns(node, name)?)),
+        };
+    }
+    if let Some(amount) = Amount::from_key(node.key) {
+        return match given {
+            Some(given) => Some(Condition::AmountGiven(amount, given)),
+            None => comparison(node, amount).map(|(how, to)| Condition::Compare(amount, how, to)),
+        };
+    }
+    match Flag::from_key(node.key).filter(|flag| flag.is_fact()) {
+        Some(flag) => Some(Condition::Flag(flag, node.boolean()?)),
+        None => node.unknown("fact", Selector::keys()),
+    }
+}
+
+fn patterns(node: &Node<'_>, name: Name) -> Option<Patterns> {
+    let mut patterns = Patterns::default();
+    for (is_exception, pattern) in node.list(|item| pattern(item, name))? {
+        if is_exception { &mut patterns.except } else { &mut patterns.include }.push(pattern);
+    }
+    Some(patterns)
+}
+
+fn pattern(node: &Node<'_>, name: Name) -> Option<(bool, Pattern)> {
+    let text =
+        if name.is_free_text() || name == Name::Runs { node.string()? } else { node.name()? };
+    // Each of these would never match, since the request is split into single names first.
+    let misuse = match name {
+        Name::Constraint if text.contains(['&', '|']) => {
+            Some("a list [\"a\", \"b\"] matches either feature; for both, put one under `must`")
+        }
+        Name::Nodelist | Name::Exclude if text.contains('[') => {
+            Some("use * and ?, as in \"node0?\"")
+        }
+        Name::GpuType if text.contains(':') => Some("give the type alone, as in \"a100\""),
+        _ => None,
+    };
+    if let Some(suggestion) = misuse {
+        return node.fail(
+            Problem::new(format!("`{}` is matched one name at a time", name.key()))
+                .suggest(suggestion),
+        );
+    }
+    let text = if name.ignores_case() { text.to_lowercase() } else { text.to_owned() };
+    let exception = text.strip_prefix('!');
+    let template = node.check(Template::parse(exception.unwrap_or(&text)))?;
+    let fixed = template.as_literal().map(Glob::new);
+    Some((exception.is_some(), fixed.map_or(Pattern::Template(template), Pattern::Fixed)))
+}

@@ -1,0 +1,201 @@
+//! Reads the value of each verb.
+
+use super::node::Node;
+use super::quantity::quantity;
+use super::selector::selector;
+use crate::diagnostic::Problem;
+use crate::policy::{Assignment, Bounds, Quantity, Selector, Verb};
+use crate::request::{Constraint, Gres};
+use crate::text::{Template, Text};
+use crate::vocabulary::{Amount, Flag, Name, Subject, Unit, VerbName, Word};
+use crate::wire::check_name;
+
+/// Slurm keeps `nice` offset by 2³¹, and reserves the three values at either end.
+const MAX_NICE: i32 = i32::MAX - 2;
+
+pub(super) fn verb(name: VerbName, node: &Node<'_>, clamp: bool) -> Option<Verb> {
+    Some(match name {
+        VerbName::Default => Verb::Default(assignments(node, name)?),
+        VerbName::Set => Verb::Set(assignments(node, name)?),
+        VerbName::Add => Verb::Add(node.entries(extension)?),
+        VerbName::Limit => Verb::Limit { bounds: node.entries(bounds)?, clamp },
+        VerbName::Require => Verb::Require(selector(node)?),
+        VerbName::Reject => Verb::Reject(text(node)?),
+        VerbName::Hint => Verb::Hint(text(node)?),
+    })
+}
+
+/// A string, or `{ en, fr }` where either may stand in for the other.
+pub(super) fn text(node: &Node<'_>) -> Option<Text> {
+    let line = |node: &Node<'_>| match node.string()?.split_whitespace().collect::<Vec<_>>() {
+        words if words.is_empty() => node.fail(Problem::new("the text is empty")),
+        words => node.check(Template::parse(&words.join(" "))),
+    };
+    let wordings = match node.value().is_table() {
+        true => node.entries(|entry| match entry.key {
+            "en" | "fr" => Some((entry.key == "fr", line(entry)?)),
+            _ => entry.unknown("language", ["en", "fr"]),
+        })?,
+        false => vec![(false, line(node)?)],
+    };
+    let pick = |french| wordings.iter().max_by_key(|(is_french, _)| *is_french == french);
+    Some(Text { en: pick(false)?.1.clone(), fr: pick(true)?.1.clone() })
+}
+
+fn assignments(node: &Node<'_>, verb: VerbName) -> Option<Vec<Assignment>> {
+    let all = node.entries(|entry| match entry.key {
+        "env" => entry.entries(|variable| environment(variable, variable.key, verb)),
+        key => Some(vec![match key.strip_prefix("env.") {
+            Some(name) => environment(entry, name, verb)?,
+            None => assignment(entry, verb)?,
+        }]),
+    })?;
+    let all = all.concat();
+    for subject in [Subject::Memory, Subject::Cpus] {
+        let writes =
+            |a: &&Assignment| matches!(a, Assignment::Amount(x, Some(_)) if x.subject() == subject);
+        if let [first, second, ..] = all.iter().filter(writes).collect::<Vec<_>>()[..] {
+            let problem = format!("Slurm takes `{}` or `{}`, not both", first.key(), second.key());
+            return node.fail_at_key(Problem::new(problem).suggest("keep one"));
+        }
+    }
+    Some(all)
+}
+
+/// The value of an option, or `None` for the `false` that removes it.
+fn removable<T>(
+    node: &Node<'_>,
+    verb: VerbName,
+    read: impl FnOnce() -> Option<T>,
+) -> Option<Option<T>> {
+    match node.value().as_bool() {
+        Some(false) if verb == VerbName::Set => Some(None),
+        Some(false) => {
+            node.fail(Problem::new("a default cannot remove an option").suggest("use `set`"))
+        }
+        _ => read().map(Some),
+    }
+}
+
+fn assignment(node: &Node<'_>, verb: VerbName) -> Option<Assignment> {
+    if let Some(name) = Name::from_key(node.key).filter(|name| name.is_option()) {
+        return Some(Assignment::Name(name, removable(node, verb, || name_value(node, name))?));
+    }
+    if let Some(amount) = Amount::from_key(node.key).filter(|amount| amount.is_option()) {
+        return Some(Assignment::Amount(
+            amount,
+            removable(node, verb, || amount_value(node, amount))?,
+        ));
+    }
+    if let Some(flag) = Flag::from_key(node.key).filter(|flag| flag.is_option()) {
+        return Some(Assignment::Flag(flag, node.boolean()?));
+    }
+    match node.key {
+        "nice" => Some(Assignment::Nice(removable(node, verb, || nice(node))?)),
+        key if Selector::keys().any(|fact| fact == key) => {
+            let problem = Problem::new(format!("`{key}` can be tested but not written"));
+            node.fail_at_key(if key == "cpus" {
+                problem.suggest("write `cpus-per-task`")
+            } else {
+                problem
+            })
+        }
+        _ => node.unknown("option", Assignment::keys()),
+    }
+}
+
+fn name_value(node: &Node<'_>, name: Name) -> Option<Template> {
+    let text = if name.is_free_text() {
+        node.string()?.to_owned()
+    } else {
+        node.list(Node::string)?.join(",")
+    };
+    let template = node.check(Template::parse(&text))?;
+    let is_valid = |text: &str| match name {
+        Name::Constraint => Constraint::parse(text).is_ok(),
+        Name::Gres => Gres::parse_option(text).is_ok(),
+        Name::GpuType => Gres::is_word(text),
+        _ => {
+            !text.is_empty()
+                && check_name(name, text).is_ok()
+                && (name.is_free_text() || !text.contains(' '))
+        }
+    };
+    if template.as_literal().is_some_and(|text| !is_valid(text)) {
+        let problem = Problem::new(format!("sbatch would not take this as a `{}`", name.key()));
+        return node.fail(problem.suggest("spell it as on the command line, without spaces"));
+    }
+    Some(template)
+}
+
+fn amount_value(node: &Node<'_>, amount: Amount) -> Option<Quantity> {
+    match quantity(node, amount)? {
+        Quantity::Absolute(0) if amount.unit() == Unit::Count => node.fail(
+            Problem::new(format!("`{}` cannot be 0", node.key))
+                .suggest("`false` in a `set` removes it"),
+        ),
+        quantity => Some(quantity),
+    }
+}
+
+fn nice(node: &Node<'_>) -> Option<i32> {
+    let nice = match node.value().as_str() {
+        Some(text) => text.trim().parse().ok(),
+        None => i32::try_from(node.integer()?).ok(),
+    };
+    nice.filter(|nice| (-MAX_NICE..=MAX_NICE).contains(nice))
+        .or_else(|| node.fail(Problem::new(format!("`nice` is a whole number within ±{MAX_NICE}"))))
+}
+
+fn environment(node: &Node<'_>, name: &str, verb: VerbName) -> Option<Assignment> {
+    let is_plain = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    if !is_plain || !name.starts_with(|c: char| !c.is_ascii_digit()) {
+        return node.fail_at_key(Problem::new(
+            "a variable's name has letters, digits and `_`, and no digit first",
+        ));
+    }
+    let value = || match node.value().is_integer() {
+        true => node.check(Template::parse(&node.integer()?.to_string())),
+        false => node.template(),
+    };
+    Some(Assignment::Env(name.to_owned(), removable(node, verb, value)?))
+}
+
+fn extension(node: &Node<'_>) -> Option<(Name, Template)> {
+    let lists = Name::ALL.iter().copied().filter(|name| name.is_extensible());
+    let Some(name) = lists.clone().find(|name| name.key() == node.key) else {
+        return node.unknown("list", lists.map(Name::key));
+    };
+    let value = name_value(node, name)?;
+    let constraint = value.as_literal().filter(|_| name == Name::Constraint).map(Constraint::parse);
+    if matches!(constraint, Some(Ok(constraint)) if !constraint.is_flat()) {
+        let problem = Problem::new("Slurm cannot nest this inside a user's constraint");
+        return node.fail(problem.suggest("add \"a&b\" or \"a|b\", in several rules if need be"));
+    }
+    Some((name, value))
+}
+
+fn bounds(node: &Node<'_>) -> Option<Bounds> {
+    let amounts = || Amount::ALL.iter().map(|amount| amount.key());
+    let amount = Amount::from_key(node.key).or_else(|| node.unknown("amount", amounts()))?;
+    if !node.value().is_table() {
+        let problem = Problem::new("a limit has a `min`, a `max` or both");
+        return node.fail(problem.suggest(format!("write `{} = {{ max = … }}`", node.key)));
+    }
+    let ends = node.entries(|end| match end.key {
+        "min" | "max" => Some((end.key == "max", quantity(end, amount)?)),
+        _ => end.unknown("bound", ["min", "max"]),
+    })?;
+    let end = |wanted| ends.iter().find(|(is_max, _)| *is_max == wanted).map(|(_, end)| *end);
+    match (end(false), end(true)) {
+        (Some(Quantity::Absolute(min)), Some(Quantity::Absolute(max)))
+        | (Some(Quantity::Share { percent: min }), Some(Quantity::Share { percent: max }))
+            if min > max =>
+        {
+            node.fail_at_key(
+                Problem::new("`min` is above `max`, so no job could pass").suggest("swap them"),
+            )
+        }
+        (min, max) => Some(Bounds { amount, min, max }),
+    }
+}

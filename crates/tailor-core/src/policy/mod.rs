@@ -1,0 +1,80 @@
+//! A site's rules, parsed and checked.
+
+mod lint;
+mod load;
+mod pool;
+mod rule;
+mod selector;
+mod subjects;
+
+pub(crate) use pool::Extreme;
+pub use pool::{Pool, SiteShare};
+pub use rule::{Assignment, Bounds, Quantity, Rule, Verb};
+pub use selector::{Comparison, Condition, Pattern, Patterns, Selector, Test};
+pub(crate) use subjects::Subjects;
+
+use crate::diagnostic::Diagnostic;
+use crate::text::Placeholder;
+use crate::vocabulary::{LanguageChoice, Name, OnError};
+
+/// A site's rules. Only [`Policy::parse`] makes one, so every policy is a valid one.
+#[derive(Debug, Clone)]
+pub struct Policy {
+    /// The language of messages.
+    pub language: LanguageChoice,
+    /// Stands in for the controller's default partition where that cannot be read.
+    pub default_partition: Option<String>,
+    /// The jobs that no rule touches.
+    pub exempt: Option<Selector>,
+    /// What a job gets if the plugin itself fails.
+    pub on_error: OnError,
+    /// The absolute path of the decision log.
+    pub decision_log: Option<String>,
+    /// The kinds of node.
+    pub pools: Vec<Pool>,
+    /// The rules, in the order in which they run.
+    pub rules: Vec<Rule>,
+    source: String,
+}
+
+impl Policy {
+    /// The version of the policy format.
+    pub const VERSION: i64 = 1;
+    /// The largest policy file.
+    pub const MAX_BYTES: usize = 1024 * 1024;
+    /// The keys of a policy file.
+    pub const KEYS: &[&str] = &[
+        "version",
+        "language",
+        "default-partition",
+        "default-mode",
+        "exempt",
+        "guard-updates",
+        "on-error",
+        "decision-log",
+        "pool",
+        "rule",
+    ];
+
+    /// Reads a policy file, or says all that is wrong with it, in the order of the file.
+    pub fn parse(bytes: &[u8]) -> Result<Self, Vec<Diagnostic>> {
+        load::policy(bytes)
+    }
+
+    /// Rules that are valid but cannot do what they seem to.
+    pub fn warnings(&self) -> Vec<Diagnostic> {
+        lint::warnings(self)
+    }
+
+    /// Whether evaluating may ask for the name of a user or a group.
+    pub fn needs_names(&self) -> bool {
+        let is_identity = |name| matches!(name, Name::User | Name::Group);
+        let selectors = || self.exempt.iter().chain(self.rules.iter().flat_map(Rule::selectors));
+        let templates = self.rules.iter().flat_map(Rule::templates);
+        let mut placeholders = (templates.chain(selectors().flat_map(Selector::templates)))
+            .flat_map(|template| template.placeholders());
+        placeholders.any(|p| matches!(p, Placeholder::Name(name) if is_identity(name)))
+            || (selectors().flat_map(Selector::conditions))
+                .any(|condition| condition.name().is_some_and(is_identity))
+    }
+}

@@ -1,0 +1,154 @@
+//! A kind of node, and the share of it that goes with one GPU.
+
+use std::ops::Range;
+
+use crate::request::MigProfile;
+use crate::text::Glob;
+use crate::units::{Memory, Ratio};
+use crate::vocabulary::{MigShare, Resource};
+
+/// One kind of node.
+#[derive(Debug, Clone)]
+pub struct Pool {
+    /// Its name in selectors.
+    pub name: String,
+    /// The partitions that hold such nodes; empty if any may.
+    pub partitions: Vec<Glob>,
+    /// The features that tell it from other pools.
+    pub features: Vec<Glob>,
+    /// Its GPU types; empty if it may have any.
+    pub gpu_types: Vec<Glob>,
+    /// Physical cores per node.
+    pub cores: Option<u64>,
+    /// Threads per core.
+    pub threads: u64,
+    /// RAM per node.
+    pub mem: Option<Memory>,
+    /// GPU cards per node.
+    pub cards: Option<u64>,
+    /// Memory per card.
+    pub vram: Option<Memory>,
+    /// Compute slices per card.
+    pub mig_slices: u64,
+    /// Which fraction a slice's share follows.
+    pub mig_share: MigShare,
+    /// The architecture module to recommend, then others to accept.
+    pub modules: Vec<String>,
+    /// The site's own figures.
+    pub shares: Vec<SiteShare>,
+    /// Other names for GPU types, each with the name that Slurm knows.
+    pub aliases: Vec<(String, String)>,
+    /// Where the pool's name stands in the file.
+    pub span: Range<usize>,
+}
+
+/// A site's own figures for one GPU.
+#[derive(Debug, Clone)]
+pub struct SiteShare {
+    /// The end of the GPU types that it is for.
+    pub suffix: String,
+    /// Its RAM.
+    pub mem: Option<Memory>,
+    /// Its physical cores.
+    pub cores: Option<u64>,
+}
+
+/// Which of several alternatives to go by.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Extreme {
+    Smallest,
+    Largest,
+}
+
+impl Extreme {
+    /// The extreme of `values`, unless there is none or one is unknown.
+    pub fn of(self, values: impl IntoIterator<Item = Option<u64>>) -> Option<u64> {
+        let pick = if self == Self::Smallest { u64::min } else { u64::max };
+        values.into_iter().reduce(|a, b| Some(pick(a?, b?)))?
+    }
+}
+
+impl Pool {
+    /// The keys of a `[[pool]]`.
+    pub const KEYS: &[&str] = &[
+        "name",
+        "partitions",
+        "features",
+        "gpu-types",
+        "cores",
+        "threads",
+        "mem",
+        "cards",
+        "vram",
+        "mig-slices",
+        "mig-share",
+        "module",
+        "share",
+        "aliases",
+    ];
+
+    /// Whether `partition` may hold such nodes.
+    pub fn is_in(&self, partition: &str) -> bool {
+        self.partitions.is_empty() || self.partitions.iter().any(|glob| glob.matches(partition))
+    }
+
+    /// Whether the pool lists `feature`.
+    pub fn has_feature(&self, feature: &str) -> bool {
+        self.features.iter().any(|glob| glob.matches(feature))
+    }
+
+    /// Whether such nodes may have GPUs of this type.
+    pub fn offers(&self, gpu_type: &str) -> bool {
+        self.gpu_types.is_empty() || self.gpu_types.iter().any(|glob| glob.matches(gpu_type))
+    }
+
+    /// A whole node's MiB or physical cores.
+    pub fn total(&self, resource: Resource) -> Option<u64> {
+        match resource {
+            Resource::Memory => self.mem.map(|mem| mem.0),
+            Resource::Cpus => self.cores,
+        }
+    }
+
+    /// The MiB or physical cores that go with one GPU of this type.
+    pub fn share(&self, gpu_type: &str, resource: Resource) -> Option<u64> {
+        let stated = self.shares.iter().filter(|share| gpu_type.ends_with(&share.suffix));
+        let stated = stated.filter_map(|share| match resource {
+            Resource::Memory => Some((share.suffix.len(), share.mem?.0)),
+            Resource::Cpus => Some((share.suffix.len(), share.cores?)),
+        });
+        if let Some((_, most_specific)) = stated.max() {
+            return Some(most_specific);
+        }
+        let exact = self.fraction(gpu_type, self.mig_share).times(self.total(resource)?);
+        let whole = exact.over(self.cards?).floor().max(1);
+        Some(if resource == Resource::Memory { Memory(whole).whole_g().0 } else { whole })
+    }
+
+    /// The most GPUs of this type that a node can have.
+    pub fn gpus_per_node(&self, gpu_type: &str) -> Option<u64> {
+        let per_card = self.fraction(gpu_type, MigShare::Larger).inverse().floor();
+        Some(self.cards?.saturating_mul(per_card))
+    }
+
+    fn fraction(&self, gpu_type: &str, basis: MigShare) -> Ratio {
+        let whole_card = Ratio::from(1);
+        let Some(profile) = MigProfile::of(gpu_type) else { return whole_card };
+        let compute = Ratio::new(profile.slices, self.mig_slices);
+        // The figure in a profile's name is approximate, but memory is always cut in eighths.
+        let eighths = |vram: Memory| (profile.gb * Memory::G * 8 + vram.0 / 2) / vram.0;
+        let memory = self.vram.map_or(compute, |vram| Ratio::new(eighths(vram).max(1), 8));
+        let instance = match basis {
+            MigShare::Compute => compute,
+            MigShare::Memory => memory,
+            MigShare::Larger => compute.max(memory),
+        };
+        instance.min(whole_card).times(profile.compute).over(profile.slices)
+    }
+
+    /// The types that a request for `kind` may get here. The empty type is a whole card.
+    pub(crate) fn types_for<'a>(&'a self, kind: Option<&'a str>) -> impl Iterator<Item = &'a str> {
+        let listed = self.gpu_types.iter().map(Glob::as_str).filter(move |_| kind.is_none());
+        kind.or(self.gpu_types.is_empty().then_some("")).into_iter().chain(listed)
+    }
+}

@@ -1,0 +1,192 @@
+//! A rule: when it applies, and the one thing that it does.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use super::Selector;
+use crate::text::{Template, Text};
+use crate::vocabulary::{Amount, Flag, Mode, Name, VerbName, Word};
+
+/// One `[[rule]]`.
+#[derive(Debug, Clone)]
+pub struct Rule {
+    /// What ends each of its messages.
+    pub id: String,
+    /// The jobs that it is for; all, if absent.
+    pub when: Option<Selector>,
+    /// The jobs that it spares.
+    pub unless: Option<Selector>,
+    /// What it does.
+    pub verb: Verb,
+    /// How far it acts, after the policy's `default-mode`.
+    pub mode: Mode,
+    /// Whether it corrects without a notice.
+    pub quiet: bool,
+    /// Whether it also holds against `scontrol update`, after the policy's `guard-updates`.
+    pub guard_updates: bool,
+    /// Its reason, in place of the verb's own.
+    pub message: Option<Text>,
+    /// Where to read more.
+    pub url: Option<String>,
+    /// Where the rule's id stands in the file.
+    pub span: Range<usize>,
+}
+
+/// What a rule does.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Verb {
+    /// Fills in what the user gave in no spelling.
+    Default(Vec<Assignment>),
+    /// Forces values.
+    Set(Vec<Assignment>),
+    /// Extends lists.
+    Add(Vec<(Name, Template)>),
+    /// Bounds amounts.
+    Limit {
+        /// The bounds, one amount each.
+        bounds: Vec<Bounds>,
+        /// Whether to move a value to its bound instead of rejecting.
+        clamp: bool,
+    },
+    /// Rejects unless the selector holds.
+    Require(Selector),
+    /// Rejects.
+    Reject(Text),
+    /// Says something.
+    Hint(Text),
+}
+
+/// An option and the value to give it. `None` removes the option.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Assignment {
+    /// An option whose value is text.
+    Name(Name, Option<Template>),
+    /// An option whose value is a quantity.
+    Amount(Amount, Option<Quantity>),
+    /// An option that is on or off.
+    Flag(Flag, bool),
+    /// `nice`
+    Nice(Option<i32>),
+    /// `env.NAME`
+    Env(String, Option<Template>),
+}
+
+/// A value for an [`Amount`], in that amount's unit.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Quantity {
+    /// A count, MiB or minutes.
+    Absolute(u64),
+    /// A part of the job's share.
+    Share {
+        /// 100 for the full share.
+        percent: u64,
+    },
+}
+
+/// The range in which an amount has to stay, ends included.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Bounds {
+    /// What is bounded.
+    pub amount: Amount,
+    /// The least allowed.
+    pub min: Option<Quantity>,
+    /// The most allowed.
+    pub max: Option<Quantity>,
+}
+
+impl Rule {
+    /// The keys of a `[[rule]]`, besides its verb.
+    pub const KEYS: &[&str] =
+        &["id", "when", "unless", "mode", "clamp", "quiet", "message", "url", "guard-updates"];
+
+    /// Marks the rewriting of a GPU type's alias.
+    pub const ALIAS_ID: &str = "gpu-alias";
+    /// Marks the refusal of a field that cannot be parsed.
+    pub const UNREADABLE_ID: &str = "invalid-request";
+    /// Marks a refusal under `on-error = "reject"`.
+    pub const INTERNAL_ERROR_ID: &str = "internal-error";
+    /// The ids that the plugin keeps for itself.
+    pub const RESERVED_IDS: [&str; 3] =
+        [Self::ALIAS_ID, Self::UNREADABLE_ID, Self::INTERNAL_ERROR_ID];
+
+    /// Its `when`, `unless` and `require`.
+    pub fn selectors(&self) -> impl Iterator<Item = &Selector> {
+        let required = if let Verb::Require(selector) = &self.verb { Some(selector) } else { None };
+        self.when.iter().chain(&self.unless).chain(required)
+    }
+
+    /// Whether it does change or refuse jobs.
+    pub fn is_enforcing(&self) -> bool {
+        self.mode == Mode::Enforce && self.can_act()
+    }
+
+    /// Whether its verb does more than speak.
+    pub(crate) fn can_act(&self) -> bool {
+        !matches!(self.verb, Verb::Hint(_))
+    }
+
+    pub(crate) fn templates(&self) -> Vec<&Template> {
+        let mut templates = match &self.verb {
+            Verb::Default(all) | Verb::Set(all) => {
+                all.iter().filter_map(Assignment::template).collect()
+            }
+            Verb::Add(lists) => lists.iter().map(|(_, template)| template).collect(),
+            Verb::Reject(text) | Verb::Hint(text) => vec![&text.en, &text.fr],
+            Verb::Limit { .. } | Verb::Require(_) => Vec::new(),
+        };
+        templates.extend(self.message.iter().flat_map(|text| [&text.en, &text.fr]));
+        templates
+    }
+}
+
+impl Verb {
+    /// The key that introduces it.
+    pub fn name(&self) -> VerbName {
+        match self {
+            Self::Default(_) => VerbName::Default,
+            Self::Set(_) => VerbName::Set,
+            Self::Add(_) => VerbName::Add,
+            Self::Limit { .. } => VerbName::Limit,
+            Self::Require(_) => VerbName::Require,
+            Self::Reject(_) => VerbName::Reject,
+            Self::Hint(_) => VerbName::Hint,
+        }
+    }
+}
+
+impl Assignment {
+    /// The keys of a `default` or a `set`.
+    pub fn keys() -> impl Iterator<Item = &'static str> {
+        let names = Name::ALL.iter().filter(|name| name.is_option()).map(|name| name.key());
+        let amounts = Amount::ALL.iter().filter(|amount| amount.is_option()).map(|a| a.key());
+        let flags = Flag::ALL.iter().filter(|flag| flag.is_option()).map(|flag| flag.key());
+        names.chain(amounts).chain(flags).chain(["nice", "env"])
+    }
+
+    /// The option's name.
+    pub fn key(&self) -> Cow<'static, str> {
+        match self {
+            Self::Name(name, _) => name.key().into(),
+            Self::Amount(amount, _) => amount.key().into(),
+            Self::Flag(flag, _) => flag.key().into(),
+            Self::Nice(_) => "nice".into(),
+            Self::Env(name, _) => format!("env.{name}").into(),
+        }
+    }
+
+    pub(crate) fn template(&self) -> Option<&Template> {
+        match self {
+            Self::Name(_, value) | Self::Env(_, value) => value.as_ref(),
+            _ => None,
+        }
+    }
+}
+
+impl Quantity {
+    pub(crate) const FULL_SHARE: Self = Self::Share { percent: 100 };
+
+    /// Whether it depends on the job's share.
+    pub fn is_share(self) -> bool {
+        matches!(self, Self::Share { .. })
+    }
+}

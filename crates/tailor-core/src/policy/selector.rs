@@ -1,0 +1,143 @@
+//! Conditions on a job.
+
+use std::cmp::Ordering;
+
+use super::Quantity;
+use crate::text::{Glob, Template};
+use crate::vocabulary::{Amount, Flag, Name, Stance, Word};
+
+/// The value of `when`, `unless`, `require` or `exempt`: tables, of which one must hold.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Selector {
+    /// Each table's tests, which must all hold.
+    pub tables: Vec<Vec<Test>>,
+}
+
+/// One key of a selector.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Test {
+    /// What it asks.
+    pub condition: Condition,
+    /// Set under `may` or `must`; otherwise the selector's place in the rule decides.
+    pub stance: Option<Stance>,
+}
+
+/// A question about one fact.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Condition {
+    /// Whether a name was given.
+    NameGiven(Name, bool),
+    /// Whether a name matches.
+    Matches(Name, Patterns),
+    /// Whether an amount was given, in any spelling.
+    AmountGiven(Amount, bool),
+    /// How an amount compares.
+    Compare(Amount, Comparison, Quantity),
+    /// Whether a flag has this value.
+    Flag(Flag, bool),
+}
+
+/// A list of globs.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Patterns {
+    /// One of these must match; if there is none, any name does.
+    pub include: Vec<Pattern>,
+    /// Those written with `!`, of which none may match.
+    pub except: Vec<Pattern>,
+}
+
+/// One glob.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Pattern {
+    /// The same for every job.
+    Fixed(Glob),
+    /// Holds placeholders, whose values match literally.
+    Template(Template),
+}
+
+/// How an amount has to relate to a quantity.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[expect(missing_docs, reason = "each is the operator that it names")]
+pub enum Comparison {
+    AtMost,
+    AtLeast,
+    Differs,
+    Below,
+    Above,
+    Equals,
+}
+
+impl Comparison {
+    /// No symbol comes after one that it starts with.
+    pub const ALL: [Self; 6] =
+        [Self::AtMost, Self::AtLeast, Self::Differs, Self::Below, Self::Above, Self::Equals];
+
+    /// As a policy spells it.
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Self::AtMost => "<=",
+            Self::AtLeast => ">=",
+            Self::Differs => "!=",
+            Self::Below => "<",
+            Self::Above => ">",
+            Self::Equals => "=",
+        }
+    }
+
+    pub(crate) fn accepts(self, ordering: Ordering) -> bool {
+        match self {
+            Self::AtMost => ordering.is_le(),
+            Self::AtLeast => ordering.is_ge(),
+            Self::Differs => ordering.is_ne(),
+            Self::Below => ordering.is_lt(),
+            Self::Above => ordering.is_gt(),
+            Self::Equals => ordering.is_eq(),
+        }
+    }
+}
+
+impl Selector {
+    /// The facts that a selector can test.
+    pub fn keys() -> impl Iterator<Item = &'static str> {
+        let names = Name::ALL.iter().filter(|name| name.is_fact()).map(|name| name.key());
+        let flags = Flag::ALL.iter().filter(|flag| flag.is_fact()).map(|flag| flag.key());
+        names.chain(Amount::ALL.iter().map(|amount| amount.key())).chain(flags)
+    }
+
+    /// The conditions of all its tables.
+    pub fn conditions(&self) -> impl Iterator<Item = &Condition> {
+        self.tables.iter().flatten().map(|test| &test.condition)
+    }
+
+    pub(crate) fn templates(&self) -> impl Iterator<Item = &Template> {
+        self.conditions().flat_map(Condition::templates)
+    }
+}
+
+impl Condition {
+    /// The name that it tests, if it tests one.
+    pub fn name(&self) -> Option<Name> {
+        match self {
+            Self::NameGiven(name, _) | Self::Matches(name, _) => Some(*name),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn templates(&self) -> impl Iterator<Item = &Template> {
+        let patterns = if let Self::Matches(_, patterns) = self { Some(patterns) } else { None };
+        let all = patterns.into_iter().flat_map(|p| p.include.iter().chain(&p.except));
+        all.filter_map(|pattern| match pattern {
+            Pattern::Template(template) => Some(template),
+            Pattern::Fixed(_) => None,
+        })
+    }
+}
+
+impl std::fmt::Display for Pattern {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Fixed(glob) => glob.fmt(f),
+            Self::Template(template) => template.fmt(f),
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! The small list syntaxes: names, licences, hosts and array indices.
+
+use std::fmt::Write;
+
+use crate::units::{BadSpelling, number};
+
+/// More hosts than any cluster has, and few enough to go through under the controller's locks.
+const MAX_HOSTS: u64 = 65_536;
+/// Slurm's own host lists have at most five dimensions.
+const MAX_HOST_RANGES: usize = 8;
+
+/// The items of a list, whose separators do not count inside brackets.
+pub(crate) fn items(list: &str) -> impl Iterator<Item = &str> {
+    let mut in_brackets = false;
+    let is_separator = move |c: char| {
+        in_brackets = c == '[' || (in_brackets && c != ']');
+        !in_brackets && (c == ',' || c.is_whitespace())
+    };
+    list.split(is_separator).filter(|item| !item.is_empty())
+}
+
+/// The names in `--licenses`, without their counts.
+pub(crate) fn license_names(list: &str) -> impl Iterator<Item = &str> {
+    let names = list.split([',', ';', '|']).filter_map(|item| item.split([':', '=', '*']).next());
+    names.filter(|name| !name.is_empty())
+}
+
+/// `7` or `01-16`: the numbers, and the width to which they are padded.
+fn host_range(range: &str) -> Option<(std::ops::RangeInclusive<u64>, usize)> {
+    let (first, last) = range.split_once('-').unwrap_or((range, range));
+    let numbers = number(first)?..=number(last)?;
+    (!numbers.is_empty() && first.len() <= 20).then_some((numbers, first.len()))
+}
+
+/// How many hosts a list such as `n[01-04],gpu7` names.
+pub(crate) fn host_count(list: &str) -> Result<u64, BadSpelling> {
+    let span = |range| host_range(range).map(|(n, _)| (n.end() - n.start()).saturating_add(1));
+    let mut total = 0_u64;
+    for item in items(list) {
+        let mut count = 1_u64;
+        for (index, group) in item.split('[').skip(1).enumerate() {
+            let (ranges, _) =
+                group.split_once(']').filter(|_| index < MAX_HOST_RANGES).ok_or(BadSpelling)?;
+            let size =
+                ranges.split(',').try_fold(0_u64, |sum, range| sum.checked_add(span(range)?));
+            count = count.saturating_mul(size.ok_or(BadSpelling)?);
+        }
+        total = total.saturating_add(count);
+        if total > MAX_HOSTS || item.split(['[', ']']).step_by(2).any(|name| name.len() > 255) {
+            return Err(BadSpelling);
+        }
+    }
+    Ok(total)
+}
+
+/// Whether `wanted` holds for a host of a list that [`host_count`] accepts.
+pub(crate) fn any_host(list: &str, wanted: &dyn Fn(&str) -> bool) -> bool {
+    fn expand(host: &mut String, pattern: &str, wanted: &dyn Fn(&str) -> bool) -> bool {
+        let (prefix, group) = pattern.split_once('[').unwrap_or((pattern, ""));
+        host.push_str(prefix);
+        let Some((ranges, rest)) = group.split_once(']') else { return wanted(host) };
+        let stem = host.len();
+        ranges.split(',').filter_map(host_range).any(|(mut numbers, width)| {
+            numbers.any(|n| {
+                host.truncate(stem);
+                write!(host, "{n:0width$}").is_ok() && expand(host, rest, wanted)
+            })
+        })
+    }
+    items(list).any(|item| expand(&mut String::new(), item, wanted))
+}
+
+/// How many indices `--array` lists, as in `1-9:2,20%4`.
+pub(crate) fn array_size(spec: &str) -> Result<u64, BadSpelling> {
+    let size = |item: &str| {
+        let (range, step) = item.split_once(':').unwrap_or((item, "1"));
+        let (first, last) = range.split_once('-').unwrap_or((range, range));
+        let index = |text: &str| number(text.trim_start().trim_start_matches('+'));
+        index(last)?.checked_sub(index(first)?)?.checked_div(index(step)?)?.checked_add(1)
+    };
+    // Slurm ignores what follows a bracket or a throttle, item by item.
+    (spec.split(',').filter(|item| !item.is_empty()))
+        .filter_map(|item| item.trim_start_matches('[').split([']', '%']).next())
+        .try_fold(0_u64, |sum, item| sum.checked_add(size(item)?))
+        .ok_or(BadSpelling)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn host_lists_expand() {
+        let list = "r[1-2]n[08-10,15],gpu7";
+        assert_eq!(host_count(list), Ok(9));
+        for (host, listed) in [("r2n09", true), ("gpu7", true), ("r1n15", true), ("r1n9", false)] {
+            assert_eq!(any_host(list, &|name| name == host), listed, "{host}");
+        }
+    }
+
+    #[test]
+    fn broken_and_huge_host_lists_are_refused() {
+        for list in ["n[1", "n[2-1]", "n[a]", "n[0-18446744073709551615]", "n[0-999]x[0-999]"] {
+            assert_eq!(host_count(list), Err(BadSpelling), "{list}");
+        }
+    }
+
+    #[test]
+    fn arrays_count_their_indices() {
+        assert_eq!(array_size("1-9:2%2"), Ok(5));
+        assert_eq!(array_size("[0-3,7]"), Ok(5));
+        assert_eq!(array_size("1-9:0"), Err(BadSpelling));
+    }
+
+    #[test]
+    fn licences_lose_their_counts() {
+        assert!(license_names("a:2,b@db=1|c").eq(["a", "b@db", "c"]));
+    }
+}

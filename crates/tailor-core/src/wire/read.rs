@@ -1,0 +1,206 @@
+//! From Slurm's strings to typed options, in the spellings of every release.
+
+use super::JobFields;
+use crate::request::{
+    Constraint, Gres, MemoryRequest, NodeRange, Options, Per, Shape, Threads, array_size,
+    host_count,
+};
+use crate::units::{BadSpelling, Minutes, number};
+use crate::vocabulary::{Name, Subject, Word};
+
+/// The longest constraint, or list of names or resources.
+const MAX_FIELD_BYTES: usize = 8 * 1024;
+/// The longest list of hosts or array indices.
+const MAX_LIST_BYTES: usize = 1024 * 1024;
+/// The most generic resources in one field.
+const MAX_GRES_ITEMS: usize = 64;
+
+/// A field that could not be parsed.
+#[derive(Debug, Clone)]
+pub(crate) struct Unreadable {
+    pub subject: Subject,
+    pub option: &'static str,
+    /// The start of the text, or `None` if the field is refused for its length.
+    pub text: Option<String>,
+}
+
+#[derive(Default)]
+struct Reader {
+    unreadable: Vec<Unreadable>,
+}
+
+impl Reader {
+    /// Parses a field that is set and not empty, and notes a failure.
+    fn field<'t, T>(
+        &mut self,
+        (subject, option): (Subject, &'static str),
+        text: Option<&'t str>,
+        parse: impl FnOnce(&'t str) -> Result<T, BadSpelling>,
+    ) -> Option<T> {
+        let text = text.filter(|text| !text.is_empty())?;
+        let fits = match subject {
+            Subject::Name(name) if name.is_free_text() => true,
+            Subject::Name(Name::Nodelist | Name::Exclude) | Subject::Array => {
+                text.len() <= MAX_LIST_BYTES
+            }
+            Subject::Gres if text.split(',').count() > MAX_GRES_ITEMS => false,
+            _ => text.len() <= MAX_FIELD_BYTES,
+        };
+        let parsed = fits.then(|| parse(text).ok()).flatten();
+        if parsed.is_none() {
+            let text = fits.then(|| crate::text::printable(text));
+            self.unreadable.push(Unreadable { subject, option, text });
+        }
+        parsed
+    }
+}
+
+/// The options that `fields` spell, and the fields that spell nothing.
+pub(crate) fn read(fields: &JobFields) -> (Options, Vec<Unreadable>) {
+    fn count(field: Option<impl Into<u64>>) -> Option<u64> {
+        field.map(Into::into).filter(|&count| count > 0)
+    }
+    let mut reader = Reader::default();
+    let mut constraint = |option, text: &Option<String>| {
+        reader.field((Subject::Constraint, option), text.as_deref(), Constraint::parse)
+    };
+    let mut options = Options {
+        constraint: constraint("constraint", &fields.features),
+        prefer: constraint("prefer", &fields.prefer),
+        array_size: reader.field(
+            (Subject::Array, "array"),
+            fields.array_inx.as_deref(),
+            array_size,
+        ),
+        cpus_per_task: count(fields.cpus_per_task),
+        overcommit: fields.overcommit,
+        nodes: fields
+            .min_nodes
+            .map(|min| NodeRange { min: min.into(), max: count(fields.max_nodes) }),
+        sockets_per_node: count(fields.sockets_per_node),
+        ntasks: count(fields.num_tasks),
+        ntasks_per_node: count(fields.ntasks_per_node),
+        ntasks_per_gpu: count(fields.ntasks_per_tres),
+        time: fields
+            .time_limit
+            .map(|time| if time == 0 { Minutes::UNLIMITED } else { Minutes(time) }),
+        sharing: fields.shared,
+        threads: (fields.threads_per_core.filter(|&threads| threads > 0).map(Threads::PerCore))
+            .or(fields.ntasks_per_core.filter(|&tasks| tasks > 1).map(|_| Threads::All)),
+        requeue: fields.requeue,
+        nice: fields.nice,
+        ..Options::default()
+    };
+
+    for (name, text) in fields.names() {
+        let checked = |text| check_name(name, text).map(|()| text.to_owned());
+        options.set_name(name, reader.field((Subject::Name(name), name.key()), text, checked));
+    }
+    for (per, text) in fields.tres() {
+        let option = if per == Per::Node { "gres" } else { per.gpu_option() };
+        let items = reader.field((Subject::Gres, option), text, |text| tres_items(per, text));
+        for item in items.into_iter().flatten() {
+            match item {
+                Tres::Gres(item) => options.put_gres(item),
+                Tres::Cpus(cpus) => {
+                    options.cpus_per_task = options.cpus_per_task.or(count(Some(cpus)))
+                }
+                Tres::Other => {}
+            }
+        }
+    }
+
+    let mut per_gpu =
+        |field, text: &Option<String>| reader.field(field, text.as_deref(), per_gpu)?;
+    options.cpus_per_gpu = count(per_gpu((Subject::Cpus, "cpus-per-gpu"), &fields.cpus_per_tres));
+    let mem_per_gpu = per_gpu((Subject::Memory, "mem-per-gpu"), &fields.mem_per_tres);
+    // Slurm ignores memory per GPU beside either of the others.
+    options.memory =
+        (fields.mem_per_node.map(|mib| MemoryRequest::new(MemoryRequest::PerNode, mib)))
+            .or(fields.mem_per_cpu.map(|mib| MemoryRequest::new(MemoryRequest::PerCpu, mib)))
+            .or(mem_per_gpu.map(|mib| MemoryRequest::new(MemoryRequest::PerGpu, mib)));
+
+    drop_derived_counts(&mut options);
+    let implied = Shape::stated(&options);
+    options.cpus_per_node = count(fields.pn_min_cpus).filter(|&cpus| cpus > implied.cpus_per_node);
+    options.cpus = count(fields.min_cpus).filter(|&cpus| cpus > Shape::stated(&options).cpus);
+    (options, reader.unreadable)
+}
+
+/// Clients work out nodes or tasks from `--ntasks-per-node`, each release in its own way.
+fn drop_derived_counts(options: &mut Options) {
+    let (Some(tasks), Some(per_node)) = (options.ntasks, options.ntasks_per_node) else { return };
+    let derived = NodeRange { min: tasks.div_ceil(per_node), max: None };
+    options.nodes = options.nodes.filter(|&nodes| nodes != derived);
+    let nodes = options.nodes.map_or(1, |range| range.min);
+    options.ntasks = options.ntasks.filter(|&tasks| tasks != nodes * per_node);
+}
+
+/// Whether `text` is a possible value for an option that stays text.
+pub(crate) fn check_name(name: Name, text: &str) -> Result<(), BadSpelling> {
+    match name {
+        _ if text.contains('\0') => Err(BadSpelling),
+        Name::Nodelist | Name::Exclude => host_count(text).map(drop),
+        _ => Ok(()),
+    }
+}
+
+pub(super) enum Tres {
+    Gres(Gres),
+    Cpus(u64),
+    /// A licence, or an empty item.
+    Other,
+}
+
+pub(super) fn tres_item(per: Per, item: &str) -> Result<Tres, BadSpelling> {
+    let gres = item.strip_prefix("gres/").or(item.strip_prefix("gres:"));
+    let cpus = item.strip_prefix("cpu=").or(item.strip_prefix("cpu:"));
+    match (gres, cpus) {
+        (Some("" | "gpu:"), _) => Ok(Tres::Other),
+        (Some(gres), _) => Gres::parse(per, gres).map(Tres::Gres),
+        // Slurm looks for the word anywhere in the field, so it might see a resource here.
+        _ if item.contains("gres") => Err(BadSpelling),
+        (_, Some(cpus)) => number(cpus).map(Tres::Cpus).ok_or(BadSpelling),
+        _ if item.is_empty() || item.contains('/') => Ok(Tres::Other),
+        _ => Gres::parse(per, item).map(Tres::Gres),
+    }
+}
+
+fn tres_items(per: Per, text: &str) -> Result<Vec<Tres>, BadSpelling> {
+    text.split(',').map(|item| tres_item(per, item)).collect()
+}
+
+/// The value of `mem_per_tres` or `cpus_per_tres`; the largest, if it differs by type.
+fn per_gpu(text: &str) -> Result<Option<u64>, BadSpelling> {
+    let values = tres_items(Per::Job, text)?.into_iter().filter_map(|item| match item {
+        Tres::Gres(item) if item.is_gpu() => Some(item.count),
+        _ => None,
+    });
+    Ok(values.max())
+}
+
+/// The subjects that an update changes or clears.
+pub(crate) fn mentioned(update: &JobFields) -> Vec<Subject> {
+    macro_rules! any_set {
+        ($($field:ident),+) => { $(update.$field.is_some())||+ };
+    }
+    let names = update.names().map(|(name, text)| (Subject::Name(name), text.is_some()));
+    let typed = [
+        (Subject::Constraint, any_set!(features, prefer)),
+        (Subject::Gres, update.tres().any(|(_, text)| text.is_some())),
+        (Subject::Gres, any_set!(ntasks_per_tres, sockets_per_node)),
+        (Subject::Cpus, any_set!(cpus_per_task, pn_min_cpus, min_cpus, cpus_per_tres)),
+        (Subject::Cpus, update.tres_per_task.as_ref().is_some_and(|text| text.contains("cpu"))),
+        (Subject::Memory, any_set!(mem_per_node, mem_per_cpu, mem_per_tres)),
+        (Subject::Nodes, any_set!(min_nodes, max_nodes)),
+        (Subject::Tasks, any_set!(num_tasks, ntasks_per_node, ntasks_per_tres)),
+        (Subject::Time, any_set!(time_limit)),
+        (Subject::Exclusive, any_set!(shared)),
+        (Subject::Multithread, any_set!(threads_per_core, ntasks_per_core)),
+        (Subject::Requeue, any_set!(requeue)),
+        (Subject::Nice, any_set!(nice)),
+    ];
+    let mut subjects: Vec<_> = names.chain(typed).filter(|(_, set)| *set).map(|(s, _)| s).collect();
+    subjects.dedup();
+    subjects
+}

@@ -1,0 +1,74 @@
+//! Changes to options, as a report or as an instruction.
+
+use crate::Language;
+use crate::request::{Edit, Spelled};
+use crate::text::{printable, say};
+
+/// An option as it can be pasted into a shell, unless it is none of the user's business.
+fn shown(option: &Spelled) -> Option<String> {
+    let variable =
+        option.option.strip_prefix("env.").map(|name| format!("{name}={}", option.value));
+    let text = variable.or_else(|| option.flag())?;
+    let Some((name, value)) = text.split_once('=') else { return Some(text) };
+    let value = printable(value);
+    let is_plain = value.chars().all(|c| c.is_alphanumeric() || "%+,-./:=@_…".contains(c));
+    Some(if is_plain {
+        format!("{name}={value}")
+    } else {
+        format!("{name}='{}'", value.replace('\'', r"'\''"))
+    })
+}
+
+pub(super) fn shown_all<'a>(options: impl IntoIterator<Item = &'a Spelled>) -> String {
+    Vec::from_iter(options.into_iter().filter_map(shown)).join(" ")
+}
+
+/// `added …`, `changed … to …` or `removed …`.
+fn head(old: &str, new: &str, language: Language) -> Option<String> {
+    match (old, new) {
+        ("", "") => None,
+        ("", _) => Some(say!(language, "added {new}", "ajout de {new}")),
+        (_, "") => Some(say!(language, "removed {old}", "retrait de {old}")),
+        _ => Some(say!(language, "changed {old} to {new}", "remplacement de {old} par {new}")),
+    }
+}
+
+/// One head for each option that changed, and one for all those that were added.
+pub(super) fn heads(edits: &[Edit], language: Language) -> Vec<String> {
+    let (added, changed): (Vec<&Edit>, Vec<&Edit>) =
+        edits.iter().partition(|edit| edit.old.is_empty());
+    let changed =
+        changed.iter().map(|edit| head(&shown_all(&edit.old), &shown_all(&edit.new), language));
+    changed
+        .chain([head("", &shown_all(added.iter().flat_map(|edit| &edit.new)), language)])
+        .flatten()
+        .collect()
+}
+
+/// One edit for an administrator, who also hears of those that users do not.
+pub(crate) fn edit_in_full(Edit { old, new }: &Edit) -> String {
+    let any =
+        |o: &Spelled| shown(o).unwrap_or_else(|| format!("{}={}", o.option, printable(&o.value)));
+    let all = |options: &[Spelled]| Vec::from_iter(options.iter().map(any)).join(" ");
+    head(&all(old), &all(new), Language::English).unwrap_or_default()
+}
+
+/// What to type.
+pub(super) fn remedy(edits: &[Edit], language: Language) -> Option<String> {
+    let (old, new) =
+        (edits.iter().flat_map(|edit| &edit.old), edits.iter().flat_map(|edit| &edit.new));
+    let only_adds = old.clone().next().is_none();
+    let unwanted = shown_all(old.filter(|old| !new.clone().any(|new| new.option == old.option)));
+    let wanted = shown_all(new);
+    match (wanted.as_str(), unwanted.as_str()) {
+        ("", "") => None,
+        ("", _) => Some(say!(language, "remove {unwanted}", "retirez {unwanted}")),
+        (_, "") if only_adds => Some(say!(language, "add {wanted}", "ajoutez {wanted}")),
+        (_, "") => Some(say!(language, "use {wanted}", "utilisez {wanted}")),
+        _ => Some(say!(
+            language,
+            "use {wanted} instead of {unwanted}",
+            "utilisez {wanted} au lieu de {unwanted}"
+        )),
+    }
+}

@@ -1,0 +1,72 @@
+//! The form of every message: `tailor: head: reason [rule-id]`.
+
+use crate::Language;
+use crate::decision::{Level, Message};
+use crate::text::{say, visible};
+
+/// Makes the lines of one rule.
+#[derive(Clone, Copy)]
+pub(crate) struct Line<'a> {
+    language: Language,
+    id: &'a str,
+    url: Option<&'a str>,
+}
+
+impl<'a> Line<'a> {
+    pub fn new(language: Language, id: &'a str) -> Self {
+        Self { language, id, url: None }
+    }
+
+    pub fn with_url(self, url: Option<&'a str>) -> Self {
+        Self { url, ..self }
+    }
+
+    pub fn change(self, head: &str, reason: &str) -> Message {
+        self.message(Level::Change, head, reason)
+    }
+
+    pub fn hint(self, reason: &str) -> Message {
+        self.message(Level::Hint, self.language.pick("hint", "conseil"), reason)
+    }
+
+    pub fn refusal(self, reason: &str) -> Message {
+        self.message(Level::Error, self.language.pick("refused", "refus"), reason)
+    }
+
+    fn message(self, level: Level, head: &str, reason: &str) -> Message {
+        let Self { language, id, url } = self;
+        let link =
+            url.map(|url| say!(language, " (see {url})", " (voir {url})")).unwrap_or_default();
+        let line = say!(
+            language,
+            "tailor: {head}: {reason}{link} [{id}]",
+            "tailor: {head} : {reason}{link} [{id}]"
+        );
+        Message { rule: id.to_owned(), level, text: defuse(&line) }
+    }
+}
+
+/// Keeps the line a single one, in which no workflow manager can find a job id.
+fn defuse(line: &str) -> String {
+    let mut safe = String::with_capacity(line.len());
+    for c in line.chars().filter_map(visible) {
+        if c.is_ascii_digit() && safe.ends_with(char::is_whitespace) {
+            let last_letters = safe.trim_end().as_bytes().last_chunk::<3>();
+            if last_letters.is_some_and(|letters| letters.eq_ignore_ascii_case(b"job")) {
+                safe.push('#');
+            }
+        }
+        safe.push(c);
+    }
+    safe
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_line_can_pass_for_sbatchs_own() {
+        assert_eq!(defuse("x\nSubmitted batch Job  42, job1"), "x Submitted batch Job  #42, job1");
+    }
+}

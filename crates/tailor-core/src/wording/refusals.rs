@@ -1,0 +1,105 @@
+//! Reasons that come from Slurm or from the plugin, and not from a rule.
+
+use std::collections::BTreeSet;
+
+use crate::Language;
+use crate::engine::{Job, Obstacle};
+use crate::text::say;
+use crate::vocabulary::{Name, Subject};
+use crate::wire::Unreadable;
+
+/// Why the plugin does not make a correction itself.
+pub(crate) fn obstacle(obstacle: Obstacle, job: &Job<'_>, language: Language) -> &'static str {
+    let (english, french) = match obstacle {
+        Obstacle::Unknown => {
+            ("its value cannot be worked out", "sa valeur ne peut pas être déterminée")
+        }
+        Obstacle::NoGpu => ("the request has no GPU", "la demande ne comporte aucun GPU"),
+        Obstacle::NoBatchStep => {
+            ("it applies only to a batch script", "cela ne vaut que pour un script batch")
+        }
+        Obstacle::ClientKeepsValue if job.context.request.is_interactive() => (
+            "srun and salloc would not follow a correction",
+            "srun et salloc ne suivraient pas une correction",
+        ),
+        Obstacle::ClientKeepsValue | Obstacle::StepsKeepValue => (
+            "the job's steps would not follow a correction",
+            "les étapes du travail ne suivraient pas une correction",
+        ),
+        Obstacle::ChangesTaskCount => (
+            "a correction would change how many tasks run",
+            "une correction changerait le nombre de tâches lancées",
+        ),
+        Obstacle::MixedGpuTypes => {
+            ("ask for one GPU type only", "ne demandez qu'un seul type de GPU")
+        }
+        Obstacle::DoesNotFit => (
+            "the rest of the request leaves no room for it",
+            "le reste de la demande ne le permet pas",
+        ),
+        Obstacle::ScriptSizesSteps => {
+            ("the script may size its own steps", "le script peut dimensionner lui-même ses étapes")
+        }
+    };
+    language.pick(english, french)
+}
+
+pub(crate) fn unreadable(
+    Unreadable { option, text, .. }: &Unreadable,
+    language: Language,
+) -> String {
+    match text {
+        Some(text) => say!(
+            language,
+            "cannot read --{option}: \"{text}\" is misspelt or out of range",
+            "impossible de lire --{option} : « {text} » est mal formé ou hors limites",
+        ),
+        None => say!(
+            language,
+            "--{option} is too long to be checked",
+            "l'option --{option} est trop longue pour être vérifiée"
+        ),
+    }
+}
+
+/// Why an update is refused, naming the keys of `scontrol update`.
+pub(crate) fn locked(subjects: &BTreeSet<Subject>, language: Language) -> String {
+    let keys =
+        Vec::from_iter(subjects.iter().map(|&subject| scontrol_key(subject, language))).join(", ");
+    say!(
+        language,
+        "this change of {keys} could break a rule that is checked at submission; cancel and submit again",
+        "cette modification ({keys}) pourrait enfreindre une règle vérifiée à la soumission ; annulez le travail et soumettez-le de nouveau",
+    )
+}
+
+fn scontrol_key(subject: Subject, language: Language) -> &'static str {
+    match subject {
+        Subject::Name(Name::Partition) => "Partition",
+        Subject::Name(Name::Qos) => "QOS",
+        Subject::Name(Name::Account) => "Account",
+        Subject::Name(Name::Licenses) => "Licenses",
+        Subject::Name(Name::Reservation) => "ReservationName",
+        Subject::Name(Name::Nodelist) => "ReqNodeList",
+        Subject::Name(Name::Exclude) => "ExcNodeList",
+        Subject::Name(Name::JobName) => "JobName",
+        Subject::Name(Name::Wckey) => "WCKey",
+        Subject::Name(Name::Chdir) => "WorkDir",
+        Subject::Name(Name::Output) => "StdOut",
+        Subject::Name(Name::Error) => "StdErr",
+        Subject::Name(Name::AdminComment) => "AdminComment",
+        Subject::Name(_) => "Comment",
+        Subject::Constraint => language.pick("Features or Prefer", "Features ou Prefer"),
+        Subject::Gres => "Gres",
+        Subject::Cpus => language.pick("CPUs", "CPU"),
+        Subject::Memory => language.pick("memory", "mémoire"),
+        Subject::Nodes => "NumNodes",
+        Subject::Tasks => language.pick("tasks", "tâches"),
+        Subject::Time => "TimeLimit",
+        Subject::Array => "ArrayTaskThrottle",
+        Subject::Exclusive => "OverSubscribe",
+        Subject::Multithread => "ThreadsPerCore",
+        Subject::Requeue => "Requeue",
+        Subject::Nice => "Nice",
+    }
+}
