@@ -3,6 +3,7 @@
 //! Each subcommand is a module with an `Args` type and a `run` function.
 #![forbid(unsafe_code)]
 
+pub mod check;
 mod generate;
 pub mod output;
 pub mod policy_file;

@@ -25,10 +25,11 @@ mod variables;
 use std::collections::BTreeMap;
 use std::fmt;
 
-use tailor_core::{JobFields, Release};
+use tailor_core::{JobFields, Release, printable};
 
 use getopt::Getopt;
 pub use header::{Directive, Header, Section};
+pub use options::carries_over;
 pub use remarks::remarks;
 use settings::{Settings, Source};
 
@@ -142,7 +143,7 @@ impl std::error::Error for Remark {}
 
 /// A user's text, made fit for a message.
 fn quoted(text: &str) -> String {
-    format!("`{}`", text.chars().filter(|c| !c.is_control()).take(60).collect::<String>())
+    format!("`{}`", printable(text))
 }
 
 impl<'a> Invocation<'a> {

@@ -120,6 +120,11 @@ impl Spec {
     }
 }
 
+/// Whether the later components of a heterogeneous job inherit this option.
+pub fn carries_over(option: &str) -> bool {
+    TABLE.iter().any(|spec| spec.name == option && !spec.per_component)
+}
+
 pub fn includes(programs: Programs, program: Program) -> bool {
     programs & (1 << program as u8) != 0
 }

@@ -1,6 +1,6 @@
 //! The values of options, read as leniently and as strictly as Slurm's clients read them.
 
-use tailor_core::{JobFields, Release, Sharing};
+use tailor_core::{Memory, Minutes, Release, Sharing};
 
 use super::options::Kind;
 
@@ -39,42 +39,14 @@ pub fn count(text: &str) -> Option<u32> {
 }
 
 pub fn mebibytes(text: &str) -> Option<u64> {
-    let (number, unit) = leading_number(text)?;
-    let number = u64::try_from(number).ok()?;
-    let (unit, rest) = unit.split_at_checked(1).unwrap_or(("M", unit));
-    if !matches!(rest, "" | "b" | "B") {
-        return None;
-    }
-    match unit {
-        "k" | "K" => Some(number.div_ceil(1024)),
-        "m" | "M" => Some(number),
-        "g" | "G" => number.checked_mul(1 << 10),
-        "t" | "T" => number.checked_mul(1 << 20),
-        _ => None,
-    }
+    let text = text.trim_ascii_start();
+    text.strip_prefix('+').unwrap_or(text).parse().ok().map(|Memory(mebibytes)| mebibytes)
 }
 
 pub fn minutes(text: &str) -> Option<u32> {
-    if ["-1", "infinite", "unlimited"].iter().any(|word| text.eq_ignore_ascii_case(word)) {
-        return Some(JobFields::UNLIMITED_TIME);
-    }
-    let number =
-        |part: &str| part.parse::<u32>().ok().filter(|_| !part.starts_with('+')).map(u64::from);
-    let (days, clock) = text.split_once('-').map_or((None, text), |(d, c)| (Some(d), c));
-    let units: &[u64] = match (days, clock.matches(':').count()) {
-        (_, 3..) => return None,
-        (Some(_), _) if clock.is_empty() => &[],
-        (Some(_), _) | (None, 2) => &[3600, 60, 1],
-        (None, _) => &[60, 1],
-    };
-    let mut seconds = days.map_or(Some(0), number)? * 86_400;
-    for (unit, part) in units.iter().zip(clock.split(':')) {
-        seconds += unit * number(part)?;
-    }
-    if seconds == 0 {
-        return Some(JobFields::UNLIMITED_TIME);
-    }
-    u32::try_from(seconds.div_ceil(60)).ok()
+    // Slurm takes `2-` for two days.
+    let days = text.strip_suffix('-').map(|days| format!("{days}-0"));
+    days.as_deref().unwrap_or(text).parse().ok().map(|Minutes(minutes)| minutes)
 }
 
 /// A count that may end in k or m.
