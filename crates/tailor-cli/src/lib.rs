@@ -4,6 +4,7 @@
 #![forbid(unsafe_code)]
 
 pub mod check;
+mod diagnostics;
 mod generate;
 pub mod output;
 pub mod policy_file;
@@ -11,6 +12,7 @@ pub mod sbatch;
 pub mod slurm_conf;
 pub mod source;
 pub mod status;
+mod validate;
 
 use std::process::ExitCode;
 
@@ -41,12 +43,14 @@ struct Cli {
 
 #[derive(clap::Subcommand)]
 enum Command {
+    Validate(validate::Args),
     Generate(generate::Args),
 }
 
 impl Command {
     fn run(&self, out: &mut Output) -> Result<Status> {
         match self {
+            Self::Validate(args) => validate::run(args, out),
             Self::Generate(args) => generate::run(args, out),
         }
     }

@@ -2,6 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use tailor_core::Policy;
+
+use crate::diagnostics::{Remark, refuse};
 use crate::slurm_conf;
 use crate::source::{self, Source};
 use crate::status::{Error, Result};
@@ -9,12 +12,23 @@ use crate::status::{Error, Result};
 /// The name and text of each policy in `config/`.
 pub const SHIPPED: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/shipped.rs"));
 
+/// The help of every argument that names a policy.
+pub const POLICY_HELP: &str =
+    "The policy: a file, `-`, or a shipped policy's name [default: tailor.toml beside slurm.conf]";
+
 /// The `--policy` option.
 #[derive(Debug, clap::Args)]
 pub struct PolicyArg {
-    /// The policy: a file, `-`, or a shipped policy's name [default: tailor.toml beside slurm.conf]
-    #[arg(long, value_name = "POLICY", value_hint = clap::ValueHint::FilePath)]
+    /// As the user named it.
+    #[arg(long, help = POLICY_HELP, value_name = "POLICY", value_hint = clap::ValueHint::FilePath)]
     pub policy: Option<PathBuf>,
+}
+
+impl PolicyArg {
+    /// Finds and parses the policy.
+    pub fn load(&self) -> Result<Policy> {
+        PolicyFile::find(self.policy.as_deref())?.parse()
+    }
 }
 
 /// The text of a policy, not yet parsed.
@@ -39,6 +53,22 @@ impl PolicyFile {
         }
         let meant_as_name = named.extension().is_none() && named.components().count() == 1;
         Self::read(named).map_err(|e| if meant_as_name { e.help(shipped_names()) } else { e })
+    }
+
+    /// The policy. Its errors, if it has any, are shown on standard error.
+    pub fn parse(&self) -> Result<Policy> {
+        Policy::parse(&self.source.bytes)
+            .map_err(|errors| refuse(&self.source, errors.into_iter().map(Remark::from).collect()))
+    }
+
+    /// `NAME.test.toml` beside `NAME.toml`.
+    pub fn cases(&self) -> Result<Source> {
+        let help = "write the cases there, or name them with --cases";
+        let path = self.path.as_ref().ok_or_else(|| {
+            Error::new(format!("{} is not a file, so has no cases beside it", self.source.name))
+                .help("name them with --cases")
+        })?;
+        Source::read(&path.with_extension("test.toml")).map_err(|error| error.help(help))
     }
 
     fn of_cluster() -> Result<Self> {
