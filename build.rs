@@ -31,6 +31,8 @@ fn build() -> Result<(), String> {
     println!("cargo::rerun-if-changed={}", headers.display());
     println!("cargo::rustc-env=SLURM_SERIES={}", supported_series(&headers)?);
 
+    check_mps_flag_is_free(&headers)?;
+
     let include_dir = isolate(&headers, &out_dir)?;
     println!("cargo::rustc-env=SLURM_HEADERS={}", include_dir.display());
     generate_bindings(&include_dir, &out_dir)?;
@@ -85,6 +87,19 @@ fn version_number(header: &str) -> Option<u32> {
     })
 }
 
+/// The last bit of a job's flags marks it for MPS (src/node/mark.rs). Slurm numbers its own from
+/// the first, in one paragraph of slurm.h.
+fn check_mps_flag_is_free(headers: &Path) -> Result<(), String> {
+    let header = fs::read_to_string(headers.join("slurm.h")).unwrap_or_default();
+    let job_flags = header.split("\n\n").find(|block| block.contains("#define JOB_NTASKS_SET"));
+    if job_flags.is_some_and(|flags| flags.contains("SLURM_BIT(63)")) {
+        return Err("This Slurm uses the job flag with which slurm-tailor marks MPS jobs; \
+            it needs a newer slurm-tailor."
+            .into());
+    }
+    Ok(())
+}
+
 /// An include folder with Slurm's headers alone: their neighbours may be another system's libc.
 fn isolate(headers: &Path, out_dir: &Path) -> Result<PathBuf, String> {
     let include_dir = out_dir.join("include");
@@ -129,6 +144,7 @@ fn generate_bindings(include_dir: &Path, out_dir: &Path) -> Result<(), String> {
 fn compile_shim(include_dir: &Path) -> Result<(), String> {
     cc::Build::new()
         .file("c_shim/shim.c")
+        .file("c_shim/node.c")
         .include(include_dir)
         .warnings(true)
         .extra_warnings(true)

@@ -6,6 +6,8 @@
 #include <slurm/slurm_errno.h>
 #include <slurm/spank.h>
 
+#include "node.h"
+
 /* Macros that bindgen cannot evaluate, or would give a signed type. */
 enum tailor_u64 {
 	TAILOR_NO_VAL64 = NO_VAL64,

@@ -3,6 +3,7 @@
 //! Everything that Slurm's loader looks for is exported from Rust, because rustc's export list
 //! would hide symbols defined in C.
 
+mod node;
 pub mod slurm;
 
 use std::ffi::{c_char, c_int};

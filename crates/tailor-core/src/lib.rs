@@ -48,7 +48,7 @@ pub use origin::{Origin, StatedOrigin};
 pub use policy::Policy;
 pub use record::{Event, Record};
 pub use request::{MigProfile, Request};
-pub use script::Script;
+pub use script::{Script, Search};
 pub use text::{Glob, Language, Piece, Placeholder, Template, Text, closest, printable};
 pub use units::{BadSpelling, Memory, Minutes};
 pub use vocabulary::{Mode, OnError, Subject};

@@ -1,0 +1,100 @@
+//! Running a program as the job's user from a process that is root's.
+
+use std::ffi::c_int;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::os::fd::AsRawFd;
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command, ExitStatus};
+use std::time::{Duration, Instant};
+use std::{mem, ptr, thread};
+
+pub struct User {
+    pub uid: libc::uid_t,
+    pub gid: libc::gid_t,
+    pub groups: Vec<libc::gid_t>,
+}
+
+/// Starts `command` as `user` for good, in a session of its own and in `cgroups` (their open
+/// `cgroup.procs`), with none of our descriptors or blocked signals.
+pub fn spawn_as(user: &User, mut command: Command, cgroups: Vec<File>) -> io::Result<Child> {
+    if user.uid == 0 {
+        return Err(io::ErrorKind::PermissionDenied.into());
+    }
+    let (uid, gid, groups) = (user.uid, user.gid, user.groups.clone());
+    let descriptors: Vec<c_int> = numbered_entries("/proc/self/fd")?.filter(|fd| *fd > 2).collect();
+    let become_user = move || {
+        for mut cgroup in &cgroups {
+            cgroup.write_all(b"0")?;
+        }
+        // SAFETY: plain system calls, on numbers and on memory that this closure owns.
+        unsafe {
+            for descriptor in &descriptors {
+                libc::fcntl(*descriptor, libc::F_SETFD, libc::FD_CLOEXEC);
+            }
+            let mut no_signals = mem::zeroed();
+            libc::sigemptyset(&raw mut no_signals);
+            libc::sigprocmask(libc::SIG_SETMASK, &raw const no_signals, ptr::null_mut());
+            libc::umask(0o077);
+            check(libc::setsid())?;
+            check(libc::setgroups(groups.len(), groups.as_ptr()))?;
+            check(libc::setresgid(gid, gid, gid))?;
+            check(libc::setresuid(uid, uid, uid))
+        }
+    };
+    // SAFETY: between fork and exec the closure neither allocates nor takes a lock.
+    unsafe { command.current_dir("/").pre_exec(become_user) }.spawn()
+}
+
+/// How a child of [`spawn_as`] ended, or `None` if it had to be killed after `patience`.
+pub fn finish(mut child: Child, patience: Duration) -> Option<ExitStatus> {
+    let status = poll(patience, || child.try_wait().ok().flatten());
+    if status.is_none() {
+        // It leads a process group, whose number stays ours until it is reaped.
+        if let Ok(pid) = libc::pid_t::try_from(child.id()) {
+            kill(-pid);
+        }
+        // A process stuck in a driver does not even die, so this wait is bounded too.
+        poll(Duration::from_secs(1), || child.try_wait().ok().flatten());
+    }
+    status
+}
+
+/// Repeats `attempt`, less and less often, until it gives something or `patience` runs out.
+pub fn poll<T>(patience: Duration, mut attempt: impl FnMut() -> Option<T>) -> Option<T> {
+    let start = Instant::now();
+    loop {
+        let result = attempt();
+        if result.is_some() || start.elapsed() >= patience {
+            return result;
+        }
+        thread::sleep(
+            (start.elapsed() / 4).clamp(Duration::from_millis(1), Duration::from_millis(200)),
+        );
+    }
+}
+
+pub fn kill(pid: libc::pid_t) {
+    // SAFETY: a system call on two numbers.
+    unsafe { libc::kill(pid, libc::SIGKILL) };
+}
+
+/// Waits until `file` is this process's alone. Closing it, or dying, lets the next one in.
+pub fn lock(file: &File) -> io::Result<()> {
+    loop {
+        // SAFETY: a system call on a descriptor that `file` keeps open.
+        match check(unsafe { libc::flock(file.as_raw_fd(), libc::LOCK_EX) }) {
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            result => return result,
+        }
+    }
+}
+
+/// The entries of a folder of `/proc` whose names are numbers.
+pub fn numbered_entries(folder: &str) -> io::Result<impl Iterator<Item = c_int>> {
+    Ok(fs::read_dir(folder)?.filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok()))
+}
+
+fn check(result: c_int) -> io::Result<()> {
+    if result < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
+}

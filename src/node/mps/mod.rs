@@ -1,0 +1,125 @@
+//! One MPS control daemon per marked job and node.
+
+mod daemon;
+mod gpus;
+mod script;
+
+use std::path::{Path, PathBuf};
+
+pub use daemon::stop;
+pub use script::starts_its_own_daemon;
+
+use super::ffi::controller;
+use super::ffi::spank::{Spank, StepKind};
+use super::mark::{self, Mark};
+use super::{Job, folder};
+use daemon::Daemon;
+use gpus::Gpus;
+
+pub const CONTROL: &str = "nvidia-cuda-mps-control";
+
+const PIPE_VARIABLE: &str = "CUDA_MPS_PIPE_DIRECTORY";
+const LOG_VARIABLE: &str = "CUDA_MPS_LOG_DIRECTORY";
+const DEVICES_VARIABLE: &str = "CUDA_VISIBLE_DEVICES";
+const ORDER_VARIABLE: &str = "CUDA_DEVICE_ORDER";
+
+/// Exists once the user has been told, so that no other task repeats it or waits again.
+const FAILED: &str = "mps-failed";
+
+/// What a step of a marked job is to get.
+pub struct Service {
+    gpus: Result<Gpus, Failure>,
+}
+
+pub enum Outcome {
+    Running,
+    Failed(Failure),
+    FailedBefore,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Failure {
+    ControllerSilent,
+    NoGpu,
+    Root,
+    NotInstalled(PathBuf),
+    Hung {
+        seconds: u64,
+    },
+    /// In the control program's words, or the system's.
+    Error(String),
+}
+
+impl From<std::io::Error> for Failure {
+    fn from(error: std::io::Error) -> Self {
+        Self::Error(error.to_string())
+    }
+}
+
+impl Service {
+    /// `None` if the step needs no daemon of ours.
+    pub fn plan(spank: &Spank, job: &Job, kind: StepKind) -> Option<Self> {
+        // Ours may have been inherited from another node or another job.
+        for name in [PIPE_VARIABLE, LOG_VARIABLE] {
+            if spank.var(name).is_some_and(|path| Path::new(&path).starts_with(folder::ROOT)) {
+                spank.remove_var(name);
+            }
+        }
+        if spank.var(PIPE_VARIABLE).is_some_and(|path| !path.is_empty()) {
+            return None;
+        }
+        let gpus = match mark::read(spank, job, kind) {
+            Mark::Absent => return None,
+            Mark::Unconfirmed => Err(Failure::ControllerSilent),
+            Mark::Present(gres) => {
+                let visible = spank.var(DEVICES_VARIABLE);
+                Gpus::new(&gres, visible.as_deref(), controller::devices_are_confined())
+                    .ok_or(Failure::NoGpu)
+            }
+        };
+        Some(Self { gpus })
+    }
+
+    /// Starts the daemon unless it runs. Every task comes through here, one at a time.
+    pub fn ensure(&self, spank: &Spank, job: &Job, program: &Path) -> Outcome {
+        let turn = job.folder.lock();
+        if job.folder.has(FAILED) {
+            return Outcome::FailedBefore;
+        }
+        let started = match &turn {
+            Ok(_) => self.start(spank, job, program),
+            Err(error) => Err(Failure::Error(format!("{}: {error}", folder::ROOT))),
+        };
+        let Err(failure) = started else { return Outcome::Running };
+        log::warn!("no MPS daemon for JobId={}: {failure:?}", job.id);
+        // The controller may well answer the next step.
+        let note = if failure == Failure::ControllerSilent { "mps-unconfirmed" } else { FAILED };
+        if job.folder.is_first_to(note) { Outcome::Failed(failure) } else { Outcome::FailedBefore }
+    }
+
+    fn start(&self, spank: &Spank, job: &Job, program: &Path) -> Result<(), Failure> {
+        let gpus = self.gpus.as_ref().map_err(Failure::clone)?;
+        let owner = spank.owner().filter(|owner| owner.uid != 0).ok_or(Failure::Root)?;
+        let daemon = Daemon { folder: &job.folder, owner: &owner };
+        if daemon.is_running() {
+            return Ok(());
+        }
+        let mut environment = vec![(DEVICES_VARIABLE, gpus.for_daemon().to_owned())];
+        for name in [LOG_VARIABLE, ORDER_VARIABLE] {
+            environment.extend(spank.var(name).map(|value| (name, value)));
+        }
+        daemon.start(program, &environment)
+    }
+
+    /// Points a task at the daemon.
+    pub fn connect(&self, spank: &Spank, job: &Job) {
+        spank.set_var(PIPE_VARIABLE, daemon::pipe_folder(&job.folder));
+        if spank.var(LOG_VARIABLE).is_none() {
+            spank.set_var(LOG_VARIABLE, daemon::log_folder(&job.folder));
+        }
+        let gpus = self.gpus.as_ref().ok().zip(spank.var(DEVICES_VARIABLE));
+        if let Some(visible) = gpus.and_then(|(gpus, visible)| gpus.for_client(&visible)) {
+            spank.set_var(DEVICES_VARIABLE, visible);
+        }
+    }
+}
