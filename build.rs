@@ -25,6 +25,7 @@ fn main() -> ExitCode {
 fn build() -> Result<(), String> {
     println!("cargo::rerun-if-changed=c_shim");
     println!("cargo::rerun-if-env-changed=SLURM_INCLUDE_DIR");
+    println!("cargo::rerun-if-env-changed=LIBCLANG_PATH");
     let out_dir = PathBuf::from(env::var_os("OUT_DIR").ok_or("cargo did not set OUT_DIR")?);
 
     let headers = find_headers()?;
@@ -34,7 +35,6 @@ fn build() -> Result<(), String> {
     check_mps_flag_is_free(&headers)?;
 
     let include_dir = isolate(&headers, &out_dir)?;
-    println!("cargo::rustc-env=SLURM_HEADERS={}", include_dir.display());
     generate_bindings(&include_dir, &out_dir)?;
     compile_shim(&include_dir)?;
 

@@ -11,9 +11,6 @@ use super::sys;
 pub struct SlurmString(*mut c_char);
 
 impl SlurmString {
-    /// The null pointer, which is how Slurm marks a string as unset.
-    pub const UNSET: Self = Self(ptr::null_mut());
-
     /// Copies `parts` end to end. C reads no further than a NUL among them.
     pub fn concat(parts: &[&[u8]]) -> Self {
         let length: usize = parts.iter().map(|part| part.len()).sum();
@@ -46,10 +43,21 @@ impl SlurmString {
         unsafe { &mut *ptr::from_mut(slot).cast() }
     }
 
+    /// Hands the string over to whoever stores the pointer.
+    pub fn into_raw(self) -> *mut c_char {
+        std::mem::ManuallyDrop::new(self).0
+    }
+
     /// The string without its NUL, or `None` if unset.
     pub fn bytes(&self) -> Option<&[u8]> {
         // SAFETY: the string is ours, so it lives as long as the borrow.
         unsafe { borrowed_bytes(self.0) }
+    }
+}
+
+impl From<Option<&str>> for SlurmString {
+    fn from(text: Option<&str>) -> Self {
+        text.map_or_else(|| Self(ptr::null_mut()), |text| Self::concat(&[text.as_bytes()]))
     }
 }
 

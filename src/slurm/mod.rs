@@ -1,6 +1,10 @@
 //! Safe access to Slurm: its allocator, its log and its structs.
 
 pub mod alloc;
+pub mod daemon;
+pub mod environment;
+pub mod fields;
+pub mod job;
 pub mod log;
 
 use std::ffi::c_int;

@@ -7,4 +7,5 @@
     reason = "helpers fail tests as the tests do"
 )]
 
+mod controller;
 mod throwaway;

@@ -1,0 +1,116 @@
+//! The job_submit half: what runs inside slurmctld.
+//!
+//! Jobs are judged in [`submit`], under slurmctld's locks and on its threads. All that touches a
+//! disk or a network happens on four threads of our own: see [`watcher`], [`decision_log`] and
+//! [`names`].
+
+mod decision_log;
+mod names;
+mod origin;
+mod policy_file;
+mod report;
+mod submit;
+mod watcher;
+mod worker;
+
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::mpsc::Sender;
+use std::sync::{Arc, Mutex, Once};
+use std::time::{Duration, Instant};
+use std::{mem, process};
+
+use crate::os::process::at_exit;
+use crate::os::users;
+use crate::slurm::daemon::Slurmctld;
+use crate::slurm::guard;
+use decision_log::DecisionLog;
+use names::NameCache;
+use watcher::{InForce, Watcher};
+use worker::{Worker, lock};
+
+const LAST_GOOD_COPY: &str = "tailor.last-good.toml";
+/// How long the threads have to finish, before a hung disk is left to itself.
+const SHUTDOWN_PATIENCE: Duration = Duration::from_secs(2);
+
+static RUNNING: Mutex<Option<Arc<Controller>>> = Mutex::new(None);
+/// The process that has our threads. A fork of it has only their memory.
+static OWNER: AtomicU32 = AtomicU32::new(0);
+
+/// All that the plugin keeps between jobs.
+pub struct Controller {
+    slurmctld: Slurmctld,
+    policy: InForce,
+    users: Arc<NameCache<String>>,
+    groups: Arc<NameCache<Vec<String>>>,
+    decision_log: Arc<DecisionLog>,
+    stop_watching: Sender<()>,
+    workers: Mutex<Vec<Worker>>,
+}
+
+/// Loads the policy and starts the threads, if this is slurmctld. It has daemonized and dropped
+/// its privileges before it loads plugins.
+pub fn start() {
+    static STOP_AT_EXIT: Once = Once::new();
+
+    let Some(slurmctld) = Slurmctld::find() else { return };
+    stop();
+    let controller = Controller::start(slurmctld);
+    *lock(&RUNNING) = Some(Arc::new(controller));
+    OWNER.store(process::id(), Ordering::Relaxed);
+    // Only debug builds of slurmctld call `fini` on their way out.
+    STOP_AT_EXIT.call_once(|| at_exit(stop_at_exit));
+}
+
+/// Writes out the decision log and ends the threads.
+pub fn stop() {
+    if OWNER.load(Ordering::Relaxed) == process::id() {
+        let running = lock(&RUNNING).take();
+        running.inspect(|controller| controller.stop());
+    }
+}
+
+extern "C" fn stop_at_exit() {
+    guard(stop);
+}
+
+/// `None` if `init` did not recognize slurmctld, or failed.
+pub fn running() -> Option<Arc<Controller>> {
+    static REPORT: Once = Once::new();
+
+    let running = lock(&RUNNING).clone();
+    if running.is_none() {
+        REPORT.call_once(|| log::error!("the plugin is not running; jobs pass unchanged"));
+    }
+    running
+}
+
+impl Controller {
+    fn start(slurmctld: Slurmctld) -> Self {
+        let policy = InForce::default();
+        let path = slurmctld.beside_slurm_conf(c"tailor.toml").unwrap_or_default();
+        let copy_path = slurmctld.state_dir().map(|dir| dir.join(LAST_GOOD_COPY));
+        let (stop_watching, watching) = Watcher::load(path, copy_path, policy.clone()).start();
+        let (users, finding_users) = NameCache::start("users", users::user_name);
+        let (groups, finding_groups) = NameCache::start("groups", users::group_names);
+        let (decision_log, writing) = DecisionLog::start(Arc::clone(&users));
+        let workers = [writing, watching, finding_users, finding_groups];
+        let workers = Mutex::new(workers.into_iter().flatten().collect());
+        Self { slurmctld, policy, users, groups, decision_log, stop_watching, workers }
+    }
+
+    fn stop(&self) {
+        let deadline = Instant::now() + SHUTDOWN_PATIENCE;
+        let mut workers = mem::take(&mut *lock(&self.workers)).into_iter();
+        let _ = self.stop_watching.send(());
+
+        // The log's thread goes first, since its last lines still need users' names.
+        self.decision_log.close();
+        if let Some(writing) = workers.next() {
+            writing.wait_until(deadline);
+        }
+        self.users.close();
+        self.groups.close();
+        let deadline = deadline.max(Instant::now() + SHUTDOWN_PATIENCE / 4);
+        workers.for_each(|worker| worker.wait_until(deadline));
+    }
+}

@@ -1,0 +1,51 @@
+//! What a rule may ask about a job beyond its fields, fetched only if one does.
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
+use std::sync::Arc;
+
+use tailor_core::Origin;
+
+use super::Controller;
+use crate::slurm::job::Job;
+
+/// The surroundings of one request. Each answer is kept, so that all rules get the same one.
+pub struct JobOrigin<'a> {
+    controller: &'a Controller,
+    job: &'a Job,
+    user: OnceCell<Option<Arc<String>>>,
+    groups: OnceCell<Option<Arc<Vec<String>>>>,
+    script: OnceCell<Option<&'a [u8]>>,
+}
+
+impl<'a> JobOrigin<'a> {
+    /// Fetches nothing yet.
+    pub fn new(controller: &'a Controller, job: &'a Job) -> Self {
+        let (user, groups, script) = Default::default();
+        Self { controller, job, user, groups, script }
+    }
+}
+
+impl Origin for JobOrigin<'_> {
+    fn user(&self) -> Option<Cow<'_, str>> {
+        let user = self.user.get_or_init(|| self.controller.users.get(self.job.owner()));
+        user.as_deref().map(Cow::from)
+    }
+
+    fn groups(&self) -> Option<Cow<'_, [String]>> {
+        let groups = self.groups.get_or_init(|| self.controller.groups.get(self.job.owner()));
+        groups.as_deref().map(Cow::from)
+    }
+
+    fn script(&self) -> Option<&[u8]> {
+        *self.script.get_or_init(|| self.job.script())
+    }
+
+    fn env(&self, name: &str) -> Option<Cow<'_, str>> {
+        self.job.variables().get(name).map(String::from_utf8_lossy)
+    }
+
+    fn default_partition(&self) -> Option<Cow<'_, str>> {
+        self.controller.slurmctld.default_partition().map(Cow::from)
+    }
+}

@@ -1,0 +1,106 @@
+//! The path of a job: read it, judge it, write it back, and tell those concerned.
+
+use std::ffi::c_int;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use tailor_core::{
+    Decision, Event, JobFields, Policy, Record, Request, Verdict, evaluate, evaluate_update,
+};
+
+use super::origin::JobOrigin;
+use super::{Controller, report};
+use crate::slurm::job::{Job, Reply};
+use crate::slurm::{RELEASE, SUCCESS, guard};
+
+impl Controller {
+    /// Judges a new job, corrects it, and returns Slurm's code for the verdict.
+    pub fn submit(&self, job: &mut Job, reply: Reply<'_>) -> c_int {
+        let Some(in_force) = self.policy.get() else { return SUCCESS };
+        let policy = &in_force.policy;
+        let fields = job.submitted_fields();
+        let decision = guard(|| self.correct(policy, job, &fields)).flatten();
+        self.conclude(policy, Event::Submit, job, fields, decision, reply)
+    }
+
+    /// Judges `scontrol update` by the user `sender`. An update is never corrected.
+    pub fn modify(&self, job: &Job, sender: u32, reply: Reply<'_>) -> c_int {
+        let Some(in_force) = self.policy.get() else { return SUCCESS };
+        if self.slurmctld.is_administrator(sender) {
+            return SUCCESS;
+        }
+        let policy = &in_force.policy;
+        let fields = job.updated_fields();
+        let decision = guard(|| {
+            panic_on_request(&fields);
+            evaluate_update(policy, &fields, &JobOrigin::new(self, job))
+        });
+        // Holding an array would otherwise fill the decision log with a line for each task.
+        if decision
+            .as_ref()
+            .is_some_and(|d| d.verdict != Verdict::Rejected && d.findings.is_empty())
+        {
+            return SUCCESS;
+        }
+        self.conclude(policy, Event::Update, job, fields, decision, reply)
+    }
+
+    /// `None` for an internal error. The job is written last, so that it is then untouched.
+    fn correct(&self, policy: &Policy, job: &mut Job, fields: &JobFields) -> Option<Decision> {
+        let (decision, rewrite) = {
+            let origin = JobOrigin::new(self, job);
+            let request = Request::new(fields, &origin);
+            let decision = evaluate(policy, &request);
+            let rewrite = decision.rewrite(&request, RELEASE);
+            (decision, rewrite)
+        };
+        panic_on_request(fields);
+        if let Some(rewrite) = rewrite {
+            job.apply(fields, &rewrite)
+                .inspect_err(|field| log::error!("Slurm's {field} cannot hold the corrected value"))
+                .ok()?;
+        }
+        Some(decision)
+    }
+
+    fn conclude(
+        &self,
+        policy: &Policy,
+        event: Event,
+        job: &Job,
+        fields: JobFields,
+        decision: Option<Decision>,
+        mut reply: Reply<'_>,
+    ) -> c_int {
+        let decision = decision.unwrap_or_else(|| Decision::internal_error(policy));
+        let code = report::error_code(&decision);
+        // The verdict stands, whatever becomes of its reports.
+        guard(|| {
+            reply.append(decision.messages.iter().map(|message| message.text.as_str()));
+            report::log(event, job, &fields, &decision);
+            if let Some(path) = &policy.decision_log {
+                self.decision_log.record(path, self.record(event, job, fields, decision));
+            }
+        });
+        code
+    }
+
+    fn record(&self, event: Event, job: &Job, request: JobFields, decision: Decision) -> Record {
+        Record {
+            version: Record::VERSION,
+            time: SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |time| time.as_secs()),
+            event,
+            uid: job.owner(),
+            user: None,
+            default_partition: self.slurmctld.default_partition(),
+            request,
+            verdict: decision.verdict,
+            changes: decision.changes,
+            findings: decision.findings,
+        }
+    }
+}
+
+/// Lets the tests of `on-error` cause a panic. Release builds have no such thing.
+fn panic_on_request(fields: &JobFields) {
+    debug_assert!(fields.comment.as_deref() != Some("tailor-test-panic"), "injected by a test");
+}

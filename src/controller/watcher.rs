@@ -1,0 +1,190 @@
+//! Keeps the policy in force in step with `tailor.toml`, and the last good copy with both.
+//!
+//! The file is read at an interval. That sees a rename, a changed link and an edit on another NFS
+//! client alike, and does not depend on `scontrol reconfigure`, which differs between releases.
+
+use std::path::PathBuf;
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::sync::{Arc, Mutex};
+use std::thread;
+use std::time::Duration;
+
+use super::policy_file::{self, GoodPolicy};
+use super::worker::{Worker, lock};
+use crate::os::inotify::WriteWatch;
+
+const INTERVAL: Duration = Duration::from_millis(200);
+/// For how many intervals the file must rest before it counts as written.
+const SETTLING_INTERVALS: u32 = 2;
+/// After how many intervals the log says that we are waiting for a writer.
+const SLOW_WRITER_INTERVALS: u32 = 10;
+
+/// The policy in force. A job takes its own reference once, and so sees one whole policy.
+#[derive(Clone, Default)]
+pub struct InForce(Arc<Mutex<Option<Arc<GoodPolicy>>>>);
+
+impl InForce {
+    /// `None` until there has been a good policy.
+    pub fn get(&self) -> Option<Arc<GoodPolicy>> {
+        lock(&self.0).clone()
+    }
+
+    fn set(&self, policy: Arc<GoodPolicy>) {
+        // Freed after the lock is released.
+        let _old = lock(&self.0).replace(policy);
+    }
+}
+
+/// The file's content, or why it cannot be read.
+type Reading = Result<Vec<u8>, String>;
+
+/// Follows one policy file.
+pub struct Watcher {
+    path: PathBuf,
+    copy_path: Option<PathBuf>,
+    in_force: InForce,
+    writes: WriteWatch,
+    reading: Reading,
+    /// For how many intervals `reading` has been the same, and nobody has been writing.
+    unchanged_for: u32,
+    settled_for: u32,
+    /// The last reading that was taken or refused, so that neither is logged twice.
+    judged: Option<Reading>,
+    copy: Copy,
+}
+
+/// The state of the last good copy.
+#[derive(PartialEq)]
+enum Copy {
+    Current,
+    Outdated,
+    /// Outdated, and the log has said so.
+    Failing,
+}
+
+impl Watcher {
+    /// Puts the best policy to be had in force before it returns.
+    pub fn load(path: PathBuf, copy_path: Option<PathBuf>, in_force: InForce) -> Self {
+        let mut writes = WriteWatch::default();
+        writes.is_busy(&path);
+        let reading = policy_file::read(&path);
+        let mut watcher = Self {
+            path,
+            copy_path,
+            in_force,
+            writes,
+            reading,
+            unchanged_for: 0,
+            settled_for: 0,
+            judged: None,
+            copy: Copy::Current,
+        };
+
+        let last_good = watcher.read_copy();
+        if let Some(last_good) = &last_good {
+            watcher.in_force.set(Arc::clone(last_good));
+        }
+        if last_good.is_some_and(|good| watcher.reading.as_ref() != Ok(&good.text)) {
+            // A restart can meet a half-written file too.
+            for _ in 0..SETTLING_INTERVALS {
+                thread::sleep(INTERVAL);
+                watcher.look();
+            }
+        } else {
+            watcher.judge();
+            watcher.update_copy();
+        }
+        watcher
+    }
+
+    /// Goes on watching in the background, until something is sent to the sender.
+    pub fn start(mut self) -> (Sender<()>, Option<Worker>) {
+        let (stop, stopped) = mpsc::channel();
+        let worker = Worker::spawn("tailor-policy", move || {
+            let goes_on = stopped.recv_timeout(INTERVAL) == Err(RecvTimeoutError::Timeout);
+            if goes_on {
+                self.look();
+            }
+            goes_on
+        });
+        (stop, worker)
+    }
+
+    fn look(&mut self) {
+        // In this order, a write that overlaps the read is always noticed.
+        let reading = policy_file::read(&self.path);
+        let is_busy = self.writes.is_busy(&self.path);
+
+        let count = |holds, intervals: u32| if holds { intervals.saturating_add(1) } else { 0 };
+        let is_unchanged = reading == self.reading;
+        self.unchanged_for = count(is_unchanged, self.unchanged_for);
+        self.settled_for = count(is_unchanged && !is_busy, self.settled_for);
+        self.reading = reading;
+
+        if self.judged.as_ref() != Some(&self.reading) {
+            if self.settled_for >= SETTLING_INTERVALS {
+                self.judge();
+            } else if self.unchanged_for == SLOW_WRITER_INTERVALS {
+                let path = self.path.display();
+                log::warn!("{path} is still being written; it will be read once it is closed");
+            }
+        }
+        self.update_copy();
+    }
+
+    fn judge(&mut self) {
+        self.judged = Some(self.reading.clone());
+        let current = self.in_force.get();
+        match self.successor_of(current.as_deref()) {
+            Ok(new) => {
+                if current.is_none_or(|current| current.text != new.text) {
+                    self.copy = Copy::Outdated;
+                }
+                let new = Arc::new(new);
+                self.in_force.set(Arc::clone(&new));
+                let (path, rules) = (self.path.display(), new.policy.rules.len());
+                let plural = if rules == 1 { "" } else { "s" };
+                log::info!("loaded {path}: {rules} rule{plural} in force");
+                for warning in new.policy.warnings() {
+                    log::warn!("{path}:{warning}");
+                }
+            }
+            Err(problem) if current.is_some() => {
+                log::error!("{problem}; the last good policy stays in force");
+            }
+            Err(problem) => log::error!("{problem}; no policy is in force, jobs pass unchanged"),
+        }
+    }
+
+    fn successor_of(&self, current: Option<&GoodPolicy>) -> Result<GoodPolicy, String> {
+        let new = policy_file::parse(&self.path, self.reading.clone()?)?;
+        match current.and_then(|current| policy_file::looks_cut_off(&new, current)) {
+            Some(why) => Err(format!("{} looks half-written: {why}", self.path.display())),
+            None => Ok(new),
+        }
+    }
+
+    fn read_copy(&self) -> Option<Arc<GoodPolicy>> {
+        let path = self.copy_path.as_ref().filter(|path| path.exists())?;
+        policy_file::read(path)
+            .and_then(|text| policy_file::parse(path, text))
+            .inspect_err(|problem| log::warn!("the last good copy is of no use: {problem}"))
+            .ok()
+            .map(Arc::new)
+    }
+
+    fn update_copy(&mut self) {
+        if self.copy == Copy::Current {
+            return;
+        }
+        let (Some(path), Some(good)) = (&self.copy_path, self.in_force.get()) else { return };
+        match policy_file::save(path, &good.text) {
+            Ok(()) => self.copy = Copy::Current,
+            Err(error) if self.copy == Copy::Outdated => {
+                log::error!("cannot save the last good copy {}: {error}", path.display());
+                self.copy = Copy::Failing;
+            }
+            Err(_) => {}
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! The few system calls that the controller's side needs and `std` lacks.
+
+pub mod inotify;
+pub mod process;
+pub mod users;

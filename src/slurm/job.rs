@@ -1,0 +1,155 @@
+//! The two things that Slurm hands to `job_submit`: the request, and the message for its user.
+
+use std::ffi::c_char;
+use std::ops::RangeInclusive;
+
+use tailor_core::{Client, JobFields, Rewrite};
+
+use super::alloc::{SlurmString, borrowed_bytes};
+use super::environment::{Environment, Variables};
+use super::{fields, sys};
+
+/// A `job_desc_msg_t` whose pointers are known to be as slurmctld unpacks them.
+#[repr(transparent)]
+pub struct Job(sys::job_desc_msg_t);
+
+impl Job {
+    /// # Safety
+    /// `job` is null or points to a request that nothing else uses for `'a`. Its strings and
+    /// arrays are null or come from Slurm's allocator, and their counts are right.
+    pub unsafe fn from_ptr<'a>(job: *mut sys::job_desc_msg_t) -> Option<&'a mut Self> {
+        // SAFETY: `Self` is a transparent wrapper, and the caller vouches for its invariant.
+        unsafe { job.cast::<Self>().as_mut() }
+    }
+
+    /// The job's owner, who is not the sender when root submits for someone.
+    pub fn owner(&self) -> u32 {
+        self.0.user_id
+    }
+
+    /// The fields of a new job.
+    pub fn submitted_fields(&self) -> JobFields {
+        // Later components of a batch hetjob have an environment but no script.
+        let is_batch = !self.0.script.is_null() || self.0.env_size > 0;
+        let client = if is_batch { Client::Batch } else { Client::Interactive };
+        // SAFETY: the type's invariant.
+        JobFields { client, ..unsafe { fields::read(&self.0) } }
+    }
+
+    /// The fields that an update changes.
+    pub fn updated_fields(&self) -> JobFields {
+        // An update never says which component it is for, and leaves this field at zero.
+        // SAFETY: the type's invariant.
+        JobFields { het_job_offset: None, ..unsafe { fields::read(&self.0) } }
+    }
+
+    /// The job that an update is for, as its sender wrote it.
+    pub fn id(&self) -> Option<&[u8]> {
+        // SAFETY: the type's invariant; the borrow of `self` keeps the string alive.
+        unsafe { borrowed_bytes(self.0.job_id_str) }
+    }
+
+    /// The batch script.
+    pub fn script(&self) -> Option<&[u8]> {
+        // SAFETY: the type's invariant; the borrow of `self` keeps the string alive.
+        unsafe { borrowed_bytes(self.0.script) }
+    }
+
+    /// A batch job's environment.
+    pub fn variables(&self) -> Variables<'_> {
+        // SAFETY: the type's invariant; the borrow of `self` keeps the array alive.
+        unsafe { Variables::new(self.0.environment, self.0.env_size) }
+    }
+
+    /// A batch job's environment, to be edited.
+    pub fn environment(&mut self) -> Environment<'_> {
+        // SAFETY: the type's invariant.
+        unsafe { Environment::new(&mut self.0.environment, &mut self.0.env_size) }
+    }
+
+    /// Applies all of `rewrite` to a request that read as `old`, or none of it.
+    ///
+    /// # Errors
+    /// The name of a field that cannot hold its new value.
+    pub fn apply(&mut self, old: &JobFields, rewrite: &Rewrite) -> Result<(), &'static str> {
+        let new = &rewrite.fields;
+        if let Some(field) = fields::unwritable(old, new) {
+            return Err(field);
+        }
+        if !rewrite.env.iter().all(|(name, value)| Environment::can_hold(name, value.as_deref())) {
+            return Err("environment");
+        }
+
+        // SAFETY: the type's invariant.
+        unsafe { fields::write(&mut self.0, old, new) };
+        if (new.min_nodes, new.max_nodes) != (old.min_nodes, old.max_nodes) {
+            self.keep_node_counts(new.min_nodes.unwrap_or(1)..=new.max_nodes.unwrap_or(0));
+        }
+        // An environment would make srun's request look like a batch job to later plugins.
+        if old.client == Client::Batch {
+            for (name, value) in &rewrite.env {
+                self.environment().set(name, value.as_deref());
+            }
+        }
+        Ok(())
+    }
+
+    /// `-N 1,2,8` also sends its list of counts, which has to stay within the new bounds.
+    fn keep_node_counts(&mut self, bounds: RangeInclusive<u32>) {
+        // SAFETY: the shim returns null or the address of a string field of this request.
+        let Some(slot) = (unsafe { sys::tailor_job_size_str(&mut self.0).as_mut() }) else {
+            return;
+        };
+        // SAFETY: the type's invariant.
+        let counts = unsafe { SlurmString::in_slot(slot) };
+        let kept = counts.bytes().map(|list| counts_within(&String::from_utf8_lossy(list), bounds));
+        *counts = kept.as_deref().filter(|kept| !kept.is_empty()).into();
+    }
+}
+
+/// What lies within `bounds` of a list such as `1-2,4,8`.
+fn counts_within(list: &str, bounds: RangeInclusive<u32>) -> String {
+    let clip = |item: &str| {
+        let (first, last) = item.split_once('-').unwrap_or((item, item));
+        let first = first.parse::<u32>().ok()?.max(*bounds.start());
+        let last = last.parse::<u32>().ok()?.min(*bounds.end());
+        (first <= last).then(|| format!("{first}-{last}"))
+    };
+    list.split(',').filter_map(clip).collect::<Vec<_>>().join(",")
+}
+
+/// `*err_msg`: the text that Slurm shows the user, shared by all job_submit plugins.
+pub struct Reply<'a>(Option<&'a mut SlurmString>);
+
+impl Reply<'_> {
+    /// # Safety
+    /// `err_msg` is null, or points to null or to a C string from Slurm's allocator, and nothing
+    /// else uses it while the result lives.
+    pub unsafe fn from_ptr(err_msg: *mut *mut c_char) -> Self {
+        // SAFETY: the caller vouches for both pointers.
+        Self(unsafe { err_msg.as_mut().map(|slot| SlurmString::in_slot(slot)) })
+    }
+
+    /// Adds lines below those of earlier plugins.
+    pub fn append<'l>(&mut self, lines: impl IntoIterator<Item = &'l str>) {
+        let Some(text) = self.0.as_deref_mut() else { return };
+        let added: Vec<&[u8]> = lines.into_iter().flat_map(|l| [b"\n", l.as_bytes()]).collect();
+        *text = match (text.bytes().unwrap_or_default(), &added[..]) {
+            (_, []) => return,
+            ([], [_newline, added @ ..]) => SlurmString::concat(added),
+            (earlier, added) => SlurmString::concat(&[&[earlier], added].concat()),
+        };
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::counts_within;
+
+    #[test]
+    fn a_list_of_node_counts_is_clipped_to_the_bounds() {
+        assert_eq!(counts_within("1-2,4,8-16", 2..=10), "2-2,4-4,8-10");
+        assert_eq!(counts_within("1-2,4", 3..=3), "");
+        assert_eq!(counts_within("x,-,99999999999,3", 1..=4), "3-3");
+    }
+}
