@@ -53,4 +53,4 @@ pub use text::{Glob, Language, Piece, Placeholder, Template, Text, closest, prin
 pub use units::{BadSpelling, Memory, Minutes};
 pub use vocabulary::{Mode, OnError, Subject};
 pub use wire::{Client, JobFields, Release, Rewrite, Sharing};
-pub use wording::describe;
+pub use wording::{describe, figure};

@@ -26,6 +26,7 @@ impl Language {
 }
 
 /// `format!` in the user's language. Both wordings stand side by side, so neither is forgotten.
+#[macro_export]
 macro_rules! say {
     ($language:expr, $english:literal, $french:literal $(,)?) => {
         match $language {

@@ -98,7 +98,7 @@ impl<'r> Voice<'r> {
 }
 
 /// A value of `amount` as sbatch spells it.
-pub(crate) fn figure(amount: Amount, value: u64) -> String {
+pub fn figure(amount: Amount, value: u64) -> String {
     match amount.unit() {
         Unit::Count => value.to_string(),
         Unit::Memory if value == UNBOUNDED => Memory(0).to_string(),
