@@ -5,16 +5,17 @@ use std::{fs, io};
 
 use clap::CommandFactory;
 
-use crate::Cli;
 use crate::output::{Output, reason};
 use crate::status::{Error, Result, Status};
+use crate::{Cli, schema};
 
 const EXAMPLES: &str = "\
 Examples:
   tailor generate man /usr/local/share/man/man1
-  tailor generate completions bash > /etc/bash_completion.d/tailor";
+  tailor generate completions bash > /etc/bash_completion.d/tailor
+  tailor generate schema > tailor.schema.json";
 
-/// Write man pages or shell completions
+/// Write man pages, shell completions or the policy's JSON Schema
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -35,6 +36,8 @@ enum What {
         /// The shell
         shell: clap_complete::Shell,
     },
+    /// Print the policy's JSON Schema, for editors
+    Schema,
 }
 
 pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
@@ -47,6 +50,7 @@ pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
             clap_complete::generate(*shell, &mut Cli::command(), "tailor", &mut script);
             out.bytes(&script);
         }
+        What::Schema => writeln!(out, "{:#}", schema::policy()),
     }
     Ok(Status::Fine)
 }

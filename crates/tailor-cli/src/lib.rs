@@ -3,15 +3,25 @@
 //! Each subcommand is a module with an `Args` type and a `run` function.
 #![forbid(unsafe_code)]
 
+mod cases;
 pub mod check;
 mod diagnostics;
+mod doctor;
+mod explain;
 mod generate;
+mod history;
+mod init;
+mod live;
 pub mod output;
 pub mod policy_file;
+mod replay;
+mod report;
 pub mod sbatch;
+mod schema;
 pub mod slurm_conf;
 pub mod source;
 pub mod status;
+mod table;
 mod validate;
 
 use std::process::ExitCode;
@@ -44,6 +54,12 @@ struct Cli {
 #[derive(clap::Subcommand)]
 enum Command {
     Validate(validate::Args),
+    Test(cases::Args),
+    Init(init::Args),
+    Doctor(doctor::Args),
+    Replay(replay::Args),
+    Report(report::Args),
+    Explain(explain::Args),
     Generate(generate::Args),
 }
 
@@ -51,6 +67,12 @@ impl Command {
     fn run(&self, out: &mut Output) -> Result<Status> {
         match self {
             Self::Validate(args) => validate::run(args, out),
+            Self::Test(args) => cases::run(args, out),
+            Self::Init(args) => init::run(args, out),
+            Self::Doctor(args) => doctor::run(args, out),
+            Self::Replay(args) => replay::run(args, out),
+            Self::Report(args) => report::run(args, out),
+            Self::Explain(args) => explain::run(args, out),
             Self::Generate(args) => generate::run(args, out),
         }
     }

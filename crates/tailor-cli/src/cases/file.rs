@@ -1,0 +1,165 @@
+//! The format of `NAME.test.toml`.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Deserialize;
+use tailor_core::{Decision, JobFields, Policy, StatedOrigin, Verdict, closest, evaluate_update};
+use toml::Spanned;
+
+use super::update;
+use crate::check;
+use crate::diagnostics::Remark;
+use crate::sbatch::{Invocation, Program, Submission};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    #[serde(default)]
+    case: Vec<Case>,
+}
+
+/// One `[[case]]`.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Case {
+    pub name: Spanned<String>,
+    command: Spanned<String>,
+    script: Option<Spanned<String>>,
+    user: Option<String>,
+    groups: Option<Vec<String>>,
+    #[serde(default)]
+    env: BTreeMap<String, String>,
+    pub verdict: Spanned<Verdict>,
+    pub options: Option<Spanned<Options>>,
+    pub rules: Option<Spanned<Vec<Spanned<String>>>>,
+    pub says: Option<Spanned<Vec<Spanned<String>>>>,
+}
+
+/// The options that a case expects to be changed.
+#[derive(Deserialize)]
+pub struct Options(BTreeMap<String, OptionValue>);
+
+/// The value that an option ends with.
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[serde(untagged, expecting = "expected a string, an integer, true or false")]
+pub enum OptionValue {
+    Flag(bool),
+    Number(i64),
+    Text(String),
+    /// What TOML makes of `env.NAME = "value"`.
+    Group(BTreeMap<String, OptionValue>),
+}
+
+/// What a case sends to the controller.
+enum Request {
+    Submit(Submission),
+    Update(Box<JobFields>),
+}
+
+/// Each case with the policy's decision, or else everything that is wrong with the file.
+pub fn decide(bytes: &[u8], policy: &Policy) -> Result<Vec<(Case, Decision)>, Vec<Remark>> {
+    let cases = parse(bytes).map_err(|remark| vec![remark])?;
+    let mut errors = Vec::new();
+    let mut names = BTreeSet::new();
+    let mut decided = Vec::new();
+    for case in cases {
+        if !names.insert(case.name.get_ref().clone()) {
+            errors.push(Remark::new(case.name.span(), "an earlier case has this name"));
+        }
+        errors.extend(case.unknown_rules(policy));
+        match case.decide(policy) {
+            Ok(decision) => decided.push((case, decision)),
+            Err(error) => errors.push(error),
+        }
+    }
+    if errors.is_empty() { Ok(decided) } else { Err(errors) }
+}
+
+fn parse(bytes: &[u8]) -> Result<Vec<Case>, Remark> {
+    let text = std::str::from_utf8(bytes).map_err(|error| {
+        let at = error.valid_up_to();
+        Remark::new(at..at + 1, "this is not UTF-8").help("save the file as UTF-8")
+    })?;
+    let file: File = toml::from_str(text)
+        .map_err(|error| Remark::new(error.span().unwrap_or_default(), error.message()))?;
+    Ok(file.case)
+}
+
+impl Case {
+    fn unknown_rules(&self, policy: &Policy) -> Vec<Remark> {
+        let ids = || policy.rules.iter().map(|rule| rule.id.as_str());
+        let listed = self.rules.iter().flat_map(Spanned::get_ref);
+        let unknown = listed.filter(|id| !ids().any(|known| known == id.get_ref()));
+        unknown
+            .map(|id| Remark {
+                help: closest(id.get_ref(), ids()).map(|id| format!("did you mean `{id}`?")),
+                ..Remark::new(id.span(), format!("the policy has no rule `{id}`"))
+            })
+            .collect()
+    }
+
+    fn decide(&self, policy: &Policy) -> Result<Decision, Remark> {
+        let origin = StatedOrigin {
+            user: self.user.clone(),
+            groups: self.groups.clone(),
+            ..StatedOrigin::default()
+        };
+        Ok(match self.request()? {
+            Request::Submit(job) => check::merge(check::judge(policy, &job, &origin)),
+            Request::Update(fields) => evaluate_update(policy, &fields, &origin),
+        })
+    }
+
+    fn request(&self) -> Result<Request, Remark> {
+        let wrong = |message: String| Remark::new(self.command.span(), message);
+        let words = shlex::split(self.command.get_ref())
+            .ok_or_else(|| wrong("a quote is not closed".to_owned()))?;
+        let (name, args) = words.split_first().map_or(("", &[][..]), |(name, args)| (name, args));
+        if let Some(script) = self.script.as_ref().filter(|_| name != "sbatch") {
+            return Err(Remark::new(script.span(), "only sbatch takes a script"));
+        }
+        if name == "scontrol" && args.first().is_some_and(|verb| verb == "update") {
+            return update::fields(&args[1..])
+                .map(|job| Request::Update(job.into()))
+                .map_err(wrong);
+        }
+        let program = Program::named(name).ok_or_else(|| {
+            wrong("the command must be sbatch, srun, salloc or scontrol update".to_owned())
+        })?;
+
+        // The line endings are those of the test file, not a choice of the case.
+        let script = self.script.as_ref().map(|script| script.get_ref().replace("\r\n", "\n"));
+        let script = script.as_deref().map(str::as_bytes);
+        let invocation = Invocation { script, env: &self.env, ..Invocation::new(program, args) };
+        let submission = invocation.submit();
+        submission.map(Request::Submit).map_err(|why| wrong(format!("{name} refuses this: {why}")))
+    }
+}
+
+impl Options {
+    /// Each option under its full name, such as `env.NAME`.
+    pub fn flattened(&self) -> BTreeMap<String, &OptionValue> {
+        let mut all = BTreeMap::new();
+        for (name, value) in &self.0 {
+            match value {
+                OptionValue::Group(group) => {
+                    all.extend(group.iter().map(|(key, value)| (format!("{name}.{key}"), value)));
+                }
+                _ => all.extend([(name.clone(), value)]),
+            }
+        }
+        all
+    }
+}
+
+impl OptionValue {
+    /// The value as a decision spells it.
+    pub fn text(&self) -> String {
+        match self {
+            Self::Flag(flag) => flag.to_string(),
+            Self::Number(number) => number.to_string(),
+            Self::Text(text) => text.clone(),
+            Self::Group(_) => String::new(),
+        }
+    }
+}

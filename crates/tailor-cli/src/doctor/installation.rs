@@ -1,0 +1,249 @@
+//! Whether Slurm can load the plugin, and the plugin its policy.
+
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+use std::{fs, thread};
+
+use tailor_core::Release;
+
+use super::access::{Opening, Right, SlurmUser};
+use super::findings::Findings;
+use super::library::{self, Build, JOB_SUBMIT, PlugstackLine, SPANK};
+use crate::output::reason;
+use crate::slurm_conf::{self, Settings};
+
+/// This machine's Slurm.
+pub struct Installation<'a> {
+    slurm_conf: &'a Path,
+    /// What the next start will read.
+    file: &'a Settings,
+    /// What is running, if it answers.
+    controller: Option<&'a Settings>,
+    series: Option<Release>,
+    plugin_folders: Vec<PathBuf>,
+    user: Option<SlurmUser>,
+}
+
+impl<'a> Installation<'a> {
+    pub fn new(slurm_conf: &'a Path, file: &'a Settings, controller: Option<&'a Settings>) -> Self {
+        Self {
+            slurm_conf,
+            file,
+            controller,
+            series: library::installed_series(),
+            plugin_folders: library::plugin_folders(file, controller),
+            user: SlurmUser::of(file),
+        }
+    }
+
+    pub fn check_controller(&self, findings: &mut Findings) {
+        if self.user.is_none() {
+            let name = SlurmUser::name_in(self.file);
+            findings
+                .note(format!("this machine has no user {name}, so file rights are not checked"));
+        }
+        let running = self.controller.and_then(|c| library::parse_series(c.get("SLURM_VERSION")?));
+        if let Some((running, installed)) = running.zip(self.series).filter(|(a, b)| a != b) {
+            findings
+                .note(format!("Slurm {running} is running, and a restart will run {installed}"));
+        }
+        self.check_library(Path::new(JOB_SUBMIT), "slurmctld cannot start with it", findings);
+        self.check_listing(findings);
+    }
+
+    fn check_library(&self, name: &Path, harm: &str, findings: &mut Findings) {
+        let Some(path) = library::find(name, &self.plugin_folders) else {
+            let folders: Vec<_> = self.plugin_folders.iter().map(|f| f.to_string_lossy()).collect();
+            let place =
+                self.plugin_folders.first().map_or(name.to_owned(), |first| first.join(name));
+            let fix = format!("install libslurm_tailor.so as {}", quoted(&place));
+            let what = if name.is_absolute() {
+                format!("{} does not exist", name.display())
+            } else {
+                format!("{} is missing from PluginDir ({})", name.display(), folders.join(":"))
+            };
+            return findings.problem(what, fix);
+        };
+        let shown = path.display();
+        let build = match fs::read(&path) {
+            Ok(bytes) => Build::of(&bytes),
+            Err(error) => {
+                let what = format!("{shown} cannot be read: {}", reason(&error));
+                return findings.problem(what, format!("chmod a+r {}", quoted(&path)));
+            }
+        };
+        match (build, self.series) {
+            (None, _) => findings.problem(
+                format!("{shown} is not a build of slurm-tailor"),
+                "install libslurm_tailor.so in its place",
+            ),
+            (Some(Build { series, .. }), Some(installed)) if series != installed => findings
+                .problem(
+                    format!(
+                        "{shown} is built for Slurm {series}, but {installed} is installed: {harm}"
+                    ),
+                    format!(
+                        "before any restart, install a build for Slurm {installed} in its place"
+                    ),
+                ),
+            (Some(Build { version, series }), Some(_)) => {
+                findings.fine(format!("{shown} is slurm-tailor {version} for Slurm {series}"));
+            }
+            (Some(Build { series, .. }), None) => findings.note(format!(
+                "{shown} is built for Slurm {series}; no Slurm on the PATH gave its version"
+            )),
+        }
+        self.check_rights(&path, findings);
+    }
+
+    fn check_listing(&self, findings: &mut Findings) {
+        let plugins = job_submit_plugins(self.file);
+        let position = |name| plugins.iter().position(|plugin| *plugin == name);
+        let mut wanted: Vec<_> = plugins.iter().copied().filter(|name| *name != "tailor").collect();
+        wanted.push("tailor");
+        let fix = format!(
+            "write JobSubmitPlugins={} in {}, then run: scontrol reconfigure",
+            wanted.join(","),
+            self.slurm_conf.display()
+        );
+        match (position("tailor"), position("lua")) {
+            (None, _) => findings.problem("JobSubmitPlugins does not list tailor", fix),
+            (Some(tailor), Some(lua)) if tailor < lua => findings.problem(
+                "JobSubmitPlugins lists tailor before lua, which can then undo its corrections and \
+                 replace its messages",
+                fix,
+            ),
+            _ if self.controller.is_some_and(|c| job_submit_plugins(c) != plugins) => findings
+                .problem(
+                    "slurmctld has not read the JobSubmitPlugins of slurm.conf yet",
+                    "scontrol reconfigure",
+                ),
+            _ => findings.fine(format!("JobSubmitPlugins={}", plugins.join(","))),
+        }
+    }
+
+    pub fn check_node_side(&self, needs_mps: bool, findings: &mut Findings) {
+        let plugstack = self.file.get("PlugStackConfig").unwrap_or("plugstack.conf");
+        let plugstack = self.slurm_conf.with_file_name("").join(plugstack);
+        let Some(line) = PlugstackLine::find(&plugstack) else {
+            let missing = format!("{} does not list {SPANK}", plugstack.display());
+            return if needs_mps {
+                let fix = format!("add the line `optional {SPANK}` to it, on every node");
+                findings.problem(format!("a rule sets mps-daemon, but {missing}"), fix);
+            } else {
+                findings
+                    .note(format!("{missing}, so jobs that run out of memory are not told why"));
+            };
+        };
+        let file = line.file.display();
+        self.check_library(&line.library, "sbatch, srun and the nodes cannot load it", findings);
+        if line.required {
+            findings.note(format!(
+                "{file} calls {SPANK} required: if it fails to load, nobody can submit; optional is safer"
+            ));
+        }
+        if needs_mps && line.arguments.iter().any(|argument| argument == "mps=off") {
+            findings.problem(
+                format!("a rule sets mps-daemon, but {file} has mps=off"),
+                "remove mps=off",
+            );
+        }
+    }
+
+    /// Whether the policy is there, safe and in force.
+    pub fn check_policy_file(&self, findings: &mut Findings) {
+        let path = slurm_conf::policy_beside(self.slurm_conf);
+        let shown = path.display();
+        if path.try_exists().is_ok_and(|exists| !exists) {
+            let fix = format!("tailor init > {}", quoted(&path));
+            return findings.problem(format!("{shown} does not exist"), fix);
+        }
+        if self.user.is_some() {
+            let fine = format!("{shown} can be read by the Slurm user, and written by nobody else");
+            findings.group(fine, |findings| self.check_rights(&path, findings));
+        }
+    }
+
+    /// Compares the policy with the copy that the plugin keeps of the one in force.
+    pub fn check_in_force(&self, policy: &[u8], findings: &mut Findings) {
+        const RELOAD_TIME: Duration = Duration::from_secs(5);
+        let loaded = self.controller.filter(|c| job_submit_plugins(c).contains(&"tailor"));
+        let Some(state) = loaded.and_then(|c| c.get("StateSaveLocation")) else { return };
+        let copy = Path::new(state).join("tailor.last-good.toml");
+        let start = Instant::now();
+        loop {
+            match fs::read(&copy) {
+                Ok(in_force) if in_force == policy => {
+                    return findings.fine("the policy is in force");
+                }
+                Err(error)
+                    if error.kind() != std::io::ErrorKind::NotFound
+                        || !Path::new(state).exists() =>
+                {
+                    return findings.note(
+                        "only root or the Slurm user on the controller can see which policy is in force",
+                    );
+                }
+                _ if start.elapsed() > RELOAD_TIME => break,
+                _ => thread::sleep(Duration::from_millis(100)),
+            }
+        }
+        findings.problem(
+            "slurmctld has not taken this policy",
+            "its log says why, on a line that holds `tailor:`",
+        );
+    }
+
+    pub fn check_decision_log(&self, log: &Path, findings: &mut Findings) {
+        let Some(user) = &self.user else { return };
+        let name = &user.name;
+        let place = if log.exists() { log } else { log.parent().unwrap_or(log) };
+        if place.try_exists().is_ok_and(|exists| !exists) {
+            let what = format!("the decision log's folder, {}, does not exist", place.display());
+            findings.problem(what, format!("install -d -o {name} -m 700 {}", quoted(place)));
+        } else if let Some(obstacle) = user.obstacle(place, Right::Write) {
+            findings.problem(
+                format!("{name} cannot write the decision log {}", log.display()),
+                format!("give {name} access to {}, or move decision-log", obstacle.display()),
+            );
+        } else {
+            findings.fine(format!("{name} can write the decision log {}", log.display()));
+        }
+    }
+
+    fn check_rights(&self, path: &Path, findings: &mut Findings) {
+        let Some(user) = &self.user else { return };
+        let shown = path.display();
+        if let Some(obstacle) = user.obstacle(path, Right::Read) {
+            let right = if obstacle.is_dir() { 'x' } else { 'r' };
+            let fix = format!("chmod a+{right} {}", quoted(&obstacle));
+            findings.problem(format!("the Slurm user, {}, cannot read {shown}", user.name), fix);
+        }
+        if let Some((place, opening)) = user.opening(path) {
+            let (who, command) = match opening {
+                Opening::Owner(uid) => (format!("user {uid}"), "chown root"),
+                Opening::Group(gid) => (format!("group {gid}"), "chmod g-w"),
+                Opening::Everyone => ("anyone".to_owned(), "chmod go-w"),
+            };
+            findings.problem(
+                format!("{who} can change {shown}"),
+                format!("{command} {}", quoted(&place)),
+            );
+        }
+    }
+}
+
+fn job_submit_plugins(settings: &Settings) -> Vec<&str> {
+    let names = settings.get("JobSubmitPlugins").into_iter().flat_map(|list| list.split(','));
+    names
+        .map(|name| name.trim_start_matches("job_submit/"))
+        .filter(|name| !name.is_empty())
+        .collect()
+}
+
+/// `path` as one word of a command to paste.
+fn quoted(path: &Path) -> String {
+    let text = path.to_string_lossy();
+    shlex::try_quote(&text).map(Cow::into_owned).unwrap_or_default()
+}

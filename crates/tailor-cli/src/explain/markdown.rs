@@ -1,0 +1,42 @@
+//! A policy's words as Markdown that shows them unchanged.
+
+/// `text` as code.
+pub fn code(text: &str) -> String {
+    if text.contains('`') { format!("`` {text} ``") } else { format!("`{text}`") }
+}
+
+/// Running text. What is in backquotes stays code, and an option becomes code, since some
+/// renderers would join its dashes.
+pub fn text(text: &str) -> String {
+    let pieces: Vec<_> = text.split('`').collect();
+    let piece = |(index, piece): (usize, &&str)| match index % 2 {
+        1 if index + 1 < pieces.len() => code(piece),
+        1 => format!("\\`{}", prose(piece)),
+        _ => prose(piece),
+    };
+    pieces.iter().enumerate().map(piece).collect()
+}
+
+fn prose(text: &str) -> String {
+    let word = |word: &str| {
+        let bare = word.trim_end_matches([',', '.', ';', ':', ')']);
+        if bare.starts_with("--") && bare.len() > 2 {
+            return code(bare) + &word[bare.len()..];
+        }
+        let escaped = |c| ["\\*_[]<&~".contains(c).then_some('\\'), Some(c)];
+        word.chars().flat_map(escaped).flatten().collect()
+    };
+    text.split(' ').map(word).collect::<Vec<String>>().join(" ")
+}
+
+/// A table without the columns that are empty throughout.
+pub fn table<const N: usize>(headings: [&str; N], rows: &[[String; N]]) -> String {
+    let used: Vec<_> =
+        (0..N).filter(|&column| rows.iter().any(|row| !row[column].is_empty())).collect();
+    let line = |cell: &dyn Fn(usize) -> String| {
+        format!("| {} |", used.iter().map(|&column| cell(column)).collect::<Vec<_>>().join(" | "))
+    };
+    let head = [line(&|column| headings[column].to_owned()), line(&|_| "---".to_owned())];
+    let body = rows.iter().map(|row| line(&|column| row[column].replace('|', "\\|")));
+    head.into_iter().chain(body).collect::<Vec<_>>().join("\n")
+}

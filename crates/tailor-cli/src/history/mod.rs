@@ -1,0 +1,197 @@
+//! Past jobs, streamed from decision logs, sacct's output or scripts, and counts of them.
+
+mod lines;
+mod progress;
+pub mod sacct;
+mod scripts;
+pub mod tally;
+
+use std::fmt;
+use std::io::Read;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use tailor_core::{Policy, Record};
+
+use self::lines::{Lines, MAX_LINE_MIB};
+pub use self::progress::Progress;
+use self::sacct::{Accounted, Table};
+use crate::output;
+use crate::sbatch::Submission;
+use crate::source;
+use crate::status::{Error, Result};
+
+/// One past job, as its source knows it.
+pub enum Entry {
+    Logged(Record),
+    Accounted(Accounted),
+    Script(Submission),
+}
+
+/// A file, or a line of one.
+#[derive(Debug, Clone, Copy)]
+pub struct Place<'a> {
+    file: &'a str,
+    line: Option<u64>,
+}
+
+/// The lines and scripts that could not be read.
+#[derive(Debug, Default, Serialize)]
+pub struct Skipped {
+    pub count: u64,
+    first: Vec<Skip>,
+}
+
+#[derive(Debug, Serialize)]
+struct Skip {
+    at: String,
+    reason: String,
+}
+
+/// Takes each job, and says whether to go on.
+pub type Visit<'a> = dyn FnMut(Place, Entry) -> Result<ControlFlow<()>> + 'a;
+
+/// Calls `visit` with each job of `inputs`. It is an error if they hold only bad lines.
+pub fn read(inputs: &[PathBuf], progress: &Progress, visit: &mut Visit) -> Result<Skipped> {
+    let mut reader =
+        Reader { progress, visit, skipped: Skipped::default(), jobs: 0, stopped: false };
+    let outcome = inputs.iter().try_for_each(|input| reader.input(input));
+    progress.finish();
+    outcome?;
+    reader.skipped.warn();
+    if reader.jobs == 0 && reader.skipped.count > 0 {
+        return Err(Error::new("no job could be read").help("--help says what the input must be"));
+    }
+    Ok(reader.skipped)
+}
+
+/// The input when none is named.
+pub fn decision_log(policy: &Policy) -> Result<PathBuf> {
+    let log = policy.decision_log.as_ref().map(PathBuf::from);
+    log.ok_or_else(|| Error::new("no input was named, and the policy has no decision-log"))
+}
+
+struct Reader<'a, 'v> {
+    progress: &'a Progress,
+    visit: &'a mut Visit<'v>,
+    skipped: Skipped,
+    jobs: u64,
+    stopped: bool,
+}
+
+impl Reader<'_, '_> {
+    fn input(&mut self, path: &Path) -> Result<()> {
+        if path.is_dir() && !source::is_stdin(path) {
+            return self.folder(path);
+        }
+        let file = source::name_of(path);
+        let unreadable = |error| source::unreadable(path, &error);
+        let mut lines = Lines::new(self.progress.of(source::open(path)?)).map_err(unreadable)?;
+        if lines.starts_with(b"#!") {
+            return self.script(&file, lines.into_rest());
+        }
+
+        let mut table = None;
+        while let Some((number, line)) = lines.next().map_err(unreadable)?.filter(|_| !self.stopped)
+        {
+            let place = Place { file: &file, line: Some(number) };
+            let Some(line) = line else {
+                self.skipped.add(place, format!("the line is longer than {MAX_LINE_MIB} MiB"));
+                continue;
+            };
+            if let Some(header) = Table::with_header(&line) {
+                let help = concat!("run:\n  ", sacct::command!());
+                table =
+                    Some(header.map_err(|why| Error::new(format!("{place}: {why}")).help(help))?);
+            } else if !line.is_empty() {
+                self.take(place, entry(&line, table.as_mut()))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn folder(&mut self, folder: &Path) -> Result<()> {
+        for path in scripts::files_under(folder).map_err(|e| source::unreadable(folder, &e))? {
+            match source::open(&path) {
+                _ if self.stopped => break,
+                Ok(input) => self.script(&source::name_of(&path), input)?,
+                Err(why) => {
+                    self.skipped.add(Place { file: &source::name_of(&path), line: None }, why)
+                }
+            }
+            self.progress.tick();
+        }
+        Ok(())
+    }
+
+    fn script(&mut self, file: &str, input: impl Read) -> Result<()> {
+        let entry = scripts::submit(file, input).map(|job| job.map(Entry::Script));
+        self.take(Place { file, line: None }, entry)
+    }
+
+    fn take(&mut self, place: Place, entry: Result<Option<Entry>, String>) -> Result<()> {
+        match entry {
+            Ok(Some(entry)) => {
+                self.jobs += 1;
+                self.stopped = (self.visit)(place, entry)?.is_break();
+            }
+            Ok(None) => {}
+            Err(why) => self.skipped.add(place, why),
+        }
+        Ok(())
+    }
+}
+
+fn entry(line: &str, table: Option<&mut Table>) -> Result<Option<Entry>, String> {
+    match table {
+        Some(table) => Ok(table.job(line)?.map(Entry::Accounted)),
+        None if line.starts_with('{') => record(line).map(|record| Some(Entry::Logged(record))),
+        None => Err("neither a logged decision, nor under a header of sacct".to_owned()),
+    }
+}
+
+fn record(line: &str) -> Result<Record, String> {
+    let record: Record = serde_json::from_str(line).map_err(|error| {
+        let text = error.to_string();
+        match text.rsplit_once(" at line ") {
+            _ if error.is_eof() => "the line is cut short".to_owned(),
+            Some((why, _)) => {
+                format!("{} at column {}", tailor_core::printable(why), error.column())
+            }
+            None => tailor_core::printable(&text),
+        }
+    })?;
+    if record.version != Record::VERSION {
+        return Err(format!("version {} of the log needs a newer tailor", record.version));
+    }
+    Ok(record)
+}
+
+impl Skipped {
+    const NAMED: usize = 20;
+
+    fn add(&mut self, place: Place, reason: impl fmt::Display) {
+        self.count += 1;
+        if self.first.len() < Self::NAMED {
+            self.first.push(Skip { at: place.to_string(), reason: reason.to_string() });
+        }
+    }
+
+    fn warn(&self) {
+        for Skip { at, reason } in &self.first {
+            output::warn(format_args!("{at}: skipped: {reason}"));
+        }
+        let unnamed = self.count - self.first.len() as u64;
+        if unnamed > 0 {
+            output::warn(format_args!("{unnamed} more skipped"));
+        }
+    }
+}
+
+impl fmt::Display for Place<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.file)?;
+        self.line.map_or(Ok(()), |line| write!(f, ":{line}"))
+    }
+}

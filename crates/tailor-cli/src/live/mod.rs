@@ -1,0 +1,99 @@
+//! The live cluster, as scontrol describes it.
+
+mod node;
+mod partition;
+
+use std::process::{Command, Stdio};
+
+pub use node::{Node, named};
+pub use partition::{MemoryCap, Partition};
+
+use crate::output::reason;
+use crate::slurm_conf::Settings;
+use crate::status::{Error, Result};
+
+/// What the controller knows of its configuration, nodes and partitions.
+#[derive(Debug)]
+pub struct Cluster {
+    pub settings: Settings,
+    pub nodes: Vec<Node>,
+    pub partitions: Vec<Partition>,
+}
+
+impl Cluster {
+    /// Asks the controller.
+    pub fn read() -> Result<Self> {
+        let show = |what| run("scontrol", &["--all", "show", what]);
+        Ok(Self::parse(&show("config")?, &show("nodes")?, &show("partitions")?))
+    }
+
+    pub fn parse(config: &str, nodes: &str, partitions: &str) -> Self {
+        let settings = Settings::of_controller(config);
+        Self {
+            nodes: records(nodes, "NodeName").iter().filter_map(Node::of).collect(),
+            partitions: (records(partitions, "PartitionName").iter())
+                .filter_map(|record| Partition::of(record, &settings))
+                .collect(),
+            settings,
+        }
+    }
+
+    pub fn nodes_in(&self, partition: &Partition) -> impl Iterator<Item = &Node> {
+        self.nodes.iter().filter(|node| node.partitions.contains(&partition.name))
+    }
+
+    pub fn default_partition(&self) -> Option<&str> {
+        self.partitions.iter().find(|partition| partition.is_default).map(|p| p.name.as_str())
+    }
+}
+
+/// The standard output of a command that must succeed.
+pub fn run(program: &str, args: &[&str]) -> Result<String> {
+    let output = Command::new(program).args(args).stdin(Stdio::null()).output().map_err(|e| {
+        Error::new(format!("cannot run {program}: {}", reason(&e)))
+            .help("this needs a machine of the cluster, with Slurm's commands on the PATH")
+    })?;
+    if !output.status.success() {
+        let said = if output.stderr.is_empty() { output.stdout } else { output.stderr };
+        let said = String::from_utf8_lossy(&said);
+        let cause = said.lines().rfind(|line| !line.trim().is_empty()).unwrap_or("no message");
+        return Err(Error::new(format!("`{program} {}` failed: {}", args.join(" "), cause.trim())));
+    }
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+/// The `Key=value` words of one node or partition.
+struct Record<'a>(Vec<(&'a str, &'a str)>);
+
+impl<'a> Record<'a> {
+    /// The value of `key`, unless it is unset.
+    fn get(&self, key: &str) -> Option<&'a str> {
+        let (_, value) = self.0.iter().find(|(name, _)| *name == key)?;
+        Some(*value).filter(|value| !matches!(*value, "" | "(null)"))
+    }
+
+    fn number<N: std::str::FromStr>(&self, key: &str) -> Option<N> {
+        self.get(key)?.parse().ok()
+    }
+
+    fn list(&self, key: &str) -> Vec<String> {
+        self.get(key).into_iter().flat_map(|list| list.split(',')).map(str::to_owned).collect()
+    }
+}
+
+fn records<'a>(text: &'a str, first_key: &str) -> Vec<Record<'a>> {
+    const FREE_TEXT: [&str; 3] = ["Reason=", "Comment=", "Extra="];
+    let mut records: Vec<Record> = Vec::new();
+    let mut in_free_text = false;
+    for line in text.lines() {
+        if line.split_once('=').is_some_and(|(key, _)| key == first_key) {
+            records.push(Record(Vec::new()));
+            in_free_text = false;
+        }
+        in_free_text |= FREE_TEXT.iter().any(|key| line.trim_start().starts_with(key));
+        if let Some(record) = records.last_mut().filter(|_| !in_free_text) {
+            record.0.extend(line.split_whitespace().filter_map(|word| word.split_once('=')));
+        }
+    }
+    records
+}

@@ -1,0 +1,156 @@
+//! A past job, ready to be judged again.
+
+use std::collections::HashMap;
+use std::fmt;
+
+use serde::Serialize;
+use tailor_core::policy::{Rule, Selector};
+use tailor_core::vocabulary::Name;
+use tailor_core::{
+    Client, Event, JobFields, Memory, Minutes, Policy, Request, Sharing, StatedOrigin, evaluate,
+    evaluate_update, printable,
+};
+
+use super::outcome::Outcome;
+use crate::check;
+use crate::history::{Entry, Place};
+
+/// Users' groups as this machine knows them today, since no history keeps them.
+pub struct Identities {
+    /// `None` if no rule asks.
+    groups: Option<HashMap<String, Option<Vec<String>>>>,
+}
+
+impl Identities {
+    pub fn for_policies<'p>(mut policies: impl Iterator<Item = &'p Policy>) -> Self {
+        let asks = |policy: &Policy| {
+            let selectors = policy.rules.iter().flat_map(Rule::selectors).chain(&policy.exempt);
+            selectors.flat_map(Selector::conditions).any(|test| test.name() == Some(Name::Group))
+        };
+        Self { groups: policies.any(asks).then(HashMap::new) }
+    }
+
+    fn groups(&mut self, user: Option<&str>) -> Option<Vec<String>> {
+        let (known, user) = (self.groups.as_mut()?, user?);
+        known.entry(user.to_owned()).or_insert_with(|| check::groups_of(user)).clone()
+    }
+}
+
+pub struct Job<'a> {
+    place: Place<'a>,
+    pub entry: Entry,
+    origin: StatedOrigin,
+}
+
+/// What tells a job to a reader.
+#[derive(Debug, Serialize)]
+pub struct Label {
+    at: String,
+    job_id: Option<String>,
+    user: Option<String>,
+    /// Its main options.
+    request: String,
+}
+
+impl<'a> Job<'a> {
+    pub fn new(place: Place<'a>, mut entry: Entry, identities: &mut Identities) -> Self {
+        let (user, default_partition) = match &mut entry {
+            Entry::Logged(record) => (record.user.take(), record.default_partition.take()),
+            Entry::Accounted(job) => (job.user.take(), job.default_partition.take()),
+            Entry::Script(_) => (None, None),
+        };
+        let groups = identities.groups(user.as_deref());
+        Self {
+            place,
+            entry,
+            origin: StatedOrigin { user, groups, default_partition, ..Default::default() },
+        }
+    }
+
+    pub fn event(&self) -> Event {
+        if let Entry::Logged(record) = &self.entry { record.event } else { Event::Submit }
+    }
+
+    /// The owner's name, or else number.
+    pub fn owner(&self) -> Option<std::borrow::Cow<'_, str>> {
+        match (&self.origin.user, &self.entry) {
+            (None, Entry::Logged(record)) => Some(record.uid.to_string().into()),
+            (user, _) => user.as_deref().map(Into::into),
+        }
+    }
+
+    pub fn outcome(&self, policy: &Policy) -> Outcome {
+        let submit = |fields| evaluate(policy, &Request::new(fields, &self.origin));
+        Outcome::from(match &self.entry {
+            Entry::Logged(record) if record.event == Event::Update => {
+                evaluate_update(policy, &record.request, &self.origin)
+            }
+            Entry::Logged(record) => submit(&record.request),
+            Entry::Accounted(job) => submit(&job.fields),
+            Entry::Script(job) => check::merge(check::judge(policy, job, &self.origin)),
+        })
+    }
+
+    pub fn label(&self) -> Label {
+        let (job_id, request) = match &self.entry {
+            Entry::Logged(record) => (None, main_options(&record.request)),
+            Entry::Accounted(job) => (Some(job.id.clone()), main_options(&job.fields)),
+            Entry::Script(job) => {
+                let components = job.components.iter().map(|part| main_options(&part.fields));
+                (None, components.collect::<Vec<_>>().join(" : "))
+            }
+        };
+        let request =
+            if self.event() == Event::Update { format!("update {request}") } else { request };
+        Label { at: self.place.to_string(), job_id, user: self.owner().map(Into::into), request }
+    }
+}
+
+/// Enough of a request to recognise it, in sbatch's short spellings.
+fn main_options(job: &JobFields) -> String {
+    fn text(value: Option<impl ToString>) -> Option<String> {
+        value.map(|value| value.to_string())
+    }
+    let gres =
+        |tres: &Option<String>| tres.as_ref().map(|t| t.replace("gres/", "").replace("gres:", ""));
+    let gpus = |tres: &Option<String>| {
+        let items = gres(tres)?;
+        let gpus = items.split(',').filter_map(|item| item.strip_prefix("gpu")?.get(1..));
+        Some(gpus.collect::<Vec<_>>().join(",").replace('=', ":")).filter(|gpus| !gpus.is_empty())
+    };
+    let mem_per_gpu =
+        job.mem_per_tres.as_ref().and_then(|tres| tres.rsplit(':').next()?.parse().ok());
+    let options = [
+        ("-p ", job.partition.clone()),
+        ("-q ", job.qos.clone()),
+        ("-C ", job.features.clone()),
+        ("--gres=", gres(&job.tres_per_node)),
+        ("-G ", gpus(&job.tres_per_job)),
+        ("--gpus-per-task=", gpus(&job.tres_per_task)),
+        ("-N ", text(job.min_nodes)),
+        ("-n ", text(job.num_tasks)),
+        ("--ntasks-per-node=", text(job.ntasks_per_node)),
+        ("-c ", text(job.cpus_per_task)),
+        ("--cpus-per-gpu=", gpus(&job.cpus_per_tres)),
+        ("--mem=", text(job.mem_per_node.map(Memory))),
+        ("--mem-per-cpu=", text(job.mem_per_cpu.map(Memory))),
+        ("--mem-per-gpu=", text(mem_per_gpu.map(Memory))),
+        ("-t ", text(job.time_limit.map(Minutes))),
+        ("--exclusive", (job.shared == Some(Sharing::Exclusive)).then(String::new)),
+        ("(interactive)", (job.client == Client::Interactive).then(String::new)),
+    ];
+    let given =
+        options.into_iter().filter_map(|(flag, value)| Some(flag.to_owned() + &printable(&value?)));
+    given.collect::<Vec<_>>().join(" ")
+}
+
+impl fmt::Display for Label {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.job_id {
+            Some(id) => write!(f, "job {}", printable(id))?,
+            None => f.write_str(&self.at)?,
+        }
+        self.user.iter().try_for_each(|user| write!(f, " ({})", printable(user)))?;
+        if self.request.is_empty() { Ok(()) } else { write!(f, ": {}", self.request) }
+    }
+}

@@ -1,0 +1,129 @@
+//! Counts and examples per rule, and what the input could not tell.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use tailor_core::policy::{Condition, Rule, Selector};
+use tailor_core::vocabulary::{Flag, Name};
+use tailor_core::{Change, Level, Mode, Policy};
+
+use super::job::{Job, Label};
+use super::outcome::Outcome;
+use crate::history::tally::Tally;
+use crate::history::{Entry, Skipped};
+use crate::output::{HEADING, Output, counted};
+
+const EXAMPLES_PER_RULE: usize = 3;
+
+pub struct Summary<'p> {
+    policy: &'p Policy,
+    tally: Tally,
+    examples: BTreeMap<String, Vec<Example>>,
+    from_totals: u64,
+    without_script: u64,
+    without_user: u64,
+}
+
+#[derive(Serialize)]
+struct Example {
+    #[serde(flatten)]
+    label: Label,
+    level: Level,
+    changes: Vec<Change>,
+    #[serde(skip)]
+    effect: String,
+}
+
+#[derive(Serialize)]
+pub struct Finished {
+    #[serde(flatten)]
+    tally: Tally,
+    examples: BTreeMap<String, Vec<Example>>,
+    notes: Vec<String>,
+    skipped: Skipped,
+}
+
+impl<'p> Summary<'p> {
+    pub fn new(policy: &'p Policy) -> Self {
+        let (tally, examples) = (Tally::of(policy), BTreeMap::new());
+        Self { policy, tally, examples, from_totals: 0, without_script: 0, without_user: 0 }
+    }
+
+    pub fn add(&mut self, job: &Job, outcome: &Outcome) {
+        self.tally.add(job.event(), job.owner().as_deref(), outcome.verdict, &outcome.findings);
+        match &job.entry {
+            Entry::Script(_) => self.without_user += 1,
+            Entry::Logged(_) => self.without_script += 1,
+            Entry::Accounted(job) => {
+                self.without_script += 1;
+                self.from_totals += u64::from(job.from_totals);
+            }
+        }
+        for finding in &outcome.findings {
+            if self.examples.get(&finding.rule).is_some_and(|all| all.len() >= EXAMPLES_PER_RULE) {
+                continue;
+            }
+            self.examples.entry(finding.rule.clone()).or_default().push(Example {
+                label: job.label(),
+                level: finding.level,
+                changes: outcome.changes_of(finding).cloned().collect(),
+                effect: outcome.effect(finding),
+            });
+        }
+    }
+
+    pub fn finish(self, skipped: Skipped) -> Finished {
+        let mut notes = Vec::new();
+        if self.from_totals > 0 {
+            notes.push(format!(
+                "sacct keeps no #SBATCH lines, so for {} the totals in accounting stand in for them. \
+                 Slurm's defaults then look like the user's choices: `default` rules are undercounted.",
+                counted(self.from_totals, "job")
+            ));
+        }
+        let blind = [
+            (
+                self.without_script,
+                "Only a script shows its commands and modules",
+                reads_script as fn(&_) -> _,
+            ),
+            (self.without_user, "A script has no owner", reads_owner),
+        ];
+        for (_, why, reads) in blind.into_iter().filter(|(jobs, ..)| *jobs > 0) {
+            let is_blind = |rule: &&Rule| {
+                rule.mode != Mode::Off && rule.selectors().flat_map(Selector::conditions).any(reads)
+            };
+            let ids: Vec<_> =
+                self.policy.rules.iter().filter(is_blind).map(|r| r.id.as_str()).collect();
+            if !ids.is_empty() {
+                notes.push(format!("{why}, so these rules may count wrongly: {}.", ids.join(", ")));
+            }
+        }
+        Finished { tally: self.tally, examples: self.examples, notes, skipped }
+    }
+}
+
+fn reads_script(condition: &Condition) -> bool {
+    matches!(condition.name(), Some(Name::Runs | Name::Loads))
+        || matches!(condition, Condition::Flag(Flag::ArchModule, _))
+}
+
+fn reads_owner(condition: &Condition) -> bool {
+    matches!(condition.name(), Some(Name::User | Name::Group))
+}
+
+impl Finished {
+    pub fn write(&self, out: &mut Output) {
+        self.tally.write(out);
+        for rule in self.tally.rules.iter().map(|count| &count.rule) {
+            let Some(examples) = self.examples.get(rule) else { continue };
+            writeln!(out, "\n{}", out.paint(HEADING, format_args!("Examples for {rule}")));
+            for Example { label, effect, .. } in examples {
+                writeln!(out, "  {label} => {effect}");
+            }
+        }
+        for note in &self.notes {
+            writeln!(out, "\nNote: {note}");
+        }
+    }
+}

@@ -1,0 +1,17 @@
+//! The `tailor` command as a user runs it, with no cluster.
+
+#![allow(
+    clippy::expect_used,
+    clippy::panic,
+    clippy::unwrap_used,
+    reason = "helpers fail tests as the tests do"
+)]
+
+mod cases;
+mod conventions;
+mod explain;
+mod replay;
+mod report;
+mod sandbox;
+mod schema;
+mod validate;

@@ -1,0 +1,107 @@
+//! `tailor replay`. The files of sacct are what Slurm 22.05 printed for a throwaway cluster.
+
+use serde_json::{Value, json};
+
+use crate::report::LOG;
+use crate::sandbox::{POLICY, Run, Sandbox, saved_on_windows};
+
+const SACCT: &str = include_str!("../data/sacct.txt");
+/// The same cluster with `--parsable`, its usual delimiter, rounded sizes, and steps.
+const SACCT_WITH_PIPES: &str = include_str!("../data/sacct-pipes.txt");
+
+/// A policy that no exemption makes depend on this machine's groups.
+fn sandbox() -> Sandbox {
+    Sandbox::new().file("site.toml", POLICY.replace("unless = { group = \"staff\" }", ""))
+}
+
+fn replay(input: impl AsRef<[u8]>) -> Run {
+    sandbox().file("jobs", input).run("replay --policy site.toml --json jobs")
+}
+
+/// Each job of sacct's output with its options, as `--against` lists them.
+fn requests(sacct: &str) -> Vec<String> {
+    let sandbox = (Sandbox::new().file("jobs", sacct).file("old.toml", "version = 1"))
+        .file("new.toml", "version = 1\n[[rule]]\nid = 'all'\nreject = 'no'");
+    let output = sandbox.run("replay --policy new.toml --against old.toml --json jobs").json();
+    let text = |value: &Value| value.as_str().unwrap().to_owned();
+    let jobs = output["differences"].as_array().unwrap().iter();
+    jobs.map(|job| text(&job["job_id"]) + " " + &text(&job["request"])).collect()
+}
+
+#[test]
+fn counts_per_rule_with_examples() {
+    let run = sandbox().file("log", LOG).run("replay --policy site.toml log").exits(0);
+    insta::assert_snapshot!(run.stdout);
+}
+
+#[test]
+fn against_lists_only_the_jobs_whose_outcome_differs() {
+    let new = POLICY.replace("1-00:00:00", "3-00:00:00").replace("mig-memory", "renamed");
+    let sandbox = sandbox().file("log", LOG).file("new.toml", new.replace("mode = \"audit\"", ""));
+    let run = sandbox.run("replay --policy new.toml --against site.toml log").exits(1);
+    insta::assert_snapshot!(run.stdout.split("Under the new policy").next().unwrap());
+
+    let output = sandbox.run("replay --policy new.toml --against site.toml --json log").json();
+    let first = &output["differences"][0];
+    assert_eq!(
+        [&first["at"], &first["old"]["verdict"], &first["new"]["verdict"]],
+        ["log:3", "rejected", "accepted"]
+    );
+    assert_eq!(output["jobs"]["total"], 5);
+
+    let same = sandbox.run("replay --policy site.toml --against site.toml --json log").exits(0);
+    assert_eq!(same.json()["differences"], json!([]));
+}
+
+#[test]
+fn rebuilds_each_submission_from_sacct() {
+    insta::assert_snapshot!(requests(SACCT).join("\n"));
+    assert_eq!(requests(&saved_on_windows(SACCT)), requests(SACCT));
+}
+
+#[test]
+fn says_what_sacct_cannot_tell() {
+    let notes = replay(SACCT).exits(0).json()["notes"].to_string();
+    assert!(notes.contains("for 9 jobs the totals") && notes.contains("arch-module"), "{notes}");
+}
+
+#[test]
+fn a_delimiter_inside_a_value_is_never_misread() {
+    let run = replay(SACCT_WITH_PIPES).exits(1);
+    assert_eq!(run.json()["skipped"]["count"], 1);
+    assert!(run.stderr.contains("jobs:5: skipped: a value holds `|`"), "{}", run.stderr);
+    let whole = requests(SACCT);
+    assert!(requests(SACCT_WITH_PIPES).iter().all(|request| whole.contains(request)));
+}
+
+#[test]
+fn names_the_sacct_command_when_columns_are_missing() {
+    replay("JobID|User|Elapsed\n1|alice|00:01:00\n")
+        .fails_with("--format lacks Account, Partition");
+    replay("JobID           JobName  Partition\n------------ ----------\n")
+        .fails_with("without --parsable2");
+    replay(SACCT.split_once('\n').unwrap().1).fails_with("nor under a header of sacct");
+}
+
+#[test]
+fn reads_the_scripts_of_a_folder() {
+    let sandbox = sandbox()
+        .file("jobs/a.sh", "#!/bin/sh\n#SBATCH --gres=gpu:1g.5gb:1\nmodule purge\nmodule load x\n")
+        .file("jobs/deep/b.slurm", "#!/bin/sh\n#SBATCH -t 5-0\n")
+        .file("jobs/dos.sh", "#!/bin/sh\r\n#SBATCH -t 5\r\n")
+        .file("jobs/slurm-1.out", "done\n")
+        .file("jobs/.git/hook", "#!/bin/sh\n");
+    let run = sandbox.run("replay --policy site.toml --json jobs").exits(1);
+    let output = run.json();
+    assert_eq!(output["jobs"], json!({ "total": 2, "accepted": 0, "changed": 1, "rejected": 1 }));
+    assert_eq!(output["examples"]["arch-module"][0]["at"], "jobs/a.sh");
+    assert!(run.stderr.contains("jobs/dos.sh: skipped: sbatch refuses it"), "{}", run.stderr);
+
+    let one = sandbox.run("replay --policy site.toml --json jobs/a.sh").exits(0);
+    assert_eq!(one.json()["jobs"]["changed"], 1);
+}
+
+#[test]
+fn standard_input_is_read_only_once() {
+    sandbox().run_with("replay --policy - -", "site.toml").fails_with("only once");
+}
