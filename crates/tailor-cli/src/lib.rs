@@ -4,7 +4,7 @@
 #![forbid(unsafe_code)]
 
 mod cases;
-pub mod check;
+mod check;
 mod diagnostics;
 mod doctor;
 mod explain;
@@ -53,6 +53,7 @@ struct Cli {
 
 #[derive(clap::Subcommand)]
 enum Command {
+    Check(check::Args),
     Validate(validate::Args),
     Test(cases::Args),
     Init(init::Args),
@@ -66,6 +67,7 @@ enum Command {
 impl Command {
     fn run(&self, out: &mut Output) -> Result<Status> {
         match self {
+            Self::Check(args) => check::run(args, out),
             Self::Validate(args) => validate::run(args, out),
             Self::Test(args) => cases::run(args, out),
             Self::Init(args) => init::run(args, out),

@@ -37,6 +37,8 @@ pub struct Settings(BTreeMap<String, String>);
 impl Settings {
     /// Ends a chain of `Include` lines that loops.
     const MAX_DEPTH: u32 = 8;
+    /// No setting of Slurm's has a space in its name.
+    const DEFAULT_PARTITION: &str = "default partition";
 
     /// The settings in slurm.conf and the files that it includes: those of the next start.
     pub fn of_file(slurm_conf: &Path) -> io::Result<Self> {
@@ -61,7 +63,19 @@ impl Settings {
         Some(value.as_str()).filter(|value| !matches!(*value, "" | "(null)"))
     }
 
+    /// The partition that slurm.conf marks as the default.
+    pub fn default_partition(&self) -> Option<&str> {
+        self.get(Self::DEFAULT_PARTITION)
+    }
+
     fn set(&mut self, key: &str, value: &str) {
+        if key.eq_ignore_ascii_case("Default")
+            && ["yes", "up", "true", "1"].contains(&value.to_lowercase().as_str())
+        {
+            // This line began with the partition's name.
+            let name = self.get("PartitionName").unwrap_or_default().to_owned();
+            self.0.insert(Self::DEFAULT_PARTITION.to_owned(), name);
+        }
         self.0.insert(key.trim().to_ascii_lowercase(), value.trim().trim_matches('"').to_owned());
     }
 

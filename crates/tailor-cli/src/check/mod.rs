@@ -1,7 +1,215 @@
 //! `tailor check`: what the cluster would do with a job.
 
+mod fix;
 mod judge;
 mod machine;
 
-pub use judge::{judge, merge, traces};
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use tailor_core::{Change, Decision, Level, Policy, StatedOrigin, Verdict, printable};
+
+use crate::output::{self, Output};
+use crate::policy_file::PolicyArg;
+use crate::sbatch::{self, Environment, Invocation, Program, Remark, Submission};
+use crate::source::{self, Source};
+use crate::status::{Error, Result, Status};
+pub use judge::{judge, merge};
+use machine::Cluster;
 pub use machine::groups_of;
+
+const EXAMPLES: &str = "\
+Examples:
+  tailor check job.sh                             What this cluster would do with the job
+  tailor check job.sh -- -C a100 --time=2:00:00   The same with options for sbatch
+  tailor check --as srun -- --gres=gpu:3g.20gb:1  An interactive request
+  tailor check --policy new.toml -v job.sh        Why each rule of a draft applies or not
+  tailor check --fix job.sh > fixed.sh            The script with corrected directives";
+
+/// Show what the cluster would do with a job, without submitting it
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[command(flatten)]
+    policy: PolicyArg,
+    /// Print the verdict, the changes and the messages as JSON
+    #[arg(long)]
+    json: bool,
+    /// The command that submits the job
+    #[arg(long = "as", value_name = "COMMAND", value_enum, default_value_t)]
+    program: Program,
+    /// Who submits it [default: you]
+    #[arg(long, value_hint = clap::ValueHint::Username)]
+    user: Option<String>,
+    /// Print the script with corrected #SBATCH lines
+    #[arg(long, conflicts_with = "json")]
+    fix: bool,
+    /// Say why each rule did or did not apply
+    #[arg(short, long)]
+    verbose: bool,
+    /// The batch script, or `-` for standard input
+    #[arg(value_hint = clap::ValueHint::FilePath, required_unless_present = "options")]
+    script: Option<PathBuf>,
+    /// Options for sbatch, srun or salloc
+    #[arg(last = true)]
+    options: Vec<String>,
+}
+
+pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
+    let cluster = Cluster::of_this_machine();
+    let env: Environment = env::vars_os()
+        .map(|(name, value)| (name.to_string_lossy().into(), value.to_string_lossy().into()))
+        .collect();
+    let cwd = env::current_dir().unwrap_or_else(|_| "/".into());
+    let cwd = cwd.to_string_lossy();
+    let is_own_policy = args.policy.policy.is_none();
+    let invocation = Invocation {
+        env: &env,
+        cwd: &cwd,
+        release: cluster.release,
+        // Another site's policy comes with that site's resources.
+        gres_types: cluster.gres_types.as_deref().filter(|_| is_own_policy),
+        read_file: |path| fs::read_to_string(path).ok(),
+        ..Invocation::new(args.program, &args.options)
+    };
+    let path = script_path(args, &invocation)?;
+    let policy = args.policy.load()?;
+    let script = path.map(Source::read).transpose()?;
+    let path = path.filter(|path| !source::is_stdin(path)).map(Path::to_string_lossy);
+    let invocation = Invocation {
+        script: script.as_ref().map(|script| script.bytes.as_slice()),
+        script_path: path.as_deref(),
+        ..invocation
+    };
+
+    let default_partition = cluster
+        .default_partition
+        .clone()
+        .filter(|_| is_own_policy || policy.default_partition.is_none());
+    let owner = policy.needs_names().then(|| machine::owner(args.user.as_deref()));
+    let origin = StatedOrigin { default_partition, ..owner.unwrap_or_default() };
+    let script_name = script.as_ref().map_or("", |script| &script.name);
+    let job = Job { args, policy: &policy, invocation, origin, script_name };
+    Ok(Status::finding_if(job.report(out) == Verdict::Rejected))
+}
+
+/// The script, which may also come after the options as it does for sbatch.
+fn script_path<'a>(args: &'a Args, invocation: &Invocation<'a>) -> Result<Option<&'a Path>> {
+    let program = args.program.name();
+    let path = match (args.script.as_deref(), invocation.operand()) {
+        (None, _) if args.program != Program::Sbatch => None,
+        (Some(_), _) if args.program != Program::Sbatch => {
+            return Err(Error::new(format!("{program} takes no batch script"))
+                .help(format!("put its options after `--`: tailor check --as {program} -- -n 4")));
+        }
+        (Some(_), Some(word)) => {
+            return Err(Error::new(format!("`{}` is no option of sbatch", printable(word)))
+                .help("join an optional value to its option, as in --exclusive=user"));
+        }
+        (script, operand) => script.or(operand.map(Path::new)),
+    };
+    if args.fix && path.is_none() {
+        return Err(Error::new("--fix needs a script"));
+    }
+    if path.is_some_and(source::is_stdin)
+        && args.policy.policy.as_deref().is_some_and(source::is_stdin)
+    {
+        return Err(Error::new("the policy and the script cannot both come on standard input"));
+    }
+    Ok(path)
+}
+
+/// A job, with all that is needed to judge it.
+struct Job<'a> {
+    args: &'a Args,
+    policy: &'a Policy,
+    invocation: Invocation<'a>,
+    origin: StatedOrigin,
+    script_name: &'a str,
+}
+
+impl Job<'_> {
+    fn report(&self, out: &mut Output) -> Verdict {
+        let mut err = Output::stderr();
+        for remark in sbatch::remarks(&self.invocation) {
+            let warning = err.paint(output::WARNING, "warning");
+            writeln!(err, "{}: {warning}: {}", self.place(&remark), remark.message);
+        }
+        let submission = self.invocation.submit().inspect_err(|refusal| {
+            let (error, program) = (err.paint(output::ERROR, "error"), self.args.program.name());
+            let place = self.place(refusal);
+            writeln!(err, "{place}: {error}: {program} would refuse this: {}", refusal.message);
+        });
+        let decisions = submission.as_ref().map(|job| judge(self.policy, job, &self.origin));
+        let mut decision = merge(decisions.clone().unwrap_or_default());
+        if submission.is_err() {
+            decision.verdict = Verdict::Rejected;
+        }
+
+        // Standard output holds one thing only: the lines, the JSON or the script.
+        let lines = if self.args.json || self.args.fix { &mut err } else { &mut *out };
+        if let (true, Ok(submission)) = (self.args.verbose, &submission) {
+            self.write_traces(submission, lines);
+        }
+        if self.args.json {
+            out.json(&decision);
+        } else {
+            write_messages(&decision, lines);
+        }
+        if self.args.fix {
+            let decisions = decisions.ok().filter(|_| decision.verdict != Verdict::Rejected);
+            out.bytes(&self.fixed_script(&decisions.unwrap_or_default()));
+        }
+        decision.verdict
+    }
+
+    fn place(&self, remark: &Remark) -> String {
+        remark
+            .line
+            .map_or_else(|| "tailor".to_owned(), |line| format!("{}:{line}", self.script_name))
+    }
+
+    fn write_traces(&self, submission: &Submission, out: &mut Output) {
+        let traces = judge::traces(self.policy, submission, &self.origin);
+        let width = traces.iter().map(|trace| trace.rule.chars().count()).max().unwrap_or(0);
+        for trace in traces {
+            let rule = out.paint(output::HEADING, format!("{:width$}", trace.rule));
+            writeln!(out, "{rule}  {}", trace.why);
+        }
+    }
+
+    /// The script with the corrections that directives can make. The others get a warning.
+    fn fixed_script(&self, decisions: &[Decision]) -> Vec<u8> {
+        let script = self.invocation.script.unwrap_or_default();
+        if decisions.iter().all(|decision| decision.changes.is_empty()) {
+            return script.to_vec();
+        }
+        let fixed = fix::corrected(script, self.invocation.release, decisions);
+        let again = match (Invocation { script: Some(&fixed), ..self.invocation }).submit() {
+            Ok(submission) => merge(judge(self.policy, &submission, &self.origin)),
+            Err(refusal) => {
+                let why = refusal.message;
+                output::warn(format!("the script is unchanged, since with the corrections {why}"));
+                return script.to_vec();
+            }
+        };
+        let made = || decisions.iter().flat_map(|decision| &decision.changes);
+        let left = again.changes.iter().filter(|new| made().any(|old| old.option == new.option));
+        for flag in left.filter_map(Change::flag) {
+            output::warn(format!(
+                "{} is left to the controller, as no #SBATCH line can set it here",
+                printable(&flag)
+            ));
+        }
+        fixed
+    }
+}
+
+fn write_messages(decision: &Decision, out: &mut Output) {
+    for message in &decision.messages {
+        match message.level {
+            Level::Error => writeln!(out, "{}", out.paint(output::ERROR, &message.text)),
+            Level::Change | Level::Hint => writeln!(out, "{}", message.text),
+        }
+    }
+}

@@ -8,6 +8,7 @@
 )]
 
 mod cases;
+mod check;
 mod conventions;
 mod explain;
 mod replay;
