@@ -1,0 +1,71 @@
+#!/bin/bash
+# Runs inside the demo cluster: the three corrections, or with --shell a prompt.
+set -euo pipefail
+
+if [[ $EUID -eq 0 ]]; then
+    # The visitor is an ordinary user, but may edit the policy.
+    chown alice /etc/slurm /etc/slurm/tailor.toml
+    exec setpriv --reuid=alice --regid=physics --init-groups \
+        env --chdir=/home/alice HOME=/home/alice USER=alice SHELL=/bin/bash LANG=C.UTF-8 "$0" "$@"
+fi
+
+bold='' plain=''
+[[ ! -t 1 ]] || bold=$'\e[1m' plain=$'\e[0m'
+
+allocation() {
+    local record waited=0
+    until record=$(scontrol --details show job "$1") && [[ $record == *JobState=RUNNING* ]]; do
+        ((++waited < 600)) || { printf 'The job did not start:\n%s\n' "$record" >&2; exit 1; }
+        sleep 0.1
+    done
+    field() { grep -oP "$1\K[^ ,]+" <<<"$record" | tail -n 1; }
+    printf 'allocation: node=%s cpus=%s mem=%s gres=%s' \
+        "$(field ' NodeList=')" "$(field NumCPUs=)" "$(field 'TRES=\S*mem=')" "$(field JOB_GRES=)"
+    [[ $record != *OverSubscribe=NO* && $record != *Exclusive=NODE* ]] || printf ' exclusive'
+    echo
+}
+
+# scene TITLE SBATCH_ARGUMENT...
+scene() {
+    local title=$1 submitted
+    shift
+    printf '\n%s\n\n$ sbatch %s\n' "$bold$title$plain" "$*"
+    submitted=$(sbatch "$@")
+    echo "$submitted"
+    allocation "${submitted##* }"
+    scancel "${submitted##* }"
+}
+
+if [[ ${1:-} == --shell ]]; then
+    cat <<-END
+
+	${bold}You are alice, on a throwaway $(sinfo --version) cluster. It ends when you exit.$plain
+
+	$(sinfo --Node --format='%8N %10P %5c %7m %10f %G')
+
+	Try:
+	  sbatch -p gpu --gres=gpu:3g.20gb:1 basecall.sh
+	  sbatch -p gpu --gres=gpu:3g.20gb:1 --mem=16G basecall.sh
+	  sbatch -C mps --gres=gpu:4 --ntasks-per-node=40 solver.sh
+	  sbatch -C a100 --gres=gpu:1 -c 8 train.sh
+	  squeue; scontrol show job; scancel --me
+	  tailor check -v train.sh -- -C a100 --gres=gpu:1
+
+	You may edit the policy, /etc/slurm/tailor.toml. The logs are in /var/log/slurm.
+
+	END
+    # A terminal of the cluster's own: job control cannot reach across PID namespaces.
+    script --quiet /dev/null || true
+    exit
+fi
+
+# Messages go to standard error; keep them in order when the tour is piped.
+exec 2>&1
+echo "$(sinfo --version) is up, with the policy in scripts/demo/tailor.toml."
+scene "1. A job on a MIG slice states no memory, and would get the site's default of 2G." \
+    -p gpu --gres=gpu:3g.20gb:1 basecall.sh
+scene "2. A job asks for MPS and forgets that it needs the node to itself." \
+    -C mps --gres=gpu:4 --ntasks-per-node=40 solver.sh
+scene "3. A job for the A100 nodes loads modules that were built for other processors." \
+    -C a100 --gres=gpu:1 -c 8 train.sh
+printf '\nTo try your own jobs and rules: make demo-shell\n'
