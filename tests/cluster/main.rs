@@ -8,4 +8,6 @@
 )]
 
 mod controller;
+mod doctor;
+mod first_policy;
 mod throwaway;
