@@ -2,7 +2,7 @@ CARGO ?= cargo
 # The Debian suites whose Slurm is tested, besides this machine's.
 SUITES ?= trixie testing
 
-.PHONY: help build lint test test-host demo demo-shell
+.PHONY: bench-command help build lint test test-host demo demo-shell
 .NOTPARALLEL:
 
 help: ## List these targets
@@ -32,6 +32,9 @@ test-on-%: setup-test ## Run the real-cluster tests on a Debian suite's Slurm: t
 	@root=$$(scripts/root.sh $*) && \
 		echo "Debian $* holds Slurm $$(dpkg-query --admindir="$$root/var/lib/dpkg" -Wf '$${Version}' slurmctld)"
 	TAILOR_TEST_SUITE=$* $(CARGO) test --workspace --locked --test cluster
+
+bench-command: ## Time tailor check, and the replay of a million jobs
+	$(CARGO) bench --locked --package tailor-cli --bench command
 
 setup-%:
 	@scripts/setup.sh $*
