@@ -57,7 +57,9 @@ fn pool_problems(pool: &Pool) -> impl Iterator<Item = Problem> {
 fn never_applies(rule: &Rule, pools: &[Pool]) -> Option<Problem> {
     let id = &rule.id;
     let never = |why: &str| Problem::new(format!("rule `{id}` can never apply: {why}"));
-    if rule.unless.as_ref().is_some_and(|unless| covers(Some(unless), rule.when.as_ref())) {
+    if rule.unless.as_ref().is_some_and(|unless| {
+        covers(Some(unless), rule.when.as_ref()) && !unless.conditions().any(has_alternatives)
+    }) {
         return Some(never("`unless` holds whenever `when` does").suggest("narrow `unless`"));
     }
     if rule
@@ -77,6 +79,12 @@ fn never_applies(rule: &Rule, pools: &[Pool]) -> Option<Problem> {
                     .suggest("use `set` to force a value"),
             );
         }
+    }
+    if matches!(&rule.verb, Verb::Default(all) if all.iter().all(|a| multiplies_tasks(a, rule))) {
+        return Some(
+            never("a correction never changes how many tasks run")
+                .suggest("use `require` or `hint`"),
+        );
     }
     for resource in shares_used(rule) {
         if !pools.iter().any(|pool| pool.total(resource).is_some() || !pool.shares.is_empty()) {
@@ -101,6 +109,17 @@ fn never_applies(rule: &Rule, pools: &[Pool]) -> Option<Problem> {
             .find_map(|pattern| unknown_pool(id, pattern, pools)),
         _ => None,
     })
+}
+
+/// Whether "may" and "must" can differ, so that the same test in `when` and `unless` has a use.
+fn has_alternatives(condition: &Condition) -> bool {
+    matches!(
+        condition,
+        Condition::Matches(
+            Name::Partition | Name::Pool | Name::Qos | Name::Constraint | Name::GpuType,
+            _
+        )
+    )
 }
 
 fn unknown_pool(id: &str, pattern: &Pattern, pools: &[Pool]) -> Option<Problem> {
@@ -142,6 +161,15 @@ fn always_given(assignment: &Assignment, when: Option<&Selector>) -> bool {
         || when.is_some_and(|when| {
             when.tables.iter().all(|table| table.iter().any(|t| proves(&t.condition)))
         })
+}
+
+/// A job that states no task count has one task on each node.
+fn multiplies_tasks(assignment: &Assignment, rule: &Rule) -> bool {
+    match assignment {
+        Assignment::Amount(Amount::NtasksPerNode, Some(Quantity::Absolute(2..))) => true,
+        Assignment::Amount(Amount::Ntasks, Some(Quantity::Absolute(2..))) => rule.when.is_none(),
+        _ => false,
+    }
 }
 
 fn shares_used(rule: &Rule) -> Vec<Resource> {

@@ -1,0 +1,126 @@
+//! The policy language, put to requests as the clients would send them.
+#![expect(clippy::unwrap_used, reason = "a test fails by panicking")]
+
+mod corrections;
+mod modes;
+mod selectors;
+mod shares;
+mod updates;
+mod wording;
+
+use tailor_cli::sbatch::{Invocation, Program};
+use tailor_core::{Decision, Level, Policy, Release, Request, StatedOrigin, evaluate};
+
+/// The design's MIG node, a larger one with whole cards, and one without GPUs.
+const POOLS: &str = r#"
+    default-partition = "cpu"
+    [[pool]]
+    name = "mig"
+    partitions = ["gpu"]
+    features = ["a100"]
+    cores = 32
+    threads = 2
+    mem = "500G"
+    cards = 2
+    vram = "40G"
+    module = ["arch/a100", "cpuarch/amd"]
+    aliases.half = "3g.20gb"
+    [[pool]]
+    name = "big"
+    partitions = ["big"]
+    features = ["h100"]
+    gpu-types = ["h100"]
+    cores = 96
+    mem = "1200G"
+    cards = 4
+    module = "arch/h100"
+    [[pool]]
+    name = "cpu"
+    partitions = ["cpu"]
+    cores = 40
+    mem = "160G"
+"#;
+
+fn parse(text: &str) -> Policy {
+    Policy::parse(format!("version = 1\n{text}").as_bytes()).unwrap()
+}
+
+/// A policy with [`POOLS`] and these rules, whose ids are `a`, `b` and so on.
+fn policy(rules: &[&str]) -> Policy {
+    let rules = ('a'..).zip(rules).map(|(id, rule)| format!("[[rule]]\nid = '{id}'\n{rule}\n"));
+    parse(&(POOLS.to_owned() + &String::from_iter(rules)))
+}
+
+fn alice() -> StatedOrigin {
+    StatedOrigin {
+        user: Some("alice".into()),
+        groups: Some(vec!["physics".into(), "staff".into()]),
+        ..StatedOrigin::default()
+    }
+}
+
+/// The decision on the last component of `[VAR=x] [srun|salloc] OPTIONS [<< SCRIPT]`.
+fn decide_on(release: Release, policy: &Policy, command: &str) -> Decision {
+    let (line, body) = command.split_once(" << ").unwrap_or((command, "true"));
+    let mut words = line.split_whitespace().peekable();
+    let variables =
+        std::iter::from_fn(|| words.next_if(|word| word.starts_with(char::is_uppercase)));
+    let env = variables
+        .filter_map(|word| word.split_once('='))
+        .map(|(k, v)| (k.into(), v.into()))
+        .collect();
+    let program = words
+        .next_if(|word| Program::named(word).is_some())
+        .and_then(Program::named)
+        .unwrap_or_default();
+    let args: Vec<_> =
+        words.chain((program != Program::Sbatch).then_some("true")).map(str::to_owned).collect();
+    let script = format!("#!/bin/bash\n{body}\n");
+    let script = (program == Program::Sbatch).then_some(script.as_bytes());
+    let invocation = Invocation {
+        script,
+        env: &env,
+        release,
+        cwd: "/home/alice",
+        ..Invocation::new(program, &args)
+    };
+    let mut submission =
+        invocation.submit().map_err(|refusal| format!("{command}: {refusal}")).unwrap();
+    let component = submission.components.pop().unwrap();
+    let script = submission.script.filter(|_| submission.components.is_empty());
+    evaluate(
+        policy,
+        &Request::new(&component.fields, &StatedOrigin { script, env: component.env, ..alice() }),
+    )
+}
+
+fn decide(policy: &Policy, command: &str) -> Decision {
+    decide_on(Release::new(24, 11), policy, command)
+}
+
+/// `option=value` for each change, then `hint:id` or `refused:id` for each such message.
+fn summary(decision: &Decision) -> String {
+    let changes =
+        decision.changes.iter().map(|c| format!("{}={}", c.option, c.to.as_deref().unwrap_or("")));
+    let messages = decision.messages.iter().filter_map(|message| match message.level {
+        Level::Change => None,
+        Level::Hint => Some(format!("hint:{}", message.rule)),
+        Level::Error => Some(format!("refused:{}", message.rule)),
+    });
+    Vec::from_iter(changes.chain(messages)).join(" ")
+}
+
+/// Checks the [`summary`] of each command, as the clients of three generations send it.
+#[track_caller]
+fn expect(policy: &Policy, cases: &[(&str, &str)]) {
+    let mut wrong = Vec::new();
+    for release in [Release::new(22, 5), Release::new(24, 11), Release::new(26, 5)] {
+        for (command, expected) in cases {
+            let found = summary(&decide_on(release, policy, command));
+            if found != *expected {
+                wrong.push(format!("{command} on {release}: `{found}`, not `{expected}`"));
+            }
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}

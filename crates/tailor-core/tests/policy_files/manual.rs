@@ -1,0 +1,73 @@
+//! The manual and the language must not drift apart.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use tailor_core::policy::{Assignment, Pool, Rule, Selector};
+use tailor_core::vocabulary::{LanguageChoice, MigShare, Mode, OnError, Stance, VerbName, Word};
+use tailor_core::{Placeholder, Policy};
+
+fn repository() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
+}
+
+#[test]
+fn every_toml_example_loads() {
+    let pages = [repository(), repository().join("docs")]
+        .into_iter()
+        .flat_map(|dir| fs::read_dir(dir).unwrap());
+    let mut loaded = 0;
+    for page in pages
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.extension() == Some("md".as_ref()))
+    {
+        let text = fs::read_to_string(&page).unwrap();
+        let examples =
+            text.split("```toml\n").skip(1).map(|rest| rest.split("```").next().unwrap());
+        // Test cases have a format of their own, and the command's tests load those.
+        for example in examples.filter(|example| !example.contains("[[case]]")) {
+            let version = if example.contains("version = ") { "" } else { "version = 1\n" };
+            let result = Policy::parse(format!("{version}{example}").as_bytes());
+            assert!(result.is_ok(), "{}:\n{example}\n{result:?}", page.display());
+            loaded += 1;
+        }
+    }
+    assert!(loaded > 5, "only {loaded} examples were found");
+}
+
+fn keys<W: Word>() -> impl Iterator<Item = &'static str> {
+    W::ALL.iter().map(|word| word.key())
+}
+
+#[test]
+fn the_reference_has_every_word() {
+    let reference = fs::read_to_string(repository().join("docs/policy.md")).unwrap();
+    let section = |title: &str| {
+        reference.split(&format!("# {title}\n")).nth(1).unwrap().split("\n#").next().unwrap()
+    };
+    let missing = |title: &str, words: &mut dyn Iterator<Item = &'static str>| {
+        let forms = |word| {
+            ["`_`", "`_ =", "`_.", "`\"_\"`", "`[[_]]`", "`{_}`"]
+                .map(|form| form.replace('_', word))
+        };
+        let missing: Vec<_> = words
+            .filter(|word| !forms(word).iter().any(|form| section(title).contains(form)))
+            .collect();
+        assert!(missing.is_empty(), "the section \"{title}\" of docs/policy.md lacks {missing:?}");
+    };
+    missing(
+        "Top-level keys",
+        &mut Policy::KEYS.iter().copied().chain(keys::<LanguageChoice>()).chain(keys::<OnError>()),
+    );
+    missing(
+        "Placeholders",
+        &mut Placeholder::all().map(Placeholder::key).filter(|key| key.contains('.')),
+    );
+    missing("Pools", &mut Pool::KEYS.iter().copied().chain(keys::<MigShare>()));
+    missing("Facts", &mut Selector::keys());
+    missing("May and must", &mut keys::<Stance>());
+    missing("Rules", &mut Rule::KEYS.iter().copied().chain(keys::<VerbName>()));
+    missing("Modes", &mut keys::<Mode>());
+    missing("Options", &mut Assignment::keys());
+    missing("Messages", &mut Rule::RESERVED_IDS.into_iter());
+}
