@@ -74,35 +74,27 @@ fn edit_section(script: &[u8], section: &Section, changes: &[Change], edits: &mu
     let stands_alone = |directive: &&Directive| {
         directives.iter().filter(|other| other.words[0] == directive.words[0]).count() == 1
     };
-    // The directives that must go, each with the rule that removes it.
-    let mut stale: Vec<(&Directive, &str)> = Vec::new();
-    for change in changes {
-        let names = spellings(&change.option);
-        let own = directives.iter().filter(|d| names.contains(&d.option())).filter(stands_alone);
-        for directive in own {
-            if !stale.iter().any(|(other, _)| other.words == directive.words) {
-                stale.push((directive, &change.rule));
-            }
-        }
-    }
+    let is_changed =
+        |d: &&Directive| changes.iter().any(|c| spellings(&c.option).contains(&d.option()));
+    let mut stale: Vec<_> = directives.iter().filter(is_changed).filter(stands_alone).collect();
 
     for change in changes {
         let Some(flag) = change.flag().filter(|flag| !flag.contains(char::is_control)) else {
             continue;
         };
         let names = spellings(&change.option);
-        let is_dropped = |option| changes.iter().any(|c| c.to.is_none() && c.option == option);
-        let own = stale.iter().rposition(|(directive, _)| names.contains(&directive.option()));
-        let replaced =
-            || stale.iter().rposition(|&(d, rule)| rule == change.rule && is_dropped(d.option()));
-        match own.or_else(replaced).map(|index| stale.remove(index).0) {
+        // One kind of memory takes the place of another.
+        let is_memory = |option: &str| option.starts_with("mem");
+        let is_replaced =
+            |option| names.contains(&option) || (is_memory(option) && is_memory(&change.option));
+        match stale.iter().rposition(|d| is_replaced(d.option())).map(|index| stale.remove(index)) {
             Some(directive) => rewrite(script, directive, &flag, edits),
             // The old value is not the script's, and would still win.
             None if change.from.is_some() => {}
             None => edits.push((section.end..section.end, format!("#SBATCH {}\n", written(&flag)))),
         }
     }
-    for (directive, _) in stale {
+    for directive in stale {
         edits.extend(directive.words.iter().map(|word| erase(script, word)));
     }
 }

@@ -11,7 +11,9 @@ pub fn derive(settings: &mut Settings<'_>, name: &str) -> Result<JobFields, Refu
     conflicts::settle(settings)?;
     let invocation = settings.invocation;
     let is_batch = invocation.program == Program::Sbatch;
-    let work_dir = absolute(settings.text("chdir").unwrap_or(invocation.cwd), invocation.cwd);
+    // salloc changes directory itself, and only once it has the allocation.
+    let chdir = settings.text("chdir").filter(|_| invocation.program != Program::Salloc);
+    let work_dir = absolute(chdir.unwrap_or(invocation.cwd), invocation.cwd);
     let stream = |key| {
         let path = settings.text(key).filter(|_| is_batch)?;
         Some(absolute(

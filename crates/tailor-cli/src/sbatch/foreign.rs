@@ -72,7 +72,10 @@ pub fn read(script: &[u8], settings: &mut Settings<'_>) -> Result<(), Refusal> {
             }
         }
         let Some(mut words) = words else { continue };
-        for word in words.texts.iter_mut().filter(|word| mark == "#BSUB" && *word == "-cwd") {
+        // sbatch expects an option at every other word.
+        for word in
+            words.texts.iter_mut().step_by(2).filter(|word| mark == "#BSUB" && *word == "-cwd")
+        {
             "-c".clone_into(word);
         }
         let refusal = |word, message: String| {

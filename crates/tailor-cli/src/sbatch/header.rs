@@ -80,12 +80,10 @@ impl<'a> Line<'a> {
         Self { offset: self.offset + length, text, ..self }
     }
 
-    /// What follows the word that starts a new component, if that word comes first.
-    fn after_separator(self) -> Option<Self> {
-        let word = self.text.split(|&byte| is_space(byte)).next()?;
-        let separates =
-            word.eq_ignore_ascii_case(b"hetjob") || word.eq_ignore_ascii_case(b"packjob");
-        separates.then(|| self.skip(word.len()))
+    /// Whether the word that separates components comes first. sbatch reads nothing after it.
+    fn starts_component(self) -> bool {
+        let word = self.text.split(|&byte| is_space(byte)).next().unwrap_or_default();
+        word.eq_ignore_ascii_case(b"hetjob") || word.eq_ignore_ascii_case(b"packjob")
     }
 }
 
@@ -111,7 +109,9 @@ impl Words {
         let refusal = |message| Refusal::new(message).on_line(number);
         loop {
             line = line.trimmed();
-            line = line.after_separator().map_or(line, Line::trimmed);
+            if line.starts_component() {
+                return Ok(());
+            }
             if line.text.starts_with(b":") {
                 return Err(refusal(COLON));
             }
@@ -194,7 +194,7 @@ impl Header {
         for line in lines(script) {
             let directive = line.after("#SBATCH").or_else(|| line.after("#SLURM"));
             if let Some(directive) = directive {
-                if directive.trimmed().after_separator().is_some() {
+                if directive.trimmed().starts_component() {
                     let directives = std::mem::take(&mut words).into_directives(release)?;
                     header.sections.push(Section { directives, end });
                 }

@@ -44,7 +44,12 @@ pub fn derive(
     }
     layout.reconcile(settings);
     if arbitrary {
-        layout.one_task_per_listed_host(listed.len());
+        let repeats_count = invocation.since(23, 2);
+        layout.one_task_per_listed_host(if repeats_count {
+            listed.len()
+        } else {
+            layout.hosts.len()
+        });
     }
     if let (Some(tasks), Some(threads)) = (layout.tasks_per_core, layout.topology[2]) {
         if tasks > threads && invocation.since(23, 2) {
@@ -81,7 +86,8 @@ pub fn hosts_in(settings: &Settings<'_>, key: &str, value: &str) -> Result<Strin
         settings.refusal(&[key], format!("the file of hosts {} cannot be read", quoted(value)))
     })?;
     let lines = text.lines().filter_map(|line| line.split('#').next());
-    Ok(lines.flat_map(str::split_whitespace).collect::<Vec<_>>().join(","))
+    let list = lines.collect::<Vec<_>>().join(",");
+    Ok(hostlist::expand(&list).map_or(list, |hosts| hostlist::compress(&hosts)))
 }
 
 /// A count as it arrives in a 16-bit field.

@@ -70,6 +70,9 @@ fn why_ignored(line: &str, command: Option<usize>) -> Option<String> {
             format!("ignored: sbatch reads no directive after the first command, on line {command}")
         }
         None if is_exact && text != line => "ignored: #SBATCH must start its line".to_owned(),
+        None if is_exact && mark != text && mark["#SBATCH".len()..].trim() == "hetjob" => {
+            "ignored: the options after hetjob need a line of their own".to_owned()
+        }
         None if text.starts_with("#SLURM") && text == line => "write #SBATCH for #SLURM".to_owned(),
         None if !line.is_empty() && line.trim().is_empty() && !line.is_ascii() => {
             "this line only looks blank: its no-break space ends the directives".to_owned()

@@ -132,7 +132,7 @@ fn slips_get_a_remark() {
     let text = "#!/bin/sh\n  #SBATCH -n 2\n# SBATCH -n 2\n#sbatch -n 2\n#SBACTH -n 2\n\
         #SBATCH -partition=gpu\n#SBATCH -C=a100\n#SBATCH -C mps\n#SBATCH -A $PROJECT\n\
         #SBATCH --tasks=1 --qos=high\n#SBATCH -J\n#SBATCH --mem=1G\n#SLURM --wrap=x\n\
-        #SBATCH --comment=“a”\n\u{a0}\n#SBATCH -n 2\n";
+        #SBATCH --comment=“a”\n#SBATCH hetjob -n 2\n\u{a0}\n#SBATCH -n 2\n";
     insta::assert_snapshot!(remarks_on(text).join("\n"));
 }
 

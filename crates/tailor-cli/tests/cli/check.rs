@@ -128,7 +128,7 @@ fn fix_changes_only_what_needs_it() {
         ("# a\n#SBATCH -n 2 # b", "# a\n#SBATCH -n 2 # b"),
         ("#SBATCH -G1 # a\n# b", "#SBATCH -G1 # a\n#SBATCH --mem-per-gpu=10G\n# b"),
         ("#SBATCH -p short -t 2-0 -n1 -c16  # a", "#SBATCH -p short -t 01:00:00 -n1 -c8  # a"),
-        ("#SBATCH --ti='90' -p short", "#SBATCH --time=01:00:00 -p short"),
+        ("#SBATCH --time='90' -p short", "#SBATCH --time=01:00:00 -p short"),
         ("#SBATCH -t 80\n#SBATCH -pshort -t90", "#SBATCH -pshort -t01:00:00"),
         ("#SBATCH --mem 4G # a\n#SBATCH -G1", "#SBATCH --mem-per-gpu=10G # a\n#SBATCH -G1"),
         ("#SBATCH -C mps -s", "#SBATCH -C mps --exclusive"),
