@@ -18,6 +18,7 @@ pub(crate) enum Cause<'a> {
     /// A `set`, with the share that it writes, if any; or an `add`.
     Forced(Option<&'a Assignment>),
     Breach(Breach),
+    Clamp(Breach),
     Unmet(&'a Selector),
     Alias,
     /// srun and salloc have no script in which to look for the module.
@@ -48,7 +49,9 @@ impl<'a> Act<'a> {
     /// The part of the request that a refusal is about.
     pub fn subject(&self) -> Option<Subject> {
         match self {
-            Self::Refuse { cause: Cause::Breach(breach), .. } => Some(breach.amount.subject()),
+            Self::Refuse { cause: Cause::Breach(breach) | Cause::Clamp(breach), .. } => {
+                Some(breach.amount.subject())
+            }
             Self::Refuse { cause: Cause::Unmet(selector), .. } => {
                 let subjects = selector.subjects();
                 subjects.first().copied().filter(|_| subjects.len() == 1)
@@ -234,7 +237,9 @@ impl<'a> Outcome<'a> {
         let advised =
             (is_advice && is_low_floor).then(|| job.moved(&breach, Quantity::FULL_SHARE, bounds));
         match advised.flatten().or_else(|| job.moved(&breach, breach.bound, bounds)) {
-            Some(wanted) if clamp && !is_advice => self.force(original, cause, wanted),
+            Some(wanted) if clamp && !is_advice => {
+                self.force(original, Cause::Clamp(breach), wanted)
+            }
             Some(wanted) => {
                 self.acts.push(Act::Refuse { cause, remedy: job.edits_to(&wanted), obstacle: None })
             }

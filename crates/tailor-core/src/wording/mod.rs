@@ -1,10 +1,12 @@
 //! Everything that users read, in English and French.
 
+mod bounds;
 pub mod describe;
 mod edits;
 mod line;
 mod reasons;
 mod refusals;
+mod requirements;
 
 pub(crate) use edits::edit_in_full;
 pub(crate) use line::Line;
@@ -79,7 +81,7 @@ impl<'r> Voice<'r> {
                             .filter(|_| !self.is_warning)
                             .map(|blocked| obstacle(blocked, job, language).into()),
                         edits::remedy(remedy, language).filter(|_| !is_own_advice),
-                        reasons::afterword(job, *cause).filter(|_| self.message.is_none()),
+                        bounds::afterword(job, *cause).filter(|_| self.message.is_none()),
                     ];
                     let text = Vec::from_iter(parts.into_iter().flatten())
                         .join(language.pick("; ", " ; "));
