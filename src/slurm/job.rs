@@ -8,6 +8,7 @@ use tailor_core::{Client, JobFields, Rewrite};
 use super::alloc::{SlurmString, borrowed_bytes};
 use super::environment::{Environment, Variables};
 use super::{fields, sys};
+use crate::node::mark;
 
 /// A `job_desc_msg_t` whose pointers are known to be as slurmctld unpacks them.
 #[repr(transparent)]
@@ -91,7 +92,18 @@ impl Job {
                 self.environment().set(name, value.as_deref());
             }
         }
+        if rewrite.mps_daemon {
+            self.mark_for_mps(old.client);
+        }
         Ok(())
+    }
+
+    /// Makes the job's nodes start an MPS daemon; [`mark`] says how they find out.
+    fn mark_for_mps(&mut self, client: Client) {
+        self.0.bitflags |= mark::FLAG;
+        if client == Client::Batch {
+            self.environment().set(mark::VARIABLE, Some(mark::ASK));
+        }
     }
 
     /// `-N 1,2,8` also sends its list of counts, which has to stay within the new bounds.

@@ -6,6 +6,7 @@
 use std::ffi::{OsStr, OsString};
 use std::fs::OpenOptions;
 use std::io::Read;
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::OpenOptionsExt;
 
 use tailor_core::{Script, Search};
@@ -13,14 +14,28 @@ use tailor_core::{Script, Search};
 use super::CONTROL;
 
 const LONGEST_SCRIPT: u64 = 4 << 20;
+const MOST_HELPERS: usize = 16;
 
-/// Looks at the command, at the text of `bash -c`, and at the file of `wrap.sh` or `bash wrap.sh`.
-/// Call it with the user's rights.
+/// Looks at the command, at the text of `bash -c`, at the file of `wrap.sh` or `bash wrap.sh`, and
+/// at the scripts that those name. Call it with the user's rights.
 pub fn starts_its_own_daemon(command: &[OsString]) -> bool {
     let line = command.join(OsStr::new(" "));
     let files = command.iter().take(2).filter_map(|word| script(word));
-    let texts = command.iter().chain([&line]).map(|text| text.as_encoded_bytes().to_vec());
-    texts.chain(files).any(|text| starts_daemon(&text))
+    let texts = command.iter().chain([&line]).map(|text| text.as_bytes().to_vec());
+    let texts: Vec<_> = texts.chain(files).collect();
+    let helpers = texts.iter().flat_map(|text| helpers(text)).take(MOST_HELPERS);
+    texts.iter().any(|text| starts_daemon(text))
+        || helpers.filter_map(script).any(|text| starts_daemon(&text))
+}
+
+/// The words that look like the path of a script. What srun launches is left to its own step.
+fn helpers(text: &[u8]) -> impl Iterator<Item = &OsStr> {
+    let commands = text.split(|byte| b"\n;&|".contains(byte));
+    let words = commands.flat_map(|command| {
+        let words = command.split(|byte| byte.is_ascii_whitespace() || b"\"'()".contains(byte));
+        words.take_while(|word| !word.starts_with(b"#") && !word.ends_with(b"srun"))
+    });
+    words.filter(|word| word.ends_with(b".sh") || word.starts_with(b"./")).map(OsStr::from_bytes)
 }
 
 fn script(path: &OsStr) -> Option<Vec<u8>> {
@@ -72,6 +87,12 @@ mod tests {
         ] {
             assert!(!starts_daemon(text.as_bytes()), "{text}");
         }
+    }
+
+    #[test]
+    fn follows_the_scripts_that_run_in_the_same_step() {
+        let text = b"source 'env/mps.sh' && ./start -v\n# old.sh\nsrun ./wrap.sh; bash /a/b.sh";
+        assert_eq!(helpers(text).collect::<Vec<_>>(), ["env/mps.sh", "./start", "/a/b.sh"]);
     }
 
     #[test]
