@@ -10,4 +10,5 @@
 mod controller;
 mod doctor;
 mod first_policy;
+mod mps;
 mod throwaway;
