@@ -2,7 +2,7 @@ CARGO ?= cargo
 # The Debian suites whose Slurm is tested, besides this machine's.
 SUITES ?= trixie testing
 
-.PHONY: bench-command help build lint test test-host demo demo-shell
+.PHONY: bench-command bench-launch help build lint test test-host demo demo-shell
 .NOTPARALLEL:
 
 help: ## List these targets
@@ -35,6 +35,9 @@ test-on-%: setup-test ## Run the real-cluster tests on a Debian suite's Slurm: t
 
 bench-command: ## Time tailor check, and the replay of a million jobs
 	$(CARGO) bench --locked --package tailor-cli --bench command
+
+bench-launch: setup-demo ## Time what the SPANK half adds to the launch of a step
+	$(CARGO) bench --workspace --locked --bench step_launch
 
 setup-%:
 	@scripts/setup.sh $*

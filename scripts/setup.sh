@@ -9,9 +9,11 @@ set -euo pipefail
 readonly BUILD=(gcc libc6-dev libclang-dev libslurm-dev)
 readonly DEMO=(iproute2 munge slurm-client slurm-wlm-basic-plugins slurmctld slurmd)
 readonly TEST=(
+    cpio
     debian-archive-keyring
     debootstrap
     jq
+    qemu-system-x86
     shellcheck
 )
 
