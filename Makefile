@@ -31,7 +31,7 @@ test-host: setup-test ## Run every test on this machine's Slurm only
 test-on-%: setup-test ## Run the real-cluster tests on a Debian suite's Slurm: test-on-trixie
 	@root=$$(scripts/root.sh $*) && \
 		echo "Debian $* holds Slurm $$(dpkg-query --admindir="$$root/var/lib/dpkg" -Wf '$${Version}' slurmctld)"
-	TAILOR_TEST_SUITE=$* $(CARGO) test --workspace --locked --test cluster
+	TAILOR_TEST_SUITE=$* $(CARGO) test --workspace --locked --test cluster --test mock
 
 bench-command: ## Time tailor check, and the replay of a million jobs
 	$(CARGO) bench --locked --package tailor-cli --bench command
@@ -43,3 +43,4 @@ setup-%:
 	@scripts/setup.sh $*
 
 -include packaging/*.mk
+include tests/mock/mock.mk

@@ -25,7 +25,6 @@ fn main() -> ExitCode {
 fn build() -> Result<(), String> {
     println!("cargo::rerun-if-changed=c_shim");
     println!("cargo::rerun-if-env-changed=SLURM_INCLUDE_DIR");
-    println!("cargo::rerun-if-env-changed=LIBCLANG_PATH");
     let out_dir = PathBuf::from(env::var_os("OUT_DIR").ok_or("cargo did not set OUT_DIR")?);
 
     let headers = find_headers()?;

@@ -2,7 +2,7 @@
 # Installs the Debian packages that a make target needs and this machine lacks. No service is left
 # started or enabled by it, and those that the machine already had are not touched.
 #
-#   scripts/setup.sh build|demo|test
+#   scripts/setup.sh build|demo|test|soak
 set -euo pipefail
 
 # Each list adds to the one before.
@@ -21,8 +21,9 @@ case ${1:-} in
     build) wanted=("${BUILD[@]}") ;;
     demo) wanted=("${BUILD[@]}" "${DEMO[@]}") ;;
     test) wanted=("${BUILD[@]}" "${DEMO[@]}" "${TEST[@]}") ;;
+    soak) wanted=("${BUILD[@]}" "${DEMO[@]}" "${TEST[@]}" valgrind) ;;
     *)
-        echo "usage: $0 build|demo|test" >&2
+        echo "usage: $0 build|demo|test|soak" >&2
         exit 2
         ;;
 esac

@@ -5,15 +5,30 @@
 use std::fs;
 use std::path::Path;
 use std::process::Command;
+use std::sync::LazyLock;
 
+use serde_json::Value;
+
+/// The compiled build.rs. It is run alone, since under cargo each case would cost two rebuilds.
+static BUILD_SCRIPT: LazyLock<String> = LazyLock::new(|| {
+    let build = ["build", "--workspace", "--message-format=json"];
+    let output = Command::new(env!("CARGO")).args(build).output().unwrap();
+    let messages = String::from_utf8(output.stdout).unwrap();
+    let mut messages = messages.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/build.rs");
+    let script = messages.find(|message| message["target"]["src_path"] == source).unwrap();
+    script["filenames"][0].as_str().unwrap().to_owned()
+});
+
+/// The errors that cargo would show.
 fn failed_build(variables: &[(&str, &Path)]) -> String {
-    let output = Command::new(env!("CARGO"))
-        .args(["build", "--workspace"])
-        .envs(variables.iter().copied())
-        .output()
-        .unwrap();
+    let out_dir = tempfile::tempdir().unwrap();
+    let mut script = Command::new(&*BUILD_SCRIPT);
+    let output =
+        script.env("OUT_DIR", out_dir.path()).envs(variables.iter().copied()).output().unwrap();
     assert!(!output.status.success());
-    String::from_utf8(output.stderr).unwrap()
+    let directives = String::from_utf8(output.stdout).unwrap();
+    directives.lines().filter_map(|line| line.strip_prefix("cargo::error=")).collect()
 }
 
 /// The build's complaint about an include folder with these files in `slurm/`.

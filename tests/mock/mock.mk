@@ -1,0 +1,23 @@
+.PHONY: record soak soak-memory soak-valgrind soak-concurrency
+
+SOAK = $(CARGO) run --release --locked --package tailor-mock --example soak --
+VALGRIND = ["valgrind", "--error-exitcode=1", "--leak-check=full", "--fair-sched=yes", \
+	"--show-leak-kinds=definite,indirect", "--errors-for-leak-kinds=definite,indirect"]
+
+record: setup-test ## Record the mock's requests again, from each generation of Slurm
+	for suite in '' $(SUITES); do \
+		TAILOR_RECORD=1 TAILOR_TEST_SUITE=$$suite \
+			$(CARGO) test --workspace --locked --test mock what_real_slurm_sends || exit; \
+	done
+
+soak: soak-valgrind soak-memory soak-concurrency ## Run the long checks of memory and concurrency
+
+soak-valgrind: setup-soak
+	$(CARGO) --config 'target."cfg(unix)".runner = $(VALGRIND)' test --workspace --locked --test mock
+	$(SOAK) valgrind
+
+soak-memory: setup-test
+	$(SOAK) memory
+
+soak-concurrency: setup-test
+	TAILOR_TEST_SUITE=trixie $(SOAK) concurrency
