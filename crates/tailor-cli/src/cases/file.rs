@@ -11,6 +11,9 @@ use crate::check;
 use crate::diagnostics::Remark;
 use crate::sbatch::{Invocation, Program, Submission};
 
+/// What a word processor puts for a space or a quote.
+const LOOKALIKES: [char; 5] = ['\u{a0}', '\u{202f}', '“', '‘', '«'];
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct File {
@@ -80,8 +83,12 @@ fn parse(bytes: &[u8]) -> Result<Vec<Case>, Remark> {
         let at = error.valid_up_to();
         Remark::new(at..at + 1, "this is not UTF-8").help("save the file as UTF-8")
     })?;
-    let file: File = toml::from_str(text)
-        .map_err(|error| Remark::new(error.span().unwrap_or_default(), error.message()))?;
+    let file: File = toml::from_str(text).map_err(|error| {
+        let span = error.span().unwrap_or_default();
+        let is_pasted = text.get(span.start..).is_some_and(|rest| rest.starts_with(LOOKALIKES));
+        let help = is_pasted.then(|| "use plain spaces and straight quotes".to_owned());
+        Remark { help, ..Remark::new(span, error.message()) }
+    })?;
     Ok(file.case)
 }
 

@@ -55,7 +55,10 @@ impl<R: Read> Lines<R> {
         }
         // Any line may start with a BOM, since files get concatenated.
         let line = self.buffer.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.buffer);
-        let line = line.trim_ascii();
+        // Not tabs, which may be sacct's delimiter around an empty column.
+        let is_text = |byte: &u8| !b" \r\n".contains(byte);
+        let end = line.iter().rposition(is_text).map_or(0, |last| last + 1);
+        let line = &line[line.iter().position(is_text).unwrap_or(end)..end];
         let text =
             std::str::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Cow::from);
         Ok(Some((self.number, Some(text))))

@@ -61,7 +61,9 @@ pub fn read(inputs: &[PathBuf], progress: &Progress, visit: &mut Visit) -> Resul
     outcome?;
     reader.skipped.warn();
     if reader.jobs == 0 && reader.skipped.count > 0 {
-        return Err(Error::new("no job could be read").help("--help says what the input must be"));
+        let help =
+            "a decision log has one JSON object per line; for sacct, see `tailor replay --help`";
+        return Err(Error::new("no job could be read").help(help));
     }
     Ok(reader.skipped)
 }
@@ -145,6 +147,7 @@ impl Reader<'_, '_> {
 
 fn entry(line: &str, table: Option<&mut Table>) -> Result<Option<Entry>, String> {
     match table {
+        None if line.contains('\r') => Err("lines end in CR alone; convert them to LF".to_owned()),
         Some(table) => Ok(table.job(line)?.map(Entry::Accounted)),
         None if line.starts_with('{') => record(line).map(|record| Some(Entry::Logged(record))),
         None => Err("neither a logged decision, nor under a header of sacct".to_owned()),

@@ -221,7 +221,8 @@ impl Row<'_> {
         let args: Vec<_> =
             words.take_while(|w| !w.starts_with("--wrap")).map(str::to_owned).collect();
         let submission = Invocation::new(program(self.submit_line)?, &args).submit().ok()?;
-        let index = component.unwrap_or(0) as usize;
+        // Newer releases give the components of a pending job plain ids, which hide their order.
+        let index = component.or((submission.components.len() == 1).then_some(0))? as usize;
         submission.components.into_iter().nth(index).map(|component| component.fields)
     }
 

@@ -63,6 +63,7 @@ fn a_fault_in_the_cases_is_an_error_with_its_place() {
     for (right, wrong, error, place) in [
         ("verdict", "verdit", "unknown field `verdit`", "4:1"),
         ("\"changed\"", "\"corrected\"", "unknown variant `corrected`", "4:11"),
+        ("name = ", "name =\u{a0}", "use plain spaces", "2:7"),
         ("\"128000M\"", "1.5", "expected a string, an integer", "5:27"),
         ("[\"mig-memory\"]", "[\"mig-memry\"]", "did you mean `mig-memory`?", "6:10"),
         ("sbatch --gres", "qsub --gres", "must be sbatch, srun, salloc", "3:11"),

@@ -60,6 +60,19 @@ fn rebuilds_each_submission_from_sacct() {
 }
 
 #[test]
+fn the_header_gives_the_delimiter_and_the_order_of_columns() {
+    let reversed = |line: &str| Vec::from_iter(line.rsplit("<|>")).join("\t") + "\n";
+    let rows = SACCT.lines().filter(|line| line.contains("<|>"));
+    assert_eq!(requests(&rows.map(reversed).collect::<String>()), requests(SACCT));
+}
+
+#[test]
+fn a_component_without_its_number_is_not_taken_for_the_first() {
+    let expected = "10 -p gpu -q normal --gres=gpu:1g.5gb:1 -c 2 --mem=4000M -t 01:00:00";
+    assert_eq!(requests(&SACCT.replace("9+1", "10"))[7], expected);
+}
+
+#[test]
 fn says_what_sacct_cannot_tell() {
     let notes = replay(SACCT).exits(0).json()["notes"].to_string();
     assert!(notes.contains("for 9 jobs the totals") && notes.contains("arch-module"), "{notes}");

@@ -65,6 +65,7 @@ fn names_bad_lines_and_goes_on() {
 fn says_why_an_input_is_of_no_use() {
     let report = |bytes: &[u8]| Sandbox::new().file("log", bytes).run("report log");
     report(b"\x1f\x8b\x08").fails_with("zcat");
+    report(LOG.replace('\n', "\r").as_bytes()).fails_with("lines end in CR alone");
     report(b"[2026-01-01] slurmctld started\n").fails_with("no job could be read");
     report(include_bytes!("../data/sacct.txt")).fails_with("not a decision log");
     assert!(report(b"").exits(0).stdout.starts_with("0 jobs"));
