@@ -50,12 +50,12 @@ pub struct Watcher {
     settled_for: u32,
     /// The last reading that was taken or refused, so that neither is logged twice.
     judged: Option<Reading>,
-    copy: Copy,
+    copy: CopyState,
 }
 
-/// The state of the last good copy.
+/// Whether the last good copy is the policy in force.
 #[derive(PartialEq)]
-enum Copy {
+enum CopyState {
     Current,
     Outdated,
     /// Outdated, and the log has said so.
@@ -77,7 +77,7 @@ impl Watcher {
             unchanged_for: 0,
             settled_for: 0,
             judged: None,
-            copy: Copy::Current,
+            copy: CopyState::Current,
         };
 
         let last_good = watcher.read_copy();
@@ -138,7 +138,7 @@ impl Watcher {
         match self.successor_of(current.as_deref()) {
             Ok(new) => {
                 if current.is_none_or(|current| current.text != new.text) {
-                    self.copy = Copy::Outdated;
+                    self.copy = CopyState::Outdated;
                 }
                 let new = Arc::new(new);
                 self.in_force.set(Arc::clone(&new));
@@ -174,15 +174,15 @@ impl Watcher {
     }
 
     fn update_copy(&mut self) {
-        if self.copy == Copy::Current {
+        if self.copy == CopyState::Current {
             return;
         }
         let (Some(path), Some(good)) = (&self.copy_path, self.in_force.get()) else { return };
         match policy_file::save(path, &good.text) {
-            Ok(()) => self.copy = Copy::Current,
-            Err(error) if self.copy == Copy::Outdated => {
+            Ok(()) => self.copy = CopyState::Current,
+            Err(error) if self.copy == CopyState::Outdated => {
                 log::error!("cannot save the last good copy {}: {error}", path.display());
-                self.copy = Copy::Failing;
+                self.copy = CopyState::Failing;
             }
             Err(_) => {}
         }

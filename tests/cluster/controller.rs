@@ -61,7 +61,20 @@ fn edits_take_effect_and_the_last_good_policy_outlives_faults_and_restarts() {
     assert_eq!(rules(&cluster), "third");
 }
 
-/// slurmctld runs as another user than the writer, and may not ask the kernel about her files.
+#[test]
+fn the_policy_is_watched_in_a_slurmctld_that_forks_into_the_background() {
+    let cluster = controller_only().policy(greeting("first")).start();
+    cluster.stop_slurmctld();
+    cluster.start_slurmctld(&["sh", "-c", "slurmctld -i && exec sleep infinity"]);
+    cluster.set_policy(&greeting("second"));
+    assert_eq!(rules(&cluster), "second");
+
+    as_root(&cluster, "scontrol reconfigure");
+    cluster.write("tailor.toml", greeting("third"));
+    wait_for("the third policy", || (rules(&cluster) == "third").then_some(()));
+}
+
+/// Unlike in the mock, the file and its writer belong to another user than slurmctld.
 #[test]
 fn a_policy_that_root_is_still_writing_is_not_taken() {
     let cluster = controller_only().policy(greeting("old")).start();

@@ -66,7 +66,7 @@ fn memory() {
             slurmctld.submit(&mut job);
             (job.text("comment") == Some(&edition.to_string())).then_some(())
         });
-        fs::remove_file(slurmctld.path("decisions.jsonl")).unwrap();
+        let _ = fs::remove_file(slurmctld.path("decisions.jsonl"));
         if edition % 100 == 0 {
             let resident = resident_kib();
             println!(
