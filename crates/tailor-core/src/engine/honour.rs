@@ -129,9 +129,11 @@ impl Job<'_> {
         let counts_tasks = |command: &str| {
             let mut words =
                 command.strip_prefix("srun ").into_iter().flat_map(str::split_whitespace);
-            words.any(|word| {
-                ["-n", "--ntasks", "--tasks"].iter().any(|option| word.starts_with(option))
-            })
+            // MPI's own launchers take the job's task count as the most that they may start.
+            ["mpirun ", "mpiexec "].iter().any(|launcher| command.starts_with(launcher))
+                || words.any(|word| {
+                    ["-n", "--ntasks", "--tasks"].iter().any(|option| word.starts_with(option))
+                })
         };
         self.options.is_exclusive()
             || self

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::job::Job;
 use super::truth::Truth;
-use crate::policy::{Comparison, Condition, Extreme, Pattern, Patterns, Quantity, Selector};
+use crate::policy::{Comparison, Condition, Extreme, Pattern, Patterns, Quantity, Selector, Test};
 use crate::request::{MigProfile, Threads, any_host, items, license_names};
 use crate::script::Arch;
 use crate::text::Glob;
@@ -17,11 +17,11 @@ impl Selector {
         stance: Stance,
         judge: impl Fn(&Condition, Stance) -> Truth,
     ) -> Truth {
-        Truth::any(self.tables.iter().map(|table| {
-            Truth::all(
-                table.iter().map(|test| judge(&test.condition, test.stance.unwrap_or(stance))),
-            )
-        }))
+        self.combine(|test| judge(&test.condition, test.stance.unwrap_or(stance)))
+    }
+
+    fn combine(&self, judge: impl Fn(&Test) -> Truth) -> Truth {
+        Truth::any(self.tables.iter().map(|table| Truth::all(table.iter().map(&judge))))
     }
 }
 
@@ -42,7 +42,17 @@ impl Stance {
 
 impl Job<'_> {
     pub fn selects(&self, selector: &Selector, stance: Stance) -> Truth {
-        selector.holds(stance, |condition, stance| self.satisfies(condition, stance))
+        selector.combine(|test| self.passes(test, stance))
+    }
+
+    /// `stance` is for a test that states none.
+    pub fn passes(&self, test: &Test, stance: Stance) -> Truth {
+        match (&test.condition, test.stance) {
+            (&Condition::Compare(amount, how, to), Some(stated)) => {
+                self.compares(amount, how, to, stated).into()
+            }
+            (condition, stated) => self.satisfies(condition, stated.unwrap_or(stance)),
+        }
     }
 
     pub fn satisfies(&self, condition: &Condition, stance: Stance) -> Truth {
@@ -53,7 +63,17 @@ impl Job<'_> {
             Condition::AmountGiven(amount, wanted) => {
                 (self.options.states(amount.subject()) == *wanted).into()
             }
-            Condition::Compare(amount, how, to) => self.compares(*amount, *how, *to, stance).into(),
+            &Condition::Compare(amount, how, to) => match how {
+                // As in `limit`, a job is above its share only if it is above the largest.
+                Comparison::Above | Comparison::AtMost if to.is_share() => {
+                    self.compares_at(amount, how, to, Extreme::Largest)
+                }
+                Comparison::Below | Comparison::AtLeast if to.is_share() => {
+                    self.compares_at(amount, how, to, Extreme::Smallest)
+                }
+                _ => self.compares(amount, how, to, stance),
+            }
+            .into(),
             Condition::Flag(flag, true) => self.has_flag(*flag, stance),
             Condition::Flag(flag, false) => !self.has_flag(*flag, stance.negated()),
         }
@@ -175,21 +195,18 @@ impl Job<'_> {
         to: Quantity,
         stance: Stance,
     ) -> Option<bool> {
-        let holds_at =
-            |extreme| {
-                Some(how.accepts(
-                    self.measure(amount, extreme)?.cmp(&self.resolve(amount, to, extreme)?),
-                ))
-            };
-        match how {
-            // As in `limit`, a job is above its share only if it is above the largest.
-            Comparison::Above | Comparison::AtMost if to.is_share() => holds_at(Extreme::Largest),
-            Comparison::Below | Comparison::AtLeast if to.is_share() => holds_at(Extreme::Smallest),
-            _ => Some(
-                stance
-                    .over([holds_at(Extreme::Smallest)?, holds_at(Extreme::Largest)?].into_iter()),
-            ),
-        }
+        let at = |extreme| self.compares_at(amount, how, to, extreme);
+        Some(stance.over([at(Extreme::Smallest)?, at(Extreme::Largest)?].into_iter()))
+    }
+
+    fn compares_at(
+        &self,
+        amount: Amount,
+        how: Comparison,
+        to: Quantity,
+        extreme: Extreme,
+    ) -> Option<bool> {
+        Some(how.accepts(self.measure(amount, extreme)?.cmp(&self.resolve(amount, to, extreme)?)))
     }
 
     fn has_flag(&self, flag: Flag, stance: Stance) -> Truth {

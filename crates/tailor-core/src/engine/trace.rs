@@ -52,8 +52,7 @@ pub fn trace(policy: &Policy, request: &Request<'_>) -> Vec<Trace> {
 fn why_spared(rule: &Rule, job: &Job<'_>, spared: Spared) -> String {
     let culprits = |selector: &Option<Selector>, stance, truth| {
         let tests = selector.iter().flat_map(|selector| selector.tables.iter().flatten());
-        let found = tests
-            .filter(|test| job.satisfies(&test.condition, test.stance.unwrap_or(stance)) == truth);
+        let found = tests.filter(|test| job.passes(test, stance) == truth);
         Vec::from_iter(found.map(|test| describe::condition(&test.condition, English))).join("; ")
     };
     let (why, culprits) = match spared {

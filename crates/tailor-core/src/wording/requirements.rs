@@ -12,9 +12,7 @@ const WRAP_HEADER: &[u8] = b"#!/bin/sh\n# This script was created by sbatch --wr
 
 pub(super) fn unmet(job: &Job<'_>, selector: &Selector, is_advice: bool) -> String {
     let language = job.context.language;
-    let fails = |test: &&Test| {
-        job.satisfies(&test.condition, test.stance.unwrap_or(Stance::Must)) == Truth::No
-    };
+    let fails = |test: &&Test| job.passes(test, Stance::Must) == Truth::No;
     let failing: Vec<Vec<&Condition>> = selector
         .tables
         .iter()
