@@ -46,12 +46,19 @@ pub fn sections(policy: &Policy, language: Language) -> Vec<String> {
         blocks.push(say!(language, "## The share of one GPU", "## La part d'un GPU"));
         blocks.push(say!(
             language,
-            "Each GPU comes with a share of its node's RAM and cores, and a MIG slice with its fraction \
-             of a card's share. This RAM is separate from the GPU's own memory.",
-            "À chaque GPU revient une part de la RAM et des cœurs de son nœud, et à une tranche MIG sa \
-             fraction de la part d'une carte. Cette RAM est distincte de la mémoire du GPU.",
+            "Each GPU comes with a share of its node's RAM and cores. This RAM is separate from the \
+             GPU's own memory.",
+            "À chaque GPU revient une part de la RAM et des cœurs de son nœud. Cette RAM est distincte \
+             de la mémoire du GPU.",
         ));
         blocks.push(table(headings, &shares));
+        if policy.pools.iter().any(|pool| pool.gpu_types.is_empty() && pool.vram.is_some()) {
+            blocks.push(say!(
+                language,
+                "If a card is cut into MIG slices, each slice has its fraction of the card's share.",
+                "Si une carte est découpée en tranches MIG, chacune a sa fraction de la part de la carte.",
+            ));
+        }
     }
     blocks
 }

@@ -19,9 +19,10 @@ pub fn text(text: &str) -> String {
 
 fn prose(text: &str) -> String {
     let word = |word: &str| {
-        let bare = word.trim_end_matches([',', '.', ';', ':', ')']);
+        let (before, rest) = word.split_at(usize::from(word.starts_with('(')));
+        let bare = rest.trim_end_matches([',', '.', ';', ':', ')']);
         if bare.starts_with("--") && bare.len() > 2 {
-            return code(bare) + &word[bare.len()..];
+            return format!("{before}{}{}", code(bare), &rest[bare.len()..]);
         }
         let escaped = |c| ["\\*_[]<&~".contains(c).then_some('\\'), Some(c)];
         word.chars().flat_map(escaped).flatten().collect()

@@ -9,17 +9,15 @@ use tailor_core::{Change, Language, Mode, Placeholder, Template, Text, describe,
 use super::markdown::{self, code};
 
 pub fn section(rule: &Rule, language: Language) -> String {
-    let jobs = |selector: &Selector| markdown::text(&describe::selector(selector, language));
-    let mut items = vec![match rule.when.as_ref().map(jobs) {
-        Some(jobs) => say!(
-            language,
-            "**For** requests with {jobs}.",
-            "**Concerne** les demandes avec : {jobs}."
-        ),
+    let mut items = vec![match &rule.when {
+        Some(when) => {
+            say!(language, "**For** requests with", "**Concerne** les demandes avec :")
+                + &jobs(when, language)
+        }
         None => say!(language, "**For** every request.", "**Concerne** toutes les demandes."),
     }];
-    items.extend(rule.unless.as_ref().map(jobs).map(|jobs| {
-        say!(language, "**Except** those with {jobs}.", "**Sauf** celles avec : {jobs}.")
+    items.extend(rule.unless.iter().map(|unless| {
+        say!(language, "**Except** those with", "**Sauf** celles avec :") + &jobs(unless, language)
     }));
     let effect = effect(rule, language);
     items.push(say!(language, "**Effect:** {effect}", "**Effet :** {effect}"));
@@ -37,9 +35,19 @@ pub fn section(rule: &Rule, language: Language) -> String {
     format!("### {}\n\n- {}", code(&rule.id), items.join("\n- "))
 }
 
+/// The rest of a sentence, or a list where "and" and "or" would be hard to tell apart in one.
+fn jobs(selector: &Selector, language: Language) -> String {
+    let words = |selector: &Selector| markdown::text(&describe::selector(selector, language));
+    if selector.tables.len() == 1 || selector.tables.iter().all(|tests| tests.len() == 1) {
+        return format!(" {}.", words(selector));
+    }
+    let items =
+        selector.tables.iter().map(|tests| words(&Selector { tables: vec![tests.clone()] }));
+    format!("\n  - {}.", Vec::from_iter(items).join(language.pick(";\n  - or ", " ;\n  - ou ")))
+}
+
 fn effect(rule: &Rule, language: Language) -> String {
     let only_warns = rule.mode == Mode::Warn;
-    let and = language.pick(" and ", " et ");
     let effect = match &rule.verb {
         Verb::Default(all) => {
             let change = change(all, only_warns, language);
@@ -53,7 +61,7 @@ fn effect(rule: &Rule, language: Language) -> String {
         Verb::Add(lists) => {
             let options =
                 lists.iter().map(|(name, value)| option(name.key(), &filled(value, language)));
-            let options = Vec::from_iter(options).join(and);
+            let options = listed(options, language);
             match only_warns {
                 true => say!(
                     language,
@@ -71,7 +79,7 @@ fn effect(rule: &Rule, language: Language) -> String {
             let needs = Vec::from_iter(
                 bounds.iter().flat_map(ends).map(|end| describe::condition(&end, language)),
             );
-            requirement(&needs.join(and), only_warns, *clamp, language)
+            requirement(&listed(needs, language), only_warns, *clamp, language)
         }
         Verb::Require(needs) => {
             requirement(&describe::selector(needs, language), only_warns, false, language)
@@ -115,14 +123,13 @@ fn requirement(needs: &str, only_warns: bool, clamp: bool, language: Language) -
     }
 }
 
-/// "the request gets `--exclusive` and loses `qos`"
+/// "the request gets `--exclusive` and loses `--qos`"
 fn change(assignments: &[Assignment], only_warns: bool, language: Language) -> String {
-    let and = language.pick(" and ", " et ");
     let (mut given, mut removed) = (Vec::new(), Vec::new());
     for assignment in assignments {
         match value(assignment, language) {
             Some(value) => given.push(value),
-            None => removed.push(code(&assignment.key())),
+            None => removed.push(option_name(&assignment.key())),
         }
     }
     let (subject, verbs) = match only_warns {
@@ -135,8 +142,8 @@ fn change(assignments: &[Assignment], only_warns: bool, language: Language) -> S
         }
     };
     let parts = verbs.into_iter().zip([given, removed]).filter(|(_, options)| !options.is_empty());
-    let parts = parts.map(|(verb, options)| format!("{verb} {}", options.join(and)));
-    format!("{subject} {}", Vec::from_iter(parts).join(and))
+    let parts = parts.map(|(verb, options)| format!("{verb} {}", listed(options, language)));
+    format!("{subject} {}", Vec::from_iter(parts).join(language.pick(", and ", ", et ")))
 }
 
 /// What an assignment gives, unless it removes something.
@@ -173,6 +180,18 @@ fn option(name: &str, value: &str) -> String {
         to: Some(value.to_owned()),
     };
     code(&change.flag().unwrap_or_else(|| format!("{name}={value}")))
+}
+
+/// "a, b and c"
+fn listed(items: impl IntoIterator<Item = String>, language: Language) -> String {
+    let mut items = Vec::from_iter(items);
+    let last = items.pop().unwrap_or_default();
+    if items.is_empty() { last } else { items.join(", ") + language.pick(" and ", " et ") + &last }
+}
+
+fn option_name(name: &str) -> String {
+    let is_typed = name != Name::GpuType.key() && option(name, "").starts_with("`--");
+    code(&if is_typed { format!("--{name}") } else { name.to_owned() })
 }
 
 fn sentence(text: &Text, language: Language) -> String {

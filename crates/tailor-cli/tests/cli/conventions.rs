@@ -70,3 +70,17 @@ fn every_subcommand_has_a_man_page_and_completions() {
         assert!(completions.contains(&format!("'{name}:")), "{name}");
     }
 }
+
+#[test]
+fn progress_shows_on_a_terminal_and_is_cleared() {
+    let sandbox = Sandbox::new().file("log", crate::report::LOG);
+    let line = format!("{} report log >report.txt", env!("CARGO_BIN_EXE_tailor"));
+    let mut terminal = std::process::Command::new("script");
+    terminal.args(["--quiet", "--return", "--command", &line, "/dev/null"]).env("TERM", "xterm");
+    let shown = Run::of(terminal.current_dir(sandbox.path(""))).exits(0).stdout;
+    assert!(shown.contains(" left") && shown.ends_with("\x1b[2K"), "{shown:?}");
+    assert_eq!(
+        fs::read_to_string(sandbox.path("report.txt")).unwrap(),
+        sandbox.run("report log").stdout
+    );
+}

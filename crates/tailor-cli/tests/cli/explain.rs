@@ -39,3 +39,30 @@ fn every_shipped_policy_has_a_page_in_both_languages() {
         assert_ne!(page("en"), page("fr"));
     }
 }
+
+#[test]
+fn every_verb_has_words_whether_it_enforces_or_warns() {
+    let verbs = [
+        "when = [{ account = '*@a100', pool = '!a100' }, { gpus = '> 4' }]\nreject = 'use {partition} (--partition)'",
+        "set = { qos = false, exclusive = true, gpu-type = 'a100', env.A = 'b', mps-daemon = true }",
+        "default = { time = '1:00:00', nice = 10 }\nquiet = true",
+        "add = { constraint = 'ib' }\nmessage = { en = 'it is faster', fr = \"c'est plus rapide\" }",
+        "limit = { cpus-per-gpu = { min = 2, max = 'share' } }\nclamp = true",
+    ];
+    let pages = [("enforce", "en"), ("enforce", "fr"), ("warn", "en"), ("warn", "fr")].map(
+        |(mode, language)| {
+            let rules = verbs
+                .iter()
+                .enumerate()
+                .map(|(n, verb)| format!("[[rule]]\nid = 'r{n}'\n{verb}\n"));
+            let policy =
+                format!("version = 1\ndefault-mode = '{mode}'\n{}", Vec::from_iter(rules).concat());
+            let run = Sandbox::new()
+                .file("p.toml", policy)
+                .run(&format!("explain --language {language} p.toml"));
+            let page = run.exits(0).stdout;
+            page[page.find("### ").unwrap()..].replace("\n\n", "\n")
+        },
+    );
+    insta::assert_snapshot!(pages.join("\n"));
+}
