@@ -1,4 +1,4 @@
-//! Builds the policies of `config/` into the command, so that `--policy NAME` needs no file.
+//! Builds the policies of `config/` and their cases into the command, so that `--policy NAME` needs no file.
 
 use std::fmt::Write;
 use std::path::PathBuf;
@@ -8,19 +8,21 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let config = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?).join("../../config");
     println!("cargo::rerun-if-changed={}", config.display());
 
-    let mut names = Vec::new();
+    let mut files = Vec::new();
     for entry in fs::read_dir(&config)? {
-        let file = entry?.file_name().to_string_lossy().into_owned();
-        let name = file.strip_suffix(".toml").filter(|name| !name.contains('.'));
-        names.extend(name.map(str::to_owned));
+        files.push(entry?.file_name().to_string_lossy().into_owned());
     }
-    names.sort();
+    files.sort();
 
-    let mut table = String::new();
-    for name in names {
-        let path = config.join(format!("{name}.toml"));
-        writeln!(table, "({name:?}, include_str!({path:?})),")?;
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    for (suffix, list) in [(".toml", "policies.rs"), (".test.toml", "cases.rs")] {
+        let mut table = String::new();
+        for file in &files {
+            if let Some(name) = file.strip_suffix(suffix).filter(|name| !name.contains('.')) {
+                writeln!(table, "({name:?}, include_str!({:?})),", config.join(file))?;
+            }
+        }
+        fs::write(out.join(list), format!("&[{table}]"))?;
     }
-    fs::write(PathBuf::from(env::var("OUT_DIR")?).join("shipped.rs"), format!("&[{table}]"))?;
     Ok(())
 }

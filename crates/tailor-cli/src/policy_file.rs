@@ -10,7 +10,8 @@ use crate::source::{self, Source};
 use crate::status::{Error, Result};
 
 /// The name and text of each policy in `config/`.
-pub const SHIPPED: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/shipped.rs"));
+pub const SHIPPED: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/policies.rs"));
+const SHIPPED_CASES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/cases.rs"));
 
 /// The help of every argument that names a policy.
 pub const POLICY_HELP: &str =
@@ -63,12 +64,18 @@ impl PolicyFile {
 
     /// `NAME.test.toml` beside `NAME.toml`.
     pub fn cases(&self) -> Result<Source> {
-        let help = "write the cases there, or name them with --cases";
-        let path = self.path.as_ref().ok_or_else(|| {
-            Error::new(format!("{} is not a file, so has no cases beside it", self.source.name))
-                .help("name them with --cases")
-        })?;
-        Source::read(&path.with_extension("test.toml")).map_err(|error| error.help(help))
+        if let Some(path) = &self.path {
+            let help = "write the cases there, or name them with --cases";
+            return Source::read(&path.with_extension("test.toml"))
+                .map_err(|error| error.help(help));
+        }
+        let stem = self.source.name.strip_suffix(".toml");
+        let (name, text) =
+            SHIPPED_CASES.iter().find(|(name, _)| Some(*name) == stem).ok_or_else(|| {
+                Error::new(format!("{} has no cases beside it", self.source.name))
+                    .help("name them with --cases")
+            })?;
+        Ok(Source { name: format!("{name}.test.toml"), bytes: text.as_bytes().to_vec() })
     }
 
     fn of_cluster() -> Result<Self> {

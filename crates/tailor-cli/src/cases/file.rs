@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
+use tailor_core::policy::Rule;
 use tailor_core::{Decision, JobFields, Policy, StatedOrigin, Verdict, closest, evaluate_update};
 use toml::Spanned;
 
@@ -94,7 +95,7 @@ fn parse(bytes: &[u8]) -> Result<Vec<Case>, Remark> {
 
 impl Case {
     fn unknown_rules(&self, policy: &Policy) -> Vec<Remark> {
-        let ids = || policy.rules.iter().map(|rule| rule.id.as_str());
+        let ids = || policy.rules.iter().map(|rule| rule.id.as_str()).chain(Rule::RESERVED_IDS);
         let listed = self.rules.iter().flat_map(Spanned::get_ref);
         let unknown = listed.filter(|id| !ids().any(|known| known == id.get_ref()));
         unknown

@@ -72,11 +72,14 @@ pub struct Table {
 impl Table {
     /// The table that starts at `line`, if that is a header; an error if it is one of no use.
     pub fn with_header(line: &str) -> Option<Result<Self, String>> {
+        if !line.starts_with(|c: char| c.is_ascii_alphabetic()) {
+            return None;
+        }
         let is_name = |c: char| c.is_ascii_alphanumeric();
         let delimiter = line.split(is_name).find(|gap| !gap.is_empty())?;
         let names: Vec<_> = line.trim_end_matches(delimiter).split(delimiter).collect();
         let has = |column: &str| names.iter().any(|name| name.eq_ignore_ascii_case(column));
-        if !has("JobID") || !line.starts_with(is_name) {
+        if !has("JobID") {
             return None;
         }
         if delimiter.starts_with(' ') || line.contains("  ") {

@@ -2,7 +2,7 @@
 
 use tailor_cli::policy_file::SHIPPED;
 
-use crate::sandbox::{Run, Sandbox, checkout, saved_on_windows};
+use crate::sandbox::{Run, Sandbox, saved_on_windows};
 
 const CASES: &str = include_str!("../data/site.test.toml");
 
@@ -15,7 +15,7 @@ fn every_shipped_policy_is_clean_and_passes_cases_that_reach_every_rule() {
     let sandbox = Sandbox::new();
     for (name, _) in SHIPPED {
         sandbox.run(&format!("validate {name}")).exits(0);
-        Run::of(sandbox.command("test").arg(checkout(&format!("config/{name}.toml")))).exits(0);
+        sandbox.run(&format!("test {name}")).exits(0);
     }
 }
 
@@ -83,4 +83,11 @@ fn a_fault_in_the_cases_is_an_error_with_its_place() {
         run.fails_with(error);
     }
     test("").fails_with("has no [[case]]");
+}
+
+#[test]
+fn a_case_may_expect_the_plugins_own_rules() {
+    let policy = "version = 1\n[[pool]]\nname = 'p'\naliases.old = 'new'";
+    let case = "[[case]]\nname = 'a'\ncommand = 'sbatch --gres=gpu:old:1'\nverdict = 'changed'\nrules = ['gpu-alias']";
+    Sandbox::new().file("p.toml", policy).file("p.test.toml", case).run("test p.toml").exits(0);
 }
