@@ -8,6 +8,7 @@
 )]
 
 mod controller;
+mod differential;
 mod doctor;
 mod first_policy;
 mod mps;

@@ -287,14 +287,17 @@ impl<'a> Invocation<'a> {
     }
 }
 
-/// What the controller does to a heterogeneous job before the plugin sees it.
+/// What happens to a heterogeneous job before the plugin sees it.
 fn join_components(components: &mut [Component]) -> Result<(), Refusal> {
     if components.len() > MAX_COMPONENTS {
         return Err(Refusal::new(format!("a job has at most {MAX_COMPONENTS} components")));
     }
+    // srun names a component that has no command after the last one.
+    let last_name = components.last().and_then(|last| last.fields.name.clone());
     let required: Vec<_> = components.iter().map(|c| c.fields.req_nodes.clone()).collect();
     for (index, Component { fields, .. }) in components.iter_mut().enumerate() {
         fields.het_job_offset = u32::try_from(index).ok();
+        fields.name = fields.name.take().or_else(|| last_name.clone());
         let others = required.iter().enumerate().filter(|&(other, _)| other != index);
         for nodes in others.filter_map(|(_, nodes)| nodes.as_deref()) {
             values::push_item(&mut fields.exc_nodes, nodes);

@@ -1,0 +1,54 @@
+//! `tailor check` against the real clients and the plugin: the same requests go to both, and the
+//! verdicts, the lines and the fields that reach the controller must be identical.
+//!
+//! `TAILOR_TEST_REQUESTS` names a file of further requests, one JSON object a line, and
+//! `TAILOR_TEST_SEED` draws another generated sample. See docs/check.md.
+
+mod bench;
+mod generated;
+mod request;
+
+use std::collections::BTreeMap;
+use std::{env, fs};
+
+use bench::Bench;
+use request::Request;
+use tailor_testkit::checkout;
+
+const POLICY: &str = include_str!("policy.toml");
+
+#[test]
+fn odd_forms_are_judged_alike() {
+    let requests = Request::parse_all(include_str!("odd-forms.jsonl"));
+    let counts = Bench::start(POLICY).compare(&requests);
+    println!("odd forms: {counts:?}");
+    assert!(counts.refused_by_client >= 20 && counts.accepted >= 20, "{counts:?}");
+}
+
+#[test]
+fn generated_requests_are_judged_alike() {
+    let seed = env::var("TAILOR_TEST_SEED").map_or(1, |seed| seed.parse().expect("a number"));
+    let counts = Bench::start(POLICY).compare(&generated::sample(seed, 200));
+    println!("generated: {counts:?}");
+    let kinds = [counts.accepted, counts.changed, counts.rejected, counts.refused_by_client];
+    assert!(kinds.iter().all(|&count| count >= 5), "the sample is lopsided: {counts:?}");
+}
+
+/// Each request is judged by its site's shipped policy, or by the test's own if there is none.
+#[test]
+fn requests_of_sites_are_judged_alike() {
+    let mut requests = Request::parse_all(include_str!("sites.jsonl"));
+    if let Some(path) = env::var_os("TAILOR_TEST_REQUESTS") {
+        requests = Request::parse_all(&fs::read_to_string(path).expect("a file of requests"));
+    }
+    let mut by_site: BTreeMap<String, Vec<Request>> = BTreeMap::new();
+    for request in requests {
+        by_site.entry(request.site.clone()).or_default().push(request);
+    }
+    for (site, requests) in by_site {
+        let shipped = fs::read_to_string(checkout().join(format!("config/{site}.toml")));
+        let counts = Bench::start(shipped.as_deref().unwrap_or(POLICY)).compare(&requests);
+        let policy = if shipped.is_ok() { "its own" } else { "the test's" };
+        println!("{site}, under {policy} policy: {counts:?}");
+    }
+}
