@@ -7,7 +7,8 @@ use tailor_core::Release;
 
 use super::Program;
 use Kind::{
-    Count, Distribution, GresFlags, Help, MailType, Memory, Nice, Nodes, Sharing, Time, Topology,
+    Count, Distribution, GresFlags, Help, MailType, Memory, Nice, Nodes, Requeue, Sharing, Time,
+    Topology,
 };
 
 /// A set of programs.
@@ -40,6 +41,7 @@ pub enum Kind {
     Memory,
     Nice,
     Nodes,
+    Requeue,
     Sharing,
     Time,
     Topology,
@@ -258,7 +260,7 @@ pub static TABLE: &[Spec] = &[
     flag("reboot"),
     value("relative").short('r').of(SRUN).per_component(),
     flag("requeue").of(SBATCH).before(25, 11),
-    optional("requeue").of(SBATCH).since(25, 11),
+    optional("requeue").kind(Requeue).of(SBATCH).since(25, 11),
     value("reservation"),
     value("resources").per_component().since(25, 11),
     optional("resv-ports").of(SRUN).per_component(),

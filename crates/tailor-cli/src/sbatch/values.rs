@@ -15,6 +15,7 @@ pub fn check(kind: Kind, value: &str, release: Release) -> Result<(), &'static s
         Kind::Memory => (mebibytes(value).is_some(), "a whole number and K, M, G or T, as in 16G"),
         Kind::Nice => (nice(value).is_some(), "a number between -2147483645 and 2147483645"),
         Kind::Nodes => (node_range(value, release).is_some(), "a count or a range, as in 2-4"),
+        Kind::Requeue => (value.is_empty() || is_among(value, "expedite"), "no value, or expedite"),
         Kind::Sharing => (sharing(value, release).is_some(), "no value, or one such as user"),
         Kind::Time => (minutes(value).is_some(), "minutes, HH:MM:SS or D-HH:MM:SS"),
         Kind::Topology => (topology(value).is_some(), "SOCKETS[:CORES[:THREADS]]"),
