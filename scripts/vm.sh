@@ -78,7 +78,7 @@ build_tree
 (cd "$tree" && find . | cpio --create --format=newc --owner=0:0 --quiet) >"$work/initramfs"
 
 # The machine ends with a reboot, which -no-reboot turns into an exit.
-timeout $PATIENCE qemu-system-x86_64 -accel tcg -m 512 -nodefaults -display none -no-reboot \
+timeout --foreground $PATIENCE qemu-system-x86_64 -accel tcg -m 512 -nodefaults -display none -no-reboot \
     -kernel "$kernel" -initrd "$work/initramfs" \
     -append "console=ttyS0 quiet panic=-1 mitigations=off -- $cgroups $command" \
     -serial "file:$work/console" -serial "file:$work/output" </dev/null || true
