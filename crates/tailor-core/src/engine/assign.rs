@@ -57,6 +57,14 @@ impl Job<'_> {
             {
                 return Err(Obstacle::NoBatchStep);
             }
+            Assignment::Flag(Flag::Requeue, _) if request.is_interactive() => {
+                return Err(Obstacle::NoBatchStep);
+            }
+            Assignment::Name(Name::Licenses | Name::Chdir, Some(_))
+                if request.is_later_component() =>
+            {
+                return Err(Obstacle::FirstComponentOnly);
+            }
             Assignment::Name(name, value) => {
                 // A blank in a path would send files to the wrong place.
                 let allows_blanks =
@@ -175,6 +183,9 @@ impl Job<'_> {
 
     /// The options with `value` appended to a list, where it is not there yet.
     pub fn extended(&self, name: Name, value: &Template) -> Result<Options, Obstacle> {
+        if name == Name::Licenses && self.context.request.is_later_component() {
+            return Err(Obstacle::FirstComponentOnly);
+        }
         let value = self.fill(value, false).ok_or(Obstacle::Unknown)?;
         let mut options = Options::clone(&self.options);
         if name == Name::Constraint {

@@ -7,7 +7,7 @@ use super::job::Job;
 use super::truth::Truth;
 use crate::request::{Gres, MemoryRequest, Options, Per, Shape};
 use crate::units::BadSpelling;
-use crate::vocabulary::{Name, Subject};
+use crate::vocabulary::{Amount, Name, Subject};
 
 /// The largest counts that fit Slurm's fields, below the two markers.
 const MAX_SHORT_COUNT: u64 = u16::MAX as u64 - 2;
@@ -22,6 +22,10 @@ pub(crate) enum Obstacle {
     NoGpu,
     /// The option exists only for a batch script.
     NoBatchStep,
+    /// A heterogeneous job takes the option from its first component.
+    FirstComponentOnly,
+    /// Steps would find two kinds of memory option, one from another component, and abort.
+    ComponentsShareMemoryKind,
     /// The client would go on using the value that the user typed.
     ClientKeepsValue,
     /// Steps would go on using the value that the user typed, even in a batch job.
@@ -37,7 +41,7 @@ pub(crate) enum Obstacle {
 impl Obstacle {
     /// Whether the rule has no bearing on this job, so that even `set` lets it pass.
     pub fn is_moot(self) -> bool {
-        matches!(self, Self::Unknown | Self::NoGpu | Self::NoBatchStep)
+        matches!(self, Self::Unknown | Self::NoGpu | Self::NoBatchStep | Self::FirstComponentOnly)
     }
 }
 
@@ -83,11 +87,25 @@ impl Job<'_> {
             Some(Obstacle::DoesNotFit)
         } else if steps_keep_a_value(&request.options, wanted) {
             Some(Obstacle::StepsKeepValue)
+        } else if self.mixes_memory_kinds(wanted) {
+            Some(Obstacle::ComponentsShareMemoryKind)
         } else if !request.steps_follow() && self.client_keeps_a_value(wanted) {
             Some(Obstacle::ClientKeepsValue)
         } else {
             None
         }
+    }
+
+    /// In a heterogeneous job, srun reads the `SLURM_MEM_PER_*` of the first component as well as
+    /// of its own. What the others ask for is not known here, nor is the site's default.
+    fn mixes_memory_kinds(&self, wanted: &Options) -> bool {
+        let request = self.context.request;
+        let kind = |options: &Options| options.memory.map(MemoryRequest::amount);
+        // Memory per GPU leaves no variable, so it takes nothing from the other components.
+        let is_harmless = !request.is_later_component() && kind(wanted) == Some(Amount::MemPerGpu);
+        request.fields.het_job_offset.is_some()
+            && kind(wanted) != kind(&request.options)
+            && !is_harmless
     }
 
     fn client_keeps_a_value(&self, wanted: &Options) -> bool {

@@ -50,9 +50,14 @@ impl<'a> Request<'a> {
         if self.is_interactive() { None } else { self.origin.env(name) }
     }
 
+    /// Whether it is a component of a heterogeneous job other than the first.
+    pub(crate) fn is_later_component(&self) -> bool {
+        self.fields.het_job_offset.is_some_and(|offset| offset > 0)
+    }
+
     /// Whether a batch script will run with this request's environment and output files.
     pub(crate) fn has_batch_step(&self) -> bool {
-        !self.is_interactive() && self.fields.het_job_offset.unwrap_or(0) == 0
+        !self.is_interactive() && !self.is_later_component()
     }
 
     /// Whether a correction can reach the variables from which srun builds the job's steps.

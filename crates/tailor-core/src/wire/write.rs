@@ -143,7 +143,8 @@ impl Writer<'_, '_> {
 
     fn counts(&mut self) {
         let new = self.new;
-        if self.changed(Subject::Nodes) {
+        // A node count that the client worked out from the old tasks goes with them.
+        if self.changed(Subject::Nodes) || self.changed(Subject::Tasks) {
             self.out.fields.min_nodes = narrow(new.nodes.map(|range| range.min));
             self.out.fields.max_nodes = narrow(new.nodes.and_then(|range| range.max));
         }

@@ -18,6 +18,14 @@ pub(crate) fn obstacle(obstacle: Obstacle, job: &Job<'_>, language: Language) ->
         Obstacle::NoBatchStep => {
             ("it applies only to a batch script", "cela ne vaut que pour un script batch")
         }
+        Obstacle::FirstComponentOnly => (
+            "only the first component of a heterogeneous job can have it",
+            "seul le premier composant d'un travail hétérogène peut l'avoir",
+        ),
+        Obstacle::ComponentsShareMemoryKind => (
+            "every component of a heterogeneous job must use the same memory option",
+            "tous les composants d'un travail hétérogène doivent utiliser la même option de mémoire",
+        ),
         Obstacle::ClientKeepsValue if job.context.request.is_interactive() => (
             "srun and salloc would not follow a correction",
             "srun et salloc ne suivraient pas une correction",
