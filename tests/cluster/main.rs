@@ -7,9 +7,15 @@
     reason = "helpers fail tests as the tests do"
 )]
 
+mod arch_module;
 mod controller;
+mod corrections;
 mod differential;
 mod doctor;
 mod first_policy;
+mod mig_memory;
 mod mps;
+mod mps_exclusive;
+mod patch_release;
+mod probe;
 mod throwaway;

@@ -1,0 +1,175 @@
+//! Every option that a rule can write, through every client, on a real slurmd.
+//!
+//! Slurm itself gives the right answer: a corrected job, and a step inside it, must be what they
+//! would have been had the user typed the correction. Where Slurm cannot honour one, the job must
+//! be untouched or refused, as the table says.
+
+mod footprint;
+mod table;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{LazyLock, Mutex};
+use std::thread;
+
+use tailor_testkit::{Cluster, Node, User};
+
+use self::footprint::Footprint;
+use self::table::{CASES, Case, Outcome};
+use crate::probe::{self, Client, Probe, SIDE_PARTITION};
+
+/// Jobs spend most of their time waiting for the scheduler, so many go at once.
+const JOBS_AT_ONCE: usize = 24;
+
+/// The scheduler starts one hetjob on a node each second, so there are this many of both kinds.
+const LANES: usize = 16;
+
+const OTHER_RULES: &str = r#"
+[[rule]]
+id = "admin-comment"
+when = { comment = "mark me" }
+set = { admin-comment = "marked" }
+
+[[rule]]
+id = "one-cpu"
+when = { comment = "half a core" }
+default = { cpus-per-task = 1 }
+"#;
+
+static CLUSTER: LazyLock<Cluster> = LazyLock::new(|| {
+    let node = |name: &str| Node::new(name).sockets(2).cores(32).threads(2).memory_gib(256);
+    let mut builder = probe::builder();
+    for number in 1..=LANES {
+        builder = builder
+            .node(node(&format!("a{number}")).gres("gpu:a100:8").features("a100,fast,big"))
+            .node(node(&format!("side{number}")));
+    }
+    let cluster = builder
+        .node(node("v1").gres("gpu:v100:16"))
+        .node(node("booked1"))
+        .partition("main", &format!("Nodes=a[1-{LANES}] DefaultTime=10"))
+        .partition("other", &format!("Nodes=a[1-{LANES}],v1,booked1 DefaultTime=10"))
+        .partition(SIDE_PARTITION, &format!("Nodes=side[1-{LANES}] DefaultTime=10"))
+        .conf("DefMemPerCPU=100\nLicenses=matlab:100,ansys:100")
+        // Only the backfill scheduler starts hetjobs.
+        .conf("SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1,bf_interval=1")
+        .policy(policy())
+        .start();
+    let reserve = "scontrol create reservation ReservationName=course Users=alice Nodes=booked1 StartTime=now Duration=600";
+    cluster.sh(reserve).user(User::Root).ok();
+    cluster
+});
+
+/// Each case has a rule of its own, which a job calls on by its name.
+fn policy() -> String {
+    let rule = |(number, case): (usize, &Case)| {
+        let name = case_name(number);
+        format!("[[rule]]\nid = \"{name}\"\nwhen = {{ job-name = \"{name}\" }}\n{}\n", case.verb)
+    };
+    let rules: String = CASES.iter().enumerate().map(rule).collect();
+    format!("version = 1\n{rules}{OTHER_RULES}")
+}
+
+fn case_name(number: usize) -> String {
+    format!("case-{number}")
+}
+
+/// Runs `work` on every item, [`JOBS_AT_ONCE`] at a time, and gives the results in any order.
+fn in_parallel<T: Send, R: Send>(
+    items: impl IntoIterator<Item = T, IntoIter: Send>,
+    work: impl Fn(T) -> R + Sync,
+) -> Vec<R> {
+    let queue = Mutex::new(items.into_iter());
+    let next = || queue.lock().unwrap().next();
+    thread::scope(|scope| {
+        let worker = || std::iter::from_fn(next).map(&work).collect::<Vec<_>>();
+        let workers: Vec<_> = (0..JOBS_AT_ONCE).map(|_| scope.spawn(worker)).collect();
+        workers.into_iter().flat_map(|worker| worker.join().unwrap()).collect()
+    })
+}
+
+/// The submission that, with no rule in play, gives the job that this case must end up as.
+fn reference(case: &Case, client: Client) -> Option<(Client, &'static str)> {
+    let options = match case.outcome(client) {
+        Outcome::Works => case.as_if,
+        Outcome::Skipped => case.asked,
+        Outcome::Refused => return None,
+    };
+    let client = match client {
+        Client::Array => Client::Sbatch,
+        // srun aborts when a user types `--mem-per-gpu` in a later component.
+        Client::HetSecond if options.contains("--mem-per-gpu") => Client::HetFirst,
+        other => other,
+    };
+    Some((client, options))
+}
+
+fn judge(
+    outcome: Outcome,
+    rule: &str,
+    seen: &Probe,
+    reference: Option<&Footprint>,
+) -> Result<(), String> {
+    let told = seen.output.rules();
+    let is_told = !told.is_empty() && told.iter().all(|&id| id == rule);
+    let is_refused = seen.output.code == Some(1) && seen.output.stderr.contains("tailor: refused");
+    let said_right = match outcome {
+        Outcome::Works => is_told && !is_refused,
+        Outcome::Skipped => told.is_empty(),
+        Outcome::Refused => is_told && is_refused,
+    };
+    if !said_right {
+        return Err(format!("the client said {:?}", seen.output.stderr));
+    }
+    match (Footprint::of(seen), reference) {
+        (None, None) => Ok(()),
+        (Some(footprint), Some(reference)) => footprint.matches(reference),
+        _ => Err(seen.to_string()),
+    }
+}
+
+#[test]
+fn a_correction_works_as_if_typed_or_is_skipped_or_refused() {
+    let cases = || CASES.iter().enumerate();
+    let trials =
+        || Client::ALL.into_iter().flat_map(|client| cases().map(move |case| (case, client)));
+
+    let needed: BTreeSet<_> =
+        trials().filter_map(|((_, case), client)| reference(case, client)).collect();
+    let references = BTreeMap::from_iter(in_parallel(needed, |(client, options)| {
+        let seen = probe::probe(&CLUSTER, client, &format!("-J case-none {options}"));
+        let footprint = Footprint::of(&seen).unwrap_or_else(|| panic!("no step ran:\n{seen}"));
+        ((client, options), footprint)
+    }));
+
+    let failures = in_parallel(trials(), |((number, case), client)| {
+        let (name, outcome) = (case_name(number), case.outcome(client));
+        let seen = probe::probe(&CLUSTER, client, &format!("-J {name} {}", case.asked));
+        let reference = reference(case, client).map(|request| &references[&request]);
+        let problem = judge(outcome, &name, &seen, reference).err()?;
+        Some(format!(
+            "`{}` on `{}`, {client:?}, should be {outcome:?}: {problem}",
+            case.verb, case.asked
+        ))
+    });
+    let mut failures: Vec<_> = failures.into_iter().flatten().collect();
+    failures.sort();
+    assert!(failures.is_empty(), "{} failures:\n{}", failures.len(), failures.join("\n"));
+}
+
+/// The one option that no user can type.
+#[test]
+fn an_admin_comment_reaches_the_running_job() {
+    in_parallel(Client::ALL, |client| {
+        let seen = probe::probe(&CLUSTER, client, "--comment='mark me'");
+        assert_eq!(seen.job().get("AdminComment"), Some("marked"), "{seen}");
+    });
+}
+
+/// The job gets both threads of a core, on which a step that knew only `-c 1` would run twice.
+#[test]
+fn rounding_up_to_a_whole_core_does_not_multiply_tasks() {
+    in_parallel(Client::ALL, |client| {
+        let seen = probe::probe(&CLUSTER, client, "--comment='half a core'");
+        assert_eq!((&seen.job()["NumCPUs"], seen.tasks()), ("2", 1), "{seen}");
+    });
+}
