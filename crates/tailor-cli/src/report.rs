@@ -75,6 +75,7 @@ pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
         report.add(record, &mut users);
         Ok(ControlFlow::Continue(()))
     })?;
+    report.skipped.warn();
     report.tally.sort_rules();
     report.users = users.into_iter().map(|(user, count)| UserCount { user, ..count }).collect();
     report.users.sort_by_key(|count| Reverse(count.concerned));

@@ -10,6 +10,7 @@ use std::fmt;
 use std::io::Read;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::Serialize;
 use tailor_core::{Policy, Record};
@@ -30,9 +31,9 @@ pub enum Entry {
 }
 
 /// A file, or a line of one.
-#[derive(Debug, Clone, Copy)]
-pub struct Place<'a> {
-    file: &'a str,
+#[derive(Debug, Clone)]
+pub struct Place {
+    file: Arc<str>,
     line: Option<u64>,
 }
 
@@ -50,7 +51,7 @@ struct Skip {
 }
 
 /// Takes each job, and says whether to go on.
-pub type Visit<'a> = dyn FnMut(Place, Entry) -> Result<ControlFlow<()>> + 'a;
+pub type Visit<'a> = dyn FnMut(&Place, Entry) -> Result<ControlFlow<()>> + 'a;
 
 /// Calls `visit` with each job of `inputs`. It is an error if they hold only bad lines.
 pub fn read(inputs: &[PathBuf], progress: &Progress, visit: &mut Visit) -> Result<Skipped> {
@@ -59,8 +60,8 @@ pub fn read(inputs: &[PathBuf], progress: &Progress, visit: &mut Visit) -> Resul
     let outcome = inputs.iter().try_for_each(|input| reader.input(input));
     progress.finish();
     outcome?;
-    reader.skipped.warn();
     if reader.jobs == 0 && reader.skipped.count > 0 {
+        reader.skipped.warn();
         let help =
             "a decision log has one JSON object per line; for sacct, see `tailor replay --help`";
         return Err(Error::new("no job could be read").help(help));
@@ -87,19 +88,19 @@ impl Reader<'_, '_> {
         if path.is_dir() && !source::is_stdin(path) {
             return self.folder(path);
         }
-        let file = source::name_of(path);
+        let mut place = Place::of(path);
         let unreadable = |error| source::unreadable(path, &error);
         let mut lines = Lines::new(self.progress.of(source::open(path)?)).map_err(unreadable)?;
         if lines.starts_with(b"#!") {
-            return self.script(&file, lines.into_rest());
+            return self.script(&place, lines.into_rest());
         }
 
         let mut table = None;
         while let Some((number, line)) = lines.next().map_err(unreadable)?.filter(|_| !self.stopped)
         {
-            let place = Place { file: &file, line: Some(number) };
+            place.line = Some(number);
             let Some(line) = line else {
-                self.skipped.add(place, format!("the line is longer than {MAX_LINE_MIB} MiB"));
+                self.skipped.add(&place, format!("the line is longer than {MAX_LINE_MIB} MiB"));
                 continue;
             };
             if let Some(header) = Table::with_header(&line) {
@@ -107,7 +108,7 @@ impl Reader<'_, '_> {
                 table =
                     Some(header.map_err(|why| Error::new(format!("{place}: {why}")).help(help))?);
             } else if !line.is_empty() {
-                self.take(place, entry(&line, table.as_mut()))?;
+                self.take(&place, entry(&line, table.as_mut()))?;
             }
         }
         Ok(())
@@ -117,22 +118,20 @@ impl Reader<'_, '_> {
         for path in scripts::files_under(folder).map_err(|e| source::unreadable(folder, &e))? {
             match source::open(&path) {
                 _ if self.stopped => break,
-                Ok(input) => self.script(&source::name_of(&path), input)?,
-                Err(why) => {
-                    self.skipped.add(Place { file: &source::name_of(&path), line: None }, why)
-                }
+                Ok(input) => self.script(&Place::of(&path), input)?,
+                Err(why) => self.skipped.add(&Place::of(&path), why),
             }
             self.progress.tick();
         }
         Ok(())
     }
 
-    fn script(&mut self, file: &str, input: impl Read) -> Result<()> {
-        let entry = scripts::submit(file, input).map(|job| job.map(Entry::Script));
-        self.take(Place { file, line: None }, entry)
+    fn script(&mut self, place: &Place, input: impl Read) -> Result<()> {
+        let entry = scripts::submit(&place.file, input).map(|job| job.map(Entry::Script));
+        self.take(place, entry)
     }
 
-    fn take(&mut self, place: Place, entry: Result<Option<Entry>, String>) -> Result<()> {
+    fn take(&mut self, place: &Place, entry: Result<Option<Entry>, String>) -> Result<()> {
         match entry {
             Ok(Some(entry)) => {
                 self.jobs += 1;
@@ -174,14 +173,15 @@ fn record(line: &str) -> Result<Record, String> {
 impl Skipped {
     const NAMED: usize = 20;
 
-    fn add(&mut self, place: Place, reason: impl fmt::Display) {
+    fn add(&mut self, place: &Place, reason: impl fmt::Display) {
         self.count += 1;
         if self.first.len() < Self::NAMED {
             self.first.push(Skip { at: place.to_string(), reason: reason.to_string() });
         }
     }
 
-    fn warn(&self) {
+    /// Names them on standard error.
+    pub fn warn(&self) {
         for Skip { at, reason } in &self.first {
             output::warn(format_args!("{at}: skipped: {reason}"));
         }
@@ -192,9 +192,15 @@ impl Skipped {
     }
 }
 
-impl fmt::Display for Place<'_> {
+impl Place {
+    fn of(path: &Path) -> Self {
+        Self { file: source::name_of(path).into(), line: None }
+    }
+}
+
+impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.file)?;
+        f.write_str(&self.file)?;
         self.line.map_or(Ok(()), |line| write!(f, ":{line}"))
     }
 }

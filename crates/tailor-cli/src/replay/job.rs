@@ -36,8 +36,8 @@ impl Identities {
     }
 }
 
-pub struct Job<'a> {
-    place: Place<'a>,
+pub struct Job {
+    place: Place,
     pub entry: Entry,
     origin: StatedOrigin,
 }
@@ -52,8 +52,8 @@ pub struct Label {
     request: String,
 }
 
-impl<'a> Job<'a> {
-    pub fn new(place: Place<'a>, mut entry: Entry, identities: &mut Identities) -> Self {
+impl Job {
+    pub fn new(place: Place, mut entry: Entry, identities: &mut Identities) -> Self {
         let (user, default_partition) = match &mut entry {
             Entry::Logged(record) => (record.user.take(), record.default_partition.take()),
             Entry::Accounted(job) => (job.user.take(), job.default_partition.take()),

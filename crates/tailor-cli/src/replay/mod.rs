@@ -2,13 +2,13 @@
 
 mod job;
 mod outcome;
+mod pipeline;
 mod summary;
 
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use serde::Serialize;
-use tailor_core::Policy;
 
 use self::job::{Identities, Job, Label};
 use self::outcome::Outcome;
@@ -80,18 +80,21 @@ pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
     };
 
     let progress = Progress::new(&inputs);
-    let mut identities = Identities::for_policies(old.iter().chain([&policy]));
+    let identities = Identities::for_policies(old.iter().chain([&policy]));
     let mut summary = Summary::new(&policy);
     let mut listing = Listing { json: args.json, count: 0 };
-    let skipped = history::read(&inputs, &progress, &mut |place, entry| {
-        let job = Job::new(place, entry, &mut identities);
-        let outcome = job.outcome(&policy);
-        summary.add(&job, &outcome);
-        if let Some(difference) = old.as_ref().and_then(|old| difference(&job, old, outcome)) {
-            progress.aside(|| listing.add(&difference, out));
+    let judge = |job: &Job| {
+        let new = job.outcome(&policy);
+        (old.as_ref().map(|old| job.outcome(old)).filter(|old| !old.is_same_for_the_job(&new)), new)
+    };
+    let skipped = pipeline::run(&inputs, &progress, identities, judge, |job, (differing, new)| {
+        summary.add(job, &new);
+        if let Some(old) = differing {
+            progress.aside(|| listing.add(&Difference { label: job.label(), old, new }, out));
         }
-        Ok(if out.is_closed() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+        if out.is_closed() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     })?;
+    skipped.warn();
 
     let status = Status::finding_if(skipped.count > 0 || listing.count > 0);
     let summary = summary.finish(skipped);
@@ -101,11 +104,6 @@ pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
         (true, _) => listing.finish(&summary, out),
     }
     Ok(status)
-}
-
-fn difference(job: &Job, old: &Policy, new: Outcome) -> Option<Difference> {
-    let old = job.outcome(old);
-    (!old.is_same_for_the_job(&new)).then(|| Difference { label: job.label(), old, new })
 }
 
 /// Differences are written as they are found, since there may be millions.

@@ -118,3 +118,13 @@ fn reads_the_scripts_of_a_folder() {
 fn standard_input_is_read_only_once() {
     sandbox().run_with("replay --policy - -", "site.toml").fails_with("only once");
 }
+
+#[test]
+fn a_long_input_keeps_its_order() {
+    let sandbox = sandbox().file("log", LOG.repeat(750)).file("none.toml", "version = 1");
+    let output = sandbox.run("replay --policy none.toml --against site.toml --json log").json();
+    let places =
+        output["differences"].as_array().unwrap().iter().map(|job| job["at"].as_str().unwrap());
+    let expected = (1..=4500).filter(|line| line % 6 != 5).map(|line| format!("log:{line}"));
+    assert!(places.eq(expected));
+}
