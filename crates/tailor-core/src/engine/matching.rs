@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::job::Job;
 use super::truth::Truth;
 use crate::policy::{Comparison, Condition, Extreme, Pattern, Patterns, Quantity, Selector, Test};
-use crate::request::{MigProfile, Threads, any_host, items, license_names};
+use crate::request::{MemoryRequest, MigProfile, Threads, any_host, items, license_names};
 use crate::script::Arch;
 use crate::text::Glob;
 use crate::vocabulary::{Amount, Flag, Name, Stance, Subject};
@@ -206,6 +206,12 @@ impl Job<'_> {
         to: Quantity,
         extreme: Extreme,
     ) -> Option<bool> {
+        // `= "0"` asks whether the job says `--mem=0`, whatever that comes to.
+        let is_equality = matches!(how, Comparison::Equals | Comparison::Differs);
+        if is_equality && amount.subject() == Subject::Memory && to == Quantity::Absolute(0) {
+            let is_whole_node = self.options.memory? == MemoryRequest::WholeNode;
+            return Some(is_whole_node == (how == Comparison::Equals));
+        }
         Some(how.accepts(self.measure(amount, extreme)?.cmp(&self.resolve(amount, to, extreme)?)))
     }
 
