@@ -9,6 +9,7 @@
 
 mod arch_module;
 mod controller;
+mod cookbook;
 mod corrections;
 mod differential;
 mod doctor;
@@ -17,5 +18,7 @@ mod mig_memory;
 mod mps;
 mod mps_exclusive;
 mod patch_release;
+mod pitfalls;
 mod probe;
+mod sites;
 mod throwaway;
