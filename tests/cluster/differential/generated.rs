@@ -7,7 +7,7 @@ use super::request::Request;
 const OPTIONS: &[(&str, &str, &str, u64, &[&str])] = &[
     ("account", "A", "ACCOUNT", 6, &["lab", "Physics"]),
     ("array", "a", "ARRAY_INX", 15, &["1-9:2%2", "0-999"]),
-    ("chdir", "D", "", 15, &["/tmp", "work"]),
+    ("chdir", "D", "", 15, &["/tmp", ".."]),
     ("constraint", "C", "CONSTRAINT", 3, &["a100", "mps", "a100|h100", "h100&mps", "[a100|h100]"]),
     ("cores-per-socket", "", "", 25, &["2"]),
     ("cpus-per-gpu", "", "CPUS_PER_GPU", 12, &["2", "40"]),

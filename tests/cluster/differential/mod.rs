@@ -13,7 +13,7 @@ use std::{env, fs};
 
 use bench::Bench;
 use request::Request;
-use tailor_testkit::checkout;
+use tailor_cli::policy_file::SHIPPED;
 
 const POLICY: &str = include_str!("policy.toml");
 
@@ -34,7 +34,7 @@ fn generated_requests_are_judged_alike() {
     assert!(kinds.iter().all(|&count| count >= 5), "the sample is lopsided: {counts:?}");
 }
 
-/// Each request is judged by its site's shipped policy, or by the test's own if there is none.
+/// Each request is judged by its site's shipped policies, or by the test's own if there is none.
 #[test]
 fn requests_of_sites_are_judged_alike() {
     let mut requests = Request::parse_all(include_str!("sites.jsonl"));
@@ -46,9 +46,15 @@ fn requests_of_sites_are_judged_alike() {
         by_site.entry(request.site.clone()).or_default().push(request);
     }
     for (site, requests) in by_site {
-        let shipped = fs::read_to_string(checkout().join(format!("config/{site}.toml")));
-        let counts = Bench::start(shipped.as_deref().unwrap_or(POLICY)).compare(&requests);
-        let policy = if shipped.is_ok() { "its own" } else { "the test's" };
-        println!("{site}, under {policy} policy: {counts:?}");
+        for (name, policy) in policies_of(&site) {
+            println!("{site} under {name}: {:?}", Bench::start(policy).compare(&requests));
+        }
     }
+}
+
+/// The name and text of `SITE.toml` and of each `SITE-CLUSTER.toml`.
+fn policies_of(site: &str) -> Vec<(&'static str, &'static str)> {
+    let is_of_site = |name: &str| name == site || name.starts_with(&format!("{site}-"));
+    let shipped: Vec<_> = SHIPPED.iter().copied().filter(|(name, _)| is_of_site(name)).collect();
+    if shipped.is_empty() { vec![("the test policy", POLICY)] } else { shipped }
 }

@@ -75,11 +75,13 @@ fn settle_hint(settings: &mut Settings<'_>) {
     if settings.text("cpu-bind").is_some_and(|binding| !matches!(binding, "v" | "verbose")) {
         rivals.push("cpu-bind");
     }
+    let topology = ["cores-per-socket", "sockets-per-node"];
     if settings.invocation.since(25, 11) {
-        rivals.extend(["cores-per-socket", "sockets-per-node"]);
+        rivals.extend(topology);
     }
     if settings.is_typed("hint") && !rivals.iter().any(|key| settings.is_typed(key)) {
-        rivals.into_iter().for_each(|key| settings.unset(key));
+        // Clearing -B clears what it stands for, whichever option gave that.
+        rivals.into_iter().chain(topology).for_each(|key| settings.unset(key));
     } else if rivals.iter().any(|key| settings.has(key)) {
         settings.unset("hint");
     }
