@@ -13,7 +13,10 @@ readonly TEST=(
     debian-archive-keyring
     debootstrap
     jq
+    lintian
     qemu-system-x86
+    rpm
+    rpmlint
     shellcheck
 )
 
