@@ -24,6 +24,7 @@ BuildRequires:  make
 BuildRequires:  %{slurm_package}-devel >= 22.05
 Requires:       %{slurm_package}%{?_isa} >= %{slurm_series}
 Requires:       %{slurm_package}%{?_isa} < %{slurm_series_end}
+Suggests:       logrotate
 
 %description
 slurm-tailor fits each job request to the hardware when it is submitted, and
@@ -42,6 +43,8 @@ make build
 DESTDIR=%{buildroot} PREFIX=%{_prefix} SLURM_PLUGIN_DIR=%{_libdir}/slurm packaging/install.sh
 chmod 755 %{buildroot}%{_libdir}/slurm/job_submit_tailor.so
 strip --strip-unneeded %{buildroot}%{_bindir}/tailor %{buildroot}%{_libdir}/slurm/job_submit_tailor.so
+# Debian's rpm fails to do this by itself.
+gzip --best --no-name %{buildroot}%{_mandir}/man1/*.1
 mkdir -p %{buildroot}%{_sysconfdir}/logrotate.d
 mv %{buildroot}%{_datadir}/%{name}/logrotate.conf %{buildroot}%{_sysconfdir}/logrotate.d/%{name}
 install -D -m 644 LICENSE %{buildroot}%{_datadir}/licenses/%{name}/LICENSE

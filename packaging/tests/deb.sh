@@ -44,7 +44,7 @@ restart_slurmctld
 job_is_corrected
 
 step "Slurm cannot move to another series under it"
-refuses "would break slurm-tailor" install_stand_in slurm-wlm-basic-plugins 25.05.0-1
+refuses "slurm-tailor conflicts with" install_stand_in slurm-wlm-basic-plugins 25.05.0-1
 
 step "removing it warns while it is enabled, and leaves only the site's files"
 says "still lists tailor" apt-get purge --yes slurm-tailor
@@ -64,4 +64,4 @@ quietly dpkg --install "$first"
 has_everything /usr "$lib/slurm"
 quietly install_stand_in slurm-smd 24.11.12-1
 quietly apt-get check
-refuses "would break slurm-tailor" install_stand_in slurm-smd 25.05.0-0rc1
+refuses "slurm-tailor conflicts with" install_stand_in slurm-smd 25.05.0-0rc1

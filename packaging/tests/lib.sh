@@ -30,7 +30,7 @@ refuses() {
 }
 
 same() {
-    [[ $1 == "$2" ]] || fail "these differ" "$(diff <(echo "$1") <(echo "$2"))"
+    [[ $1 == "$2" ]] || fail "these differ" "$(diff <(echo "$1") <(echo "$2") || true)"
 }
 
 as_alice() {
@@ -54,10 +54,12 @@ write_policy() {
     printf '%s\n' 'version = 1' '[[rule]]' 'id = "time"' 'default = { time = "0:42:00" }' >/etc/slurm/tailor.toml
 }
 
+# enable_plugin [FOLDER]: the folder is for a slurmd that does not have it in its PluginDir.
+# shellcheck disable=SC2120
 enable_plugin() {
     echo JobSubmitPlugins=tailor >>/etc/slurm/slurm.conf
     # If it did not load, no job would run.
-    echo required spank_tailor.so >/etc/slurm/plugstack.conf
+    echo "required ${1:+$1/}spank_tailor.so" >/etc/slurm/plugstack.conf
     restart_slurmctld
 }
 
@@ -79,8 +81,8 @@ job_is_corrected() {
 }
 
 job_is_untouched() {
-    quietly run_job
-    same "$output" limit=UNLIMITED
+    says limit=UNLIMITED run_job
+    [[ $output != *tailor* ]] || fail "the plugin spoke" "$output"
 }
 
 # has_everything PREFIX PLUGIN_DIR

@@ -32,7 +32,7 @@ same "$(site_files)" "$site"
 
 step "once enabled, it corrects a job"
 sed -i '1a decision-log = "/var/log/slurm/tailor.jsonl"' /etc/slurm/tailor.toml
-enable_plugin
+enable_plugin "$plugins"
 job_is_corrected
 
 # The plugin writes in the background.
