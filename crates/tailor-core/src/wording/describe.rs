@@ -199,8 +199,8 @@ fn flag(flag: Flag, on: bool, language: Language) -> &'static str {
         (Flag::Multithread, false) => ("--hint=nomultithread", "l'option --hint=nomultithread"),
         (Flag::Requeue, true) => ("--requeue", "l'option --requeue"),
         (Flag::Requeue, false) => ("--no-requeue", "l'option --no-requeue"),
-        (Flag::Hetjob, true) => ("several components", "plusieurs composantes"),
-        (Flag::Hetjob, false) => ("a single component", "une seule composante"),
+        (Flag::Hetjob, true) => ("several components", "plusieurs composants"),
+        (Flag::Hetjob, false) => ("a single component", "un seul composant"),
         (Flag::ArchModule, true) => (
             "its nodes' architecture module loaded first",
             "le module d'architecture de ses nœuds chargé en premier",
