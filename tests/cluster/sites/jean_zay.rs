@@ -83,6 +83,18 @@ fn no_correction_takes_more_cores_than_come_with_the_gpus() {
 }
 
 #[test]
+fn a_script_that_sizes_its_own_steps_still_can() {
+    for (options, step, expected) in [
+        ("--gres=gpu:2", "-n 2", 2),
+        ("--gres=gpu:4 --exclusive", "--ntasks=80", 80),
+        ("--gres=gpu:1 -n 2 -N 1", "--threads-per-core=2", 2),
+    ] {
+        let job = JEAN_ZAY.sbatch(options, &format!("srun {step} echo task"));
+        assert_eq!(finish(&job).1, expected, "{}", job.submission);
+    }
+}
+
+#[test]
 fn a_corrected_request_needs_no_more_correction() {
     for options in ["--gres=gpu:1", "-C h100 --gres=gpu:2 -c 8", "-C mps --gres=gpu:4 -c 10"] {
         assert_corrected_once(&JEAN_ZAY, options);
