@@ -42,11 +42,15 @@ series_end() {
     printf '%s.%02d\n' "${1%.*}" $((10#${1#*.} + 1))
 }
 
+is_checkout() {
+    [[ -e .git ]] && git rev-parse HEAD &>/dev/null
+}
+
 # When the source last changed. Archives and packages carry this date, so that they can be reproduced.
 source_date() {
     if [[ -n ${SOURCE_DATE_EPOCH:-} ]]; then
         echo "$SOURCE_DATE_EPOCH"
-    elif [[ -e .git ]]; then
+    elif is_checkout; then
         git log -1 --format=%ct
     else
         date --reference=Cargo.toml +%s

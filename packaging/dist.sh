@@ -1,15 +1,22 @@
 #!/usr/bin/env bash
-# Writes dist/slurm-tailor-VERSION.tar.gz: the files that git tracks, and every crate they need.
+# Writes dist/slurm-tailor-VERSION.tar.gz: the source, and every crate that it needs.
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/common.sh"
 
-[[ -e .git ]] || die "make dist needs a git checkout, to tell the source from other files."
+source_files() {
+    if is_checkout; then
+        git ls-files -z
+    else
+        find . -regex '\./\(\.cargo\|\.git\|dist\|target\|vendor\)' -prune -o -not -type d -print0
+    fi
+}
+
 make_scratch
 name=slurm-tailor-$VERSION
 tree=$SCRATCH/$name
 mkdir -p "$tree/.cargo" dist
 
-git ls-files -z | tar --create --null --files-from=- | tar --extract --directory="$tree"
+source_files | tar --create --null --files-from=- | tar --extract --directory="$tree"
 "$CARGO" vendor --quiet --locked --versioned-dirs --respect-source-config "$tree/vendor" >/dev/null
 cat >>"$tree/.cargo/config.toml" <<END
 [source.crates-io]

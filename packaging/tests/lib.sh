@@ -90,5 +90,5 @@ has_everything() {
     quietly ls -L "$2"/{job_submit,spank}_tailor.so "$1"/share/man/man1/tailor{,-check}.1* \
         "$1"/share/{bash-completion/completions/tailor,fish/*/tailor.fish,zsh/*/_tailor} \
         "$1"/share/{slurm-tailor/tailor.schema.json,doc/slurm-tailor/packages.md}
-    quietly "$1/bin/tailor" validate "$1/share/slurm-tailor/examples/jean-zay.toml"
+    quietly "$1/bin/tailor" test "$1/share/slurm-tailor/examples/jean-zay.toml"
 }
