@@ -64,5 +64,5 @@ stage_files
 strip --strip-unneeded --remove-section=.comment "${binaries[@]}"
 write_control_files
 mkdir -p dist
-dpkg-deb --root-owner-group -Zxz --build "$tree" "$deb" >/dev/null
+dpkg-deb --root-owner-group -Zxz -z2 --build "$tree" "$deb" >/dev/null
 echo "$deb"

@@ -58,10 +58,10 @@ grep -qaF "%{name} %{version} for Slurm %{slurm_series}" %{buildroot}%{_libdir}/
 [ "$1" -eq 0 ] || exit 0
 if grep -Eiqs '^[^#]*JobSubmitPlugins *=[^#]*\btailor\b' /etc/slurm/slurm.conf; then
     echo "Warning: JobSubmitPlugins in /etc/slurm/slurm.conf still lists tailor." >&2
-    echo "Take it out now: slurmctld does not start without a plugin that is listed there." >&2
+    echo "slurmctld will not start until you take it out, or install another build of slurm-tailor." >&2
 fi
 if grep -Eqs '^[^#]*spank_tailor\.so' /etc/slurm/plugstack.conf /etc/slurm/plugstack.conf.d/*; then
-    echo "Warning: plugstack.conf still lists spank_tailor.so. Take that line out." >&2
+    echo "Warning: plugstack.conf still lists spank_tailor.so. Take that line out, or install another build." >&2
 fi
 
 %files

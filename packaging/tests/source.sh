@@ -41,7 +41,7 @@ refuses "Set SLURM_PLUGIN_DIR" "${install[@]}"
 install -D -t "$slurm/lib64/slurm" "$plugins/select_cons_tres.so"
 quietly "${install[@]}"
 has_everything "/tmp/a stage/opt/tailor" "/tmp/a stage$slurm/lib64/slurm"
-same "$(our_files; find /opt -name '*tailor*')" ""
+same "$(our_files; find /opt -maxdepth 1 -name tailor; find "$slurm" -name '*tailor*')" ""
 
 step "SLURM_PLUGIN_DIR"
 quietly "${install[@]}" SLURM_PLUGIN_DIR=/srv/plugins
