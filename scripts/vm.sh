@@ -10,7 +10,7 @@ set -euo pipefail
 umask 022
 
 readonly CACHE=${TAILOR_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/slurm-tailor}
-readonly PATIENCE=900
+readonly PATIENCE=1200
 readonly PROGRAMS=(
     munged slurmctld slurmd slurmstepd salloc sbatch scancel scontrol sinfo squeue srun
     bash sh cat chmod chown date env find grep head hostname ip ln ls mkdir mkfifo mknod mount mv rm
@@ -80,7 +80,7 @@ build_tree
 # The machine ends with a reboot, which -no-reboot turns into an exit.
 timeout --foreground $PATIENCE qemu-system-x86_64 -accel tcg -m 512 -nodefaults -display none -no-reboot \
     -kernel "$kernel" -initrd "$work/initramfs" \
-    -append "console=ttyS0 quiet panic=-1 mitigations=off -- $cgroups $command" \
+    -append "console=ttyS0 quiet panic=-1 mitigations=off no_timer_check -- $cgroups $command" \
     -serial "file:$work/console" -serial "file:$work/output" </dev/null || true
 
 tr -d '\r' <"$work/output"

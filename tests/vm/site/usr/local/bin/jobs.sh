@@ -7,8 +7,12 @@ as_alice() {
     setpriv --reuid=2001 --regid=2001 --clear-groups "$@"
 }
 
+# Asks less often when asking is slow, so that a starved machine spends its time on the jobs.
 await_idle() {
-    while [[ -n $(squeue --noheader --format=%i) ]]; do sleep 0.5; done
+    local asked
+    while asked=$SECONDS && [[ -n $(squeue --noheader --format=%i) ]]; do
+        sleep "$((2 * (SECONDS - asked))).5"
+    done
 }
 
 # batch NAME SCRIPT OPTION...
