@@ -9,6 +9,8 @@ use std::process::{Child, Command, ExitStatus};
 use std::time::{Duration, Instant};
 use std::{mem, ptr, thread};
 
+const EXEC_PATIENCE_S: libc::time_t = 5;
+
 pub struct User {
     pub uid: libc::uid_t,
     pub gid: libc::gid_t,
@@ -24,6 +26,7 @@ pub fn spawn_as(user: &User, mut command: Command, cgroups: Vec<File>) -> io::Re
     let (uid, gid, groups) = (user.uid, user.gid, user.groups.clone());
     let descriptors: Vec<c_int> = numbered_entries("/proc/self/fd")?.filter(|fd| *fd > 2).collect();
     let become_user = move || {
+        die_unless_exec_within(EXEC_PATIENCE_S)?;
         for mut cgroup in &cgroups {
             cgroup.write_all(b"0")?;
         }
@@ -44,6 +47,25 @@ pub fn spawn_as(user: &User, mut command: Command, cgroups: Vec<File>) -> io::Re
     };
     // SAFETY: between fork and exec the closure neither allocates nor takes a lock.
     unsafe { command.current_dir("/").pre_exec(become_user) }.spawn()
+}
+
+/// `spawn` waits for the child's exec without limit, and the user can stop the child once it is
+/// theirs. This timer kills even a stopped process, and exec deletes it.
+fn die_unless_exec_within(seconds: libc::time_t) -> io::Result<()> {
+    // SAFETY: zero is valid for these C structs, and each call gets pointers to live locals. The
+    // calls are made directly because some C libraries allocate in their wrappers.
+    let is_armed = unsafe {
+        let mut event: libc::sigevent = mem::zeroed();
+        event.sigev_notify = libc::SIGEV_SIGNAL;
+        event.sigev_signo = libc::SIGKILL;
+        let mut delay: libc::itimerspec = mem::zeroed();
+        delay.it_value.tv_sec = seconds;
+        let (mut timer, no_old): (c_int, *mut libc::itimerspec) = (0, ptr::null_mut());
+        let clock = libc::CLOCK_MONOTONIC;
+        libc::syscall(libc::SYS_timer_create, clock, &raw mut event, &raw mut timer) == 0
+            && libc::syscall(libc::SYS_timer_settime, timer, 0, &raw const delay, no_old) == 0
+    };
+    if is_armed { Ok(()) } else { Err(io::Error::last_os_error()) }
 }
 
 /// How a child of [`spawn_as`] ended, or `None` if it had to be killed after `patience`.
@@ -97,4 +119,23 @@ pub fn numbered_entries(folder: &str) -> io::Result<impl Iterator<Item = c_int>>
 
 fn check(result: c_int) -> io::Result<()> {
     if result < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::os::unix::process::ExitStatusExt;
+
+    use super::*;
+
+    #[test]
+    fn a_child_that_is_stopped_before_its_exec_does_not_hang_the_spawn() {
+        let stop = || {
+            die_unless_exec_within(1)?;
+            // SAFETY: a system call on a number.
+            check(unsafe { libc::raise(libc::SIGSTOP) })
+        };
+        // SAFETY: the closure neither allocates nor takes a lock.
+        let status = unsafe { Command::new("true").pre_exec(stop).status() }.unwrap();
+        assert_eq!(status.signal(), Some(libc::SIGKILL));
+    }
 }
