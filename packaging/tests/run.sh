@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Tests the source archive and the packages. Each stage but lint runs in a throwaway Debian 13
-# cluster with no network. There is one release build, in `source`; later stages use its packages.
+# cluster with no network. There is one build, in `source`; later stages use its packages.
 #
 #   packaging/tests/run.sh [licences|source|lint|deb|rpm]...
 # shellcheck source-path=SCRIPTDIR

@@ -4,6 +4,9 @@
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/lib.sh"
 
+# Optimizing takes most of a release build's time, and none of what is tested here depends on it.
+export CARGO_PROFILE_RELEASE_OPT_LEVEL=0 CARGO_PROFILE_RELEASE_LTO=off
+
 plugins=$(echo /usr/lib/*/slurm-wlm)
 cd /home/alice
 as_alice tar --extract --file=/opt/source.tar.gz
