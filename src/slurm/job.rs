@@ -34,14 +34,20 @@ impl Job {
         let is_batch = !self.0.script.is_null() || self.0.env_size > 0;
         let client = if is_batch { Client::Batch } else { Client::Interactive };
         // SAFETY: the type's invariant.
-        JobFields { client, ..unsafe { fields::read(&self.0) } }
+        let fields = unsafe { fields::read(&self.0) };
+        // Slurm leaves the offset of a scrontab entry at zero, as if it were a first component.
+        let is_cron = self.0.bitflags & sys::TAILOR_CRON_JOB != 0;
+        JobFields { client, het_job_offset: fields.het_job_offset.filter(|_| !is_cron), ..fields }
     }
 
     /// The fields that an update changes.
     pub fn updated_fields(&self) -> JobFields {
-        // An update never says which component it is for, and leaves this field at zero.
         // SAFETY: the type's invariant.
-        JobFields { het_job_offset: None, ..unsafe { fields::read(&self.0) } }
+        let fields = unsafe { fields::read(&self.0) };
+        // Any priority but a hold or a release resets the nice value.
+        let resets_nice = (1..sys::NO_VAL).contains(&self.0.priority);
+        // An update never says which component it is for, and leaves the offset at zero.
+        JobFields { het_job_offset: None, nice: fields.nice.or(resets_nice.then_some(0)), ..fields }
     }
 
     /// The job that an update is for, as its sender wrote it.

@@ -17,6 +17,7 @@ mod first_policy;
 mod mig_memory;
 mod mps;
 mod mps_exclusive;
+mod other_routes;
 mod patch_release;
 mod pitfalls;
 mod probe;

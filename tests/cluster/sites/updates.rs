@@ -75,6 +75,8 @@ fn a_job_cannot_end_up_in_ifbs_gpu_partition_without_a_gpu() {
     for (options, fields) in [
         ("", "Partition=gpu"),
         ("", "Partition=fast,gpu"),
+        // Slurm would set the partition, then fail on OverSubscribe before it came to the GPU.
+        ("", "Partition=gpu Gres=gpu:1 OverSubscribe=YES"),
         ("-p gpu --gres=gpu:1g.5gb:1", "Gres=gpu:0"),
         ("-p gpu --gres=gpu:1g.5gb:1", "Gres="),
         ("-p gpu --gpus=1g.5gb:1", "TresPerJob="),
@@ -112,6 +114,7 @@ fn the_alliances_refusals_hold() {
             ("", "Gres=gpu:1", "gpu-type-required"),
             (&one, &format!("Gres=gpu:{slice}:2"), "one-mig-instance"),
             (&one, &format!("TresPerJob={gres}:{slice}:2"), "one-mig-instance"),
+            (&one, &format!("TresPerJob={gres}:{slice}:1"), "one-mig-instance"),
             (&one, "NumNodes=2", "one-mig-instance"),
             (&format!("--gpus-per-task={slice}:1 -n 1"), "NumTasks=2", "one-mig-instance"),
             (&format!("-A def-mig-exempt --gpus={slice}:2"), "Account=def-lab", "one-mig-instance"),

@@ -33,7 +33,7 @@ const KEYS: &[(&str, Setter)] = &[
     ("OverSubscribe", sharing),
     ("Partition", |job, value| put(&mut job.partition, value)),
     ("Prefer", |job, value| put(&mut job.prefer, value)),
-    ("Priority", |_, _| Some(())),
+    ("Priority", priority),
     ("QOS", |job, value| put(&mut job.qos, value)),
     ("ReqNodeList", |job, value| put(&mut job.req_nodes, value)),
     ("ReqThreads", |job, value| put(&mut job.threads_per_core, value)),
@@ -91,6 +91,13 @@ fn gres(job: &mut JobFields, value: &str) -> Option<()> {
 fn nodes(job: &mut JobFields, value: &str) -> Option<()> {
     let (min, max) = value.split_once('-').unwrap_or((value, value));
     put(&mut job.min_nodes, min).and(put(&mut job.max_nodes, max))
+}
+
+/// Slurm resets the nice value on any priority but a hold.
+fn priority(job: &mut JobFields, value: &str) -> Option<()> {
+    let is_hold = value.parse::<u32>().ok()? == 0;
+    job.nice = job.nice.or((!is_hold).then_some(0));
+    Some(())
 }
 
 fn requeue(job: &mut JobFields, value: &str) -> Option<()> {

@@ -41,7 +41,13 @@ fn installed_release() -> Option<Release> {
 
 /// The name and groups of `user`, or else of whoever runs this.
 pub fn owner(user: Option<&str>) -> StatedOrigin {
-    let user = user.map(str::to_owned).or_else(|| id(&["--user"])?.pop());
+    // `id` also turns a uid into its name.
+    let user = match user {
+        Some(user) => {
+            id(&["--user", "--", user]).and_then(|mut names| names.pop()).or(Some(user.to_owned()))
+        }
+        None => id(&["--user"]).and_then(|mut names| names.pop()),
+    };
     let groups = user.as_deref().and_then(groups_of);
     if let (Some(user), None) = (&user, &groups) {
         output::warn(format!(

@@ -90,7 +90,7 @@ fn introduction(language: Language) -> String {
          - To see these lines without submitting, run `tailor check job.sh`.\n\
          - To hide notices and hints in sbatch, set `TAILOR_QUIET=1`, or list rules' names in it. \
          Refusals are always shown.",
-        "# Ce que devient un job à sa soumission\n\n\
+        "# Ce que devient un travail à sa soumission\n\n\
          Ce cluster ajuste chaque demande à son matériel. Quand il modifie votre demande, vous donne un \
          conseil ou la refuse, une ligne s'affiche : elle commence par `tailor:` et finit par le nom de \
          la règle entre crochets.\n\n\

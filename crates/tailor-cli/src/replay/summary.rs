@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 use tailor_core::policy::{Condition, Rule, Selector};
-use tailor_core::vocabulary::{Flag, Name};
+use tailor_core::vocabulary::{Flag, Name, Subject};
 use tailor_core::{Change, Level, Mode, Policy};
 
 use super::job::{Job, Label};
@@ -87,6 +87,7 @@ impl<'p> Summary<'p> {
                 "Only a script shows its commands and modules",
                 reads_script as fn(&_) -> _,
             ),
+            (self.from_totals, "Accounting does not tell which options were given", reads_given),
             (self.without_user, "A script has no owner", reads_owner),
         ];
         for (_, why, reads) in blind.into_iter().filter(|(jobs, ..)| *jobs > 0) {
@@ -106,6 +107,17 @@ impl<'p> Summary<'p> {
 fn reads_script(condition: &Condition) -> bool {
     matches!(condition.name(), Some(Name::Runs | Name::Loads))
         || matches!(condition, Condition::Flag(Flag::ArchModule, _))
+}
+
+/// Whether it asks if an option was given that Slurm fills in by itself.
+fn reads_given(condition: &Condition) -> bool {
+    match condition {
+        Condition::AmountGiven(amount, _) => amount.subject() != Subject::Gres,
+        Condition::NameGiven(name, _) => {
+            matches!(name, Name::Partition | Name::Qos | Name::Account)
+        }
+        _ => false,
+    }
 }
 
 fn reads_owner(condition: &Condition) -> bool {

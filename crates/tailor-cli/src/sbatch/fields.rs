@@ -42,6 +42,7 @@ pub fn derive(settings: &mut Settings<'_>, name: &str) -> Result<JobFields, Refu
         mem_per_node: memory("mem"),
         mem_per_cpu: memory("mem-per-cpu"),
         time_limit: settings.text("time").and_then(values::minutes),
+        time_min: settings.text("time-min").and_then(values::minutes),
         shared: match settings.last_of(&["exclusive", "oversubscribe"]) {
             Some(("exclusive", whom)) => values::sharing(whom, invocation.release),
             other => other.map(|_| Sharing::Oversubscribe),

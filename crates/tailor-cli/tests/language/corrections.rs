@@ -38,6 +38,7 @@ fn a_default_fills_each_option_that_is_missing() {
 fn a_default_that_would_break_the_job_is_skipped() {
     for (default, command) in [
         ("mem = '200G'", "-p cpu"),
+        ("time = '1:00:00'", "--time-min=2:00:00"),
         ("mem-per-cpu = '5G'", "-p cpu --exclusive"),
         ("cpus-per-task = 8", "-p cpu -N1 -n6"),
         ("multithread = false", "-p gpu -c40"),
@@ -98,6 +99,8 @@ fn add_keeps_what_was_there() {
         ("partition = ['gpu', 'big']", "-p big", "partition=big,gpu"),
         ("licenses = 'scratch:1'", "-L scratch:4", ""),
         ("licenses = 'scratch:1'", "-L matlab", "licenses=matlab,scratch:1"),
+        ("exclude = 'n[1-2]'", "-w n2", "refused:a"),
+        ("partition = 'big'", "--reservation=course", ""),
         ("exclude = 'n02'", "-x n[01-03]", ""),
         ("exclude = 'g[1,2]'", "-x n1", "exclude=n1,g[1,2]"),
     ] {
@@ -125,6 +128,10 @@ fn clamp_uses_the_users_own_spelling() {
         ("gpus = { max = 2 }", "-n2 --gpus-per-task=2", "refused:a"),
         ("gpus = { min = 1 }", "", "gpus=1"),
         ("time = { max = '1-00:00:00' }", "srun -t0", "time=1-00:00:00"),
+        ("time = { max = '1:00:00' }", "-t 180 --time-min=120", "time=01:00:00 time-min=01:00:00"),
+        ("nodes = { max = 2 }", "-N4 -n160", "refused:a"),
+        ("nodes = { max = 2 }", "-N4 -n80", "nodes=2"),
+        ("cpus-per-task = { min = 64 }", "", "refused:a"),
         ("array-size = { max = 10 }", "-a 1-11", "refused:a"),
     ] {
         expect(&policy(&[&format!("limit = {{ {limit} }}\nclamp = true")]), &[(command, expected)]);

@@ -85,3 +85,13 @@ fn an_unreadable_field_is_refused_only_where_it_is_governed() {
         );
     }
 }
+
+#[test]
+fn a_host_function_hides_no_nodes_from_a_limit() {
+    let fields = JobFields { req_nodes: Some("feature{a100}".into()), ..JobFields::default() };
+    let policy = policy(&["limit = { nodes = { max = 1 } }"]);
+    assert_eq!(
+        summary(&evaluate(&policy, &Request::new(&fields, &alice()))),
+        "refused:invalid-request"
+    );
+}

@@ -40,6 +40,8 @@ fn names() {
     expect(&[
         ("partition = 'cpu'", "", Yes),
         ("partition = true", "", No),
+        ("partition = 'cpu'", "--reservation=course", Unknown),
+        ("licenses = 'matlab'", "-n1 --tres-per-task=license/matlab:1", Yes),
         ("partition = 'gpu'", "-p gpu,big", May),
         ("partition = ['gpu', 'b*']", "-p gpu,big", Yes),
         ("partition = ['!gpu']", "-p big", Yes),

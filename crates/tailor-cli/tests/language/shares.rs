@@ -109,6 +109,7 @@ fn a_sites_own_figures_stop_at_the_node() {
             ("--gres=gpu:1g.5gb:13", "mem-per-gpu=36G"),
             ("--gres=gpu:1g.5gb:14", "mem-per-gpu=35G"),
             ("--gres=gpu:1", "mem-per-gpu=36G"),
+            ("--gres=gpu:gg.51b:1", "gres=gpu:1g.5gb:1 mem-per-gpu=36G"),
         ],
     );
 }

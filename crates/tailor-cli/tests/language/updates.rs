@@ -34,11 +34,7 @@ fn a_change_passes_if_it_makes_when_false() {
 fn a_change_passes_if_it_makes_the_verb_hold() {
     guards(
         "when = { partition = 'gpu' }\nrequire = { gpus = true }",
-        &[
-            "'partition': 'cpu'",
-            "'tres_per_node': 'gres/gpu:2'",
-            "'partition': 'gpu', 'tres_per_job': 'gres/gpu:1'",
-        ],
+        &["'partition': 'cpu'", "'tres_per_node': 'gres/gpu:2'"],
         &[
             "'partition': 'gpu'",
             "'partition': 'cpu,gpu'",
@@ -60,11 +56,17 @@ fn what_an_update_leaves_alone_still_holds() {
 }
 
 #[test]
-fn two_changes_at_once_hide_nothing() {
+fn each_change_has_to_pass_alone() {
+    // Slurm would keep the partition if a later field of the update failed.
+    guards(
+        "when = { partition = 'gpu' }\nrequire = { gpus = true }",
+        &[],
+        &["'partition': 'gpu', 'tres_per_job': 'gres/gpu:1'"],
+    );
     // The job may already have `mps` in `Prefer`, or GPUs in another field.
     guards(
         "when = { constraint = 'mps', partition = 'gpu' }\nreject = 'no'",
-        &["'features': 'a'", "'partition': 'cpu', 'features': 'mps'"],
+        &["'features': 'a'", "'partition': 'cpu', 'features': 'a'"],
         &["'partition': 'gpu', 'features': 'a'"],
     );
     guards(
@@ -122,4 +124,28 @@ fn an_exemption_cannot_be_used_and_then_dropped() {
         .verdict
     };
     assert_eq!([rename("hub"), rename("training")], [Verdict::Accepted, Verdict::Rejected]);
+}
+
+#[test]
+fn gpus_in_other_fields_are_reckoned_with() {
+    guards(
+        "limit = { gpus-per-node = { max = 4 } }",
+        &["'tres_per_node': 'gres/gpu:4'", "'tres_per_node': ''"],
+        &[
+            "'tres_per_node': 'gres/gpu:5'",
+            "'tres_per_node': 'gres/gpu:a100:4'",
+            "'sockets_per_node': 8",
+            "'req_nodes': 'n[1-9]'",
+        ],
+    );
+    guards(
+        "when = { mig = true }\nlimit = { gpus = { max = 1 } }",
+        &["'tres_per_job': ''"],
+        &["'tres_per_job': 'gres/gpu:1g.5gb:1'", "'tres_per_job': 'gres/gpu:h100:1'"],
+    );
+    guards(
+        "when = { licenses = 'x' }\nreject = 'no'",
+        &["'tres_per_task': 'license/y=1'"],
+        &["'tres_per_task': 'license/x=1'"],
+    );
 }

@@ -44,6 +44,10 @@ const CASES: &[(&str, &[&str])] = &[
     ),
     ("limit = { cpus = { max = 16 } }\nmode = 'warn'", &["-c32", "-n32"]),
     ("limit = { gpus = { max = 1 } }\nmessage = 'one is plenty'", &["-G a100:2"]),
+    ("limit = { nodes = { max = 2 } }", &["-n160", "-w n[1-4]"]),
+    ("limit = { gpus = { max = 2 } }", &["-p gpu -N4 --gres=gpu:1"]),
+    ("add = { exclude = 'n1' }", &["-w n1"]),
+    ("require = { partition = '!gpu' }", &["-p gpu"]),
     ("limit = { array-size = { max = 100 } }", &["-a 1-1000"]),
     ("require = { gpus = true, time = true }", &[""]),
     ("require = { gpu-type = true }", &["-p big -G2"]),
@@ -52,6 +56,7 @@ const CASES: &[(&str, &[&str])] = &[
         ARCH_MODULE,
         &[
             "-p gpu << module purge\nmodule load gcc",
+            "-p gpu << module purge && module load gcc",
             "-p gpu << module load gcc",
             "-p gpu << module load arch/h100",
             "srun -p gpu",

@@ -250,7 +250,10 @@ pub(super) fn write(options: &mut Options, amount: Amount, value: u64) -> Result
         Amount::Nodes => options.nodes = Some(NodeRange { min: value, max: Some(value) }),
         Amount::Ntasks => options.ntasks = Some(value),
         Amount::NtasksPerNode => options.ntasks_per_node = Some(value),
-        Amount::Time => options.time = Some(Minutes::saturating(value)),
+        Amount::Time => {
+            options.time = Some(Minutes::saturating(value));
+            options.time_min = options.time_min.min(options.time);
+        }
         Amount::Cpus | Amount::ArraySize => return Err(Obstacle::Unknown),
     }
     Ok(())

@@ -5,7 +5,7 @@
 
 use super::job::Job;
 use super::truth::Truth;
-use crate::request::{Gres, MemoryRequest, Options, Per, Shape};
+use crate::request::{Gres, MemoryRequest, Options, Per, Shape, share_a_host};
 use crate::units::BadSpelling;
 use crate::vocabulary::{Amount, Name, Subject};
 
@@ -78,12 +78,15 @@ impl Job<'_> {
     }
 
     /// What stands in the way of turning this job into `wanted`, whose tasks are pinned.
-    pub fn obstacle(&self, wanted: &Options) -> Option<Obstacle> {
-        let request = self.context.request;
+    pub fn obstacle(&self, corrected: &Self) -> Option<Obstacle> {
+        let (request, wanted) = (self.context.request, &*corrected.options);
         let (before, after) = (Shape::stated(&self.options), Shape::stated(wanted));
         if after.tasks != before.tasks {
             Some(Obstacle::ChangesTaskCount)
-        } else if !slurm_accepts(wanted, &after) && slurm_accepts(&self.options, &before) {
+        } else if (!slurm_accepts(wanted, &after) && slurm_accepts(&self.options, &before))
+            || self.outgrows(corrected)
+            || self.excludes_a_named_node(wanted)
+        {
             Some(Obstacle::DoesNotFit)
         } else if steps_keep_a_value(&request.options, wanted) {
             Some(Obstacle::StepsKeepValue)
@@ -94,6 +97,26 @@ impl Job<'_> {
         } else {
             None
         }
+    }
+
+    /// Whether `corrected` is too large for the candidate pools where this job was not.
+    pub fn outgrows(&self, corrected: &Self) -> bool {
+        // A partition is the administrator's choice of hardware, whether or not pools describe it.
+        self.options.agrees(&corrected.options, Subject::Name(Name::Partition))
+            && corrected
+                .fits()
+                .into_iter()
+                .enumerate()
+                .any(|(resource, fits)| !fits && self.fits()[resource])
+    }
+
+    fn excludes_a_named_node(&self, wanted: &Options) -> bool {
+        let lists = [Name::Nodelist, Name::Exclude];
+        let [Some(named), Some(excluded)] = lists.map(|list| wanted.name(list)) else {
+            return false;
+        };
+        lists.iter().any(|&list| !self.options.agrees(wanted, Subject::Name(list)))
+            && share_a_host(named, excluded)
     }
 
     /// In a heterogeneous job, srun reads the `SLURM_MEM_PER_*` of the first component as well as
@@ -129,13 +152,9 @@ impl Job<'_> {
 
     /// What makes a `default`, which nobody asked for, better left out although Slurm would obey.
     pub fn default_obstacle(&self, wanted: &Self) -> Option<Obstacle> {
-        // A partition is the administrator's choice of hardware, whether or not pools describe it.
-        if !self.options.agrees(&wanted.options, Subject::Name(Name::Partition)) {
-            return None;
-        }
-        let outgrows =
-            self.fits().into_iter().zip(wanted.fits()).any(|(before, after)| before && !after);
-        if outgrows || (wanted.pools.is_empty() && !self.pools.is_empty()) {
+        let is_routed = !self.options.agrees(&wanted.options, Subject::Name(Name::Partition));
+        let loses_pools = !is_routed && wanted.pools.is_empty() && !self.pools.is_empty();
+        if loses_pools || wanted.options.time_min != self.options.time_min {
             return Some(Obstacle::DoesNotFit);
         }
         let fills_cpus_per_task = wanted.options.cpus_per_task != self.options.cpus_per_task;

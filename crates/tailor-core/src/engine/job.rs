@@ -70,7 +70,14 @@ impl<'a> Job<'a> {
 
     /// The partitions given, or else the default one.
     pub fn partitions(&self) -> Option<&str> {
-        self.options.name(Name::Partition).or(self.context.default_partition.as_deref())
+        // A reservation may bring a partition of its own.
+        let default = || {
+            self.context
+                .default_partition
+                .as_deref()
+                .filter(|_| self.options.name(Name::Reservation).is_none())
+        };
+        self.options.name(Name::Partition).or_else(default)
     }
 
     fn candidate_pools(&self) -> Vec<&'a Pool> {

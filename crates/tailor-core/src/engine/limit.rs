@@ -5,7 +5,7 @@ use super::job::Job;
 use crate::policy::{Bounds, Extreme, Quantity};
 use crate::request::{Options, Per};
 use crate::units::Ratio;
-use crate::vocabulary::{Amount, Subject};
+use crate::vocabulary::{Amount, Name, Subject};
 
 /// A bound that a job does not keep.
 #[derive(Debug, Clone, Copy)]
@@ -43,20 +43,49 @@ impl Job<'_> {
         bounds: Bounds,
     ) -> Option<Options> {
         let target = self.resolve(amount, target, side)?;
+        let passing = |options| {
+            let moved = self.with(options);
+            (moved.breach(bounds).is_none() && !self.outgrows(&moved))
+                .then(|| moved.options.into_owned())
+        };
+        // A list of nodes overrides any other way of making the job smaller.
+        let names_nodes = self.options.name(Name::Nodelist).is_some();
+        let rewritten = self
+            .rewritten(amount, target, side)
+            .filter(|_| !names_nodes || amount != Amount::Nodes);
+        rewritten.and_then(passing).or_else(|| {
+            let factor = target.over(self.measure(amount, side)?.ceil());
+            passing(self.scaled(factor).filter(|_| side == Extreme::Largest && !names_nodes)?)
+        })
+    }
+
+    /// The options with the one that states `amount` set to `target`.
+    fn rewritten(&self, amount: Amount, target: Ratio, side: Extreme) -> Option<Options> {
         let mut options = Options::clone(&self.options);
         if amount.subject() == Subject::Gres && options.gpus().count() == 1 {
             self.recount_gpus(&mut options, amount, target, side)?;
         } else {
             let (spelling, value) = self.in_own_spelling(amount, target, side)?;
-            write(
-                &mut options,
-                spelling,
-                Some(side.round_inwards(value)).filter(|&value| value > 0)?,
-            )
-            .ok()?;
+            let value = Some(side.round_inwards(value)).filter(|&value| value > 0)?;
+            write(&mut options, spelling, value).ok()?;
         }
-        let moved = self.with(options);
-        moved.breach(bounds).is_none().then(|| moved.options.into_owned())
+        Some(options)
+    }
+
+    /// The same job on fewer nodes and with fewer tasks, in proportion.
+    fn scaled(&self, factor: Ratio) -> Option<Options> {
+        let mut options = Options::clone(&self.options);
+        let stated = [
+            (Amount::Nodes, options.nodes.map(|range| range.min)),
+            (Amount::Ntasks, options.ntasks),
+        ];
+        for (amount, count) in
+            stated.into_iter().filter_map(|(amount, count)| Some((amount, count?)))
+        {
+            write(&mut options, amount, Some(factor.times(count).floor()).filter(|&n| n > 0)?)
+                .ok()?;
+        }
+        Some(options)
     }
 
     fn recount_gpus(

@@ -87,7 +87,7 @@ impl Job<'_> {
             Name::Constraint => options.states(Subject::Constraint).into(),
             Name::GpuType => Stance::Must.over(options.gpus().map(|gpu| gpu.kind.is_some())).into(),
             Name::Gres => (!options.gres.is_empty() || options.has_gpus()).into(),
-            Name::Runs | Name::Loads => self.finds(name, &|_| true, Stance::May),
+            Name::Licenses | Name::Runs | Name::Loads => self.finds(name, &|_| true, Stance::May),
             _ => options.name(name).is_some().into(),
         }
     }
@@ -169,7 +169,11 @@ impl Job<'_> {
                     .any(|item| is_wanted(&item.name) || is_wanted(&item.label()));
                 (is_named || (options.has_gpus() && is_wanted("gpu"))).into()
             }
-            Name::Licenses => given.is_some_and(|list| license_names(list).any(is_wanted)).into(),
+            Name::Licenses => {
+                let lists =
+                    given.into_iter().chain(options.task_licenses.iter().map(String::as_str));
+                lists.flat_map(license_names).any(is_wanted).into()
+            }
             Name::Nodelist | Name::Exclude => {
                 given.is_some_and(|list| any_host(list, is_wanted)).into()
             }

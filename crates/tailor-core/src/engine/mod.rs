@@ -160,6 +160,7 @@ fn conclude(decision: &mut Decision, job: Job<'_>) {
     if decision.verdict == Verdict::Rejected {
         decision.changes.clear();
         decision.messages.retain(|message| message.level == Level::Error);
+        decision.messages.dedup();
         decision.findings.retain(|finding| finding.level == Level::Error);
         return;
     }

@@ -2,17 +2,18 @@
 //!
 //! The plugin sees only the fields being changed, so it cannot evaluate the policy again. But the
 //! job satisfied every rule when it was submitted, and an update passes if that must still be so.
-
-use std::collections::BTreeSet;
+//!
+//! Slurm applies the fields one by one and keeps those before a failure, which a user can arrange.
+//! So each subject of an update has to be harmless alone.
 
 use super::job::{Context, Job};
 use super::truth::Truth;
-use crate::decision::Decision;
+use crate::decision::{Decision, Message};
 use crate::origin::Origin;
 use crate::policy::{
     Assignment, Bounds, Comparison, Condition, Policy, Rule, Selector, Subjects, Verb,
 };
-use crate::request::{MemoryRequest, Options, Per, Request};
+use crate::request::{Gres, MemoryRequest, Options, Per, Request};
 use crate::text::Template;
 use crate::vocabulary::{Amount, Flag, Name, Stance, Subject};
 use crate::wire::{self, JobFields};
@@ -20,69 +21,101 @@ use crate::wording::{self, Line};
 
 /// Whether `policy` lets an ordinary user change these fields of a job. It corrects nothing.
 pub fn evaluate_update(policy: &Policy, changed: &JobFields, origin: &dyn Origin) -> Decision {
-    // In an update this field is the array's throttle.
-    let fields = JobFields { array_inx: None, ..changed.clone() };
-    let request = Request::new(&fields, origin);
-    // The job may be in any partition.
-    let context = Context { default_partition: None, ..Context::new(policy, &request) };
-    let (job, changed) = (context.job(), BTreeSet::from_iter(wire::mentioned(&fields)));
-
-    let mut decision = Decision::default();
     let is_guarded = |rule: &&Rule| {
         rule.guard_updates && rule.is_enforcing() && !matches!(rule.verb, Verb::Default(_))
     };
-    for rule in policy.rules.iter().filter(is_guarded) {
-        let touched = &(&rule.subjects() | &policy.exempt.subjects()) & &changed;
-        let Some(&subject) = touched.first() else { continue };
-        let language = context.language;
-        let message = match request.unreadable.iter().find(|field| touched.contains(&field.subject))
+    let mut decision = Decision::default();
+    for (subject, fields) in wire::by_subject(changed) {
+        let request = Request::new(&fields, origin);
+        // The job may be in any partition.
+        let context = Context { default_partition: None, ..Context::new(policy, &request) };
+        let update = Update { job: context.job(), subject };
+        for message in
+            policy.rules.iter().filter(is_guarded).filter_map(|rule| update.refusal(rule))
         {
-            Some(field) => Line::new(language, Rule::UNREADABLE_ID)
-                .refusal(&wording::unreadable(field, language)),
-            None if (Update { job: &job, touched: &touched }).keeps(rule) => continue,
-            None => Line::new(language, &rule.id)
-                .with_url(rule.url.as_deref())
-                .refusal(&wording::locked(&touched, language)),
-        };
-        if !decision.messages.contains(&message) {
-            decision.refuse(message, Some(subject));
+            if !decision.messages.contains(&message) {
+                decision.refuse(message, Some(subject));
+            }
         }
     }
     decision
 }
 
-/// An update as one rule sees it.
+/// The change of one subject.
 struct Update<'a> {
     /// A job that has the changed fields and nothing else.
-    job: &'a Job<'a>,
-    /// The changed subjects that the rule depends on.
-    touched: &'a BTreeSet<Subject>,
+    job: Job<'a>,
+    subject: Subject,
 }
 
 impl Update<'_> {
-    fn keeps(&self, rule: &Rule) -> bool {
-        let exempt = &self.job.context.policy.exempt;
-        let is = |truth, selector: &Option<Selector>, stance| {
-            selector
-                .as_ref()
-                .is_some_and(|s| s.holds(stance, |c, stance| self.satisfies(c, stance)) == truth)
-        };
-        if is(Truth::No, &rule.when, Stance::May)
-            || is(Truth::Yes, &rule.unless, Stance::Must)
-            || is(Truth::Yes, exempt, Stance::Must)
-        {
-            return true;
+    fn refusal(&self, rule: &Rule) -> Option<Message> {
+        let Context { policy, request, language, .. } = self.job.context;
+        if !self.touches(rule) && !self.touches(&policy.exempt) {
+            return None;
         }
+        if let Some(field) = request.unreadable.first() {
+            let reason = wording::unreadable(field, *language);
+            return Some(Line::new(*language, Rule::UNREADABLE_ID).refusal(&reason));
+        }
+        if self.is_spared(rule) || self.verb_holds(rule) {
+            return None;
+        }
+        let reason =
+            self.plain_breach(rule).unwrap_or_else(|| wording::locked(self.subject, *language));
+        Some(Line::new(*language, &rule.id).with_url(rule.url.as_deref()).refusal(&reason))
+    }
+
+    /// The bound that the new value breaks, if submitting again would be no use either.
+    fn plain_breach(&self, rule: &Rule) -> Option<String> {
+        let (Verb::Limit { bounds, .. }, None) = (&rule.verb, &rule.when) else { return None };
+        let mut breaches = bounds.iter().filter_map(|&bounds| self.job.breach(bounds));
+        let breach =
+            breaches.find(|breach| self.states(breach.amount) && !breach.bound.is_share())?;
+        Some(wording::breached(&self.job, &breach, false))
+    }
+
+    fn touches(&self, part: &(impl Subjects + ?Sized)) -> bool {
+        part.subjects().contains(&self.subject)
+    }
+
+    /// Whether the job may hold more of the subject, in a field that the update leaves alone.
+    fn is_partial(&self) -> bool {
+        let fields = self.job.context.request.fields;
+        match self.subject {
+            Subject::Constraint => fields.features.is_none() || fields.prefer.is_none(),
+            Subject::Gres => fields.tres().any(|(_, text)| text.is_none()),
+            _ => false,
+        }
+    }
+
+    /// Whether the rule does not concern the job, or only for something that has not changed.
+    fn is_spared(&self, rule: &Rule) -> bool {
+        // Another field may keep the rule in force, and then this one counts towards its verb.
+        let only_removes = self.subject == Subject::Gres && !self.job.options.has_gpus();
+        let may_mislead = self.is_partial() && self.touches(&rule.verb) && !only_removes;
+        let judge = |condition: &Condition, stance| {
+            if may_mislead && self.touches(condition) {
+                Truth::Unknown
+            } else {
+                self.satisfies(condition, stance)
+            }
+        };
+        let is = |truth, selector: &Option<Selector>, stance| {
+            selector.as_ref().is_some_and(|selector| selector.holds(stance, judge) == truth)
+        };
+        is(Truth::No, &rule.when, Stance::May)
+            || is(Truth::Yes, &rule.unless, Stance::Must)
+            || is(Truth::Yes, &self.job.context.policy.exempt, Stance::Must)
+    }
+
+    fn verb_holds(&self, rule: &Rule) -> bool {
         // If the rule concerns the same jobs as before, what the update leaves alone still holds.
-        let same_jobs =
-            ![&rule.when, &rule.unless, exempt].into_iter().any(|selector| self.touches(selector));
+        let selectors = [&rule.when, &rule.unless, &self.job.context.policy.exempt];
+        let same_jobs = !selectors.into_iter().any(|selector| self.touches(selector));
         let still_holds = |part: &dyn Subjects| same_jobs && !self.touches(part);
         // A job that the rule did not concern may have any value in the other constraint field.
-        let JobFields { features, prefer, .. } = self.job.context.request.fields;
-        if !same_jobs
-            && self.touched.contains(&Subject::Constraint)
-            && (features.is_none() || prefer.is_none())
-        {
+        if !same_jobs && self.subject == Subject::Constraint && self.is_partial() {
             return false;
         }
         match &rule.verb {
@@ -112,34 +145,33 @@ impl Update<'_> {
         }
     }
 
-    fn touches(&self, part: &(impl Subjects + ?Sized)) -> bool {
-        !part.subjects().is_disjoint(self.touched)
-    }
-
-    /// Several fields make up some subjects. Those that are left alone can be taken as harmless
-    /// only if nothing else changes that the rule depends on.
-    fn is_only(&self, subject: Subject) -> bool {
-        self.touched.iter().eq([&subject])
-    }
-
     fn knows_name(&self, name: Name) -> bool {
+        let fields = self.job.context.request.fields;
         match name {
             Name::User | Name::Group => true,
-            Name::Constraint => self.is_only(Subject::Constraint),
-            Name::Gres | Name::GpuType => self.is_only(Subject::Gres),
-            _ => self.touched.contains(&Subject::Name(name)),
+            Name::Pool | Name::Runs | Name::Loads => false,
+            // A socket or task count multiplies GPUs that the update does not show.
+            Name::Gres | Name::GpuType => {
+                self.subject == Subject::Gres
+                    && fields.sockets_per_node.or(fields.ntasks_per_tres).is_none()
+            }
+            _ => self.touches(&name),
         }
     }
 
     /// Whether the update states `amount` itself, and not just something that it follows from.
     fn states(&self, amount: Amount) -> bool {
         let options = &self.job.options;
-        let only_gpus_per =
-            |per| options.gpus().all(|gpu| gpu.per == per) && options.ntasks_per_gpu.is_none();
+        // Slurm adds up GPUs of different types across fields, but never mixes typed and untyped.
+        let counts_gpus_per = |per| {
+            let is_whole =
+                |gpu: &Gres| gpu.per == per && (gpu.kind.is_none() || !self.is_partial());
+            self.knows_name(Name::Gres) && options.gpus().all(is_whole)
+        };
         let is_stated = match amount {
-            Amount::Time => return options.time.is_some(),
-            Amount::Gpus => only_gpus_per(Per::Job),
-            Amount::GpusPerNode => only_gpus_per(Per::Node),
+            Amount::Time => options.time.is_some(),
+            Amount::Gpus => counts_gpus_per(Per::Job),
+            Amount::GpusPerNode => counts_gpus_per(Per::Node),
             Amount::Cpus => {
                 options.cpus_per_task.or(options.cpus_per_gpu).or(options.cpus_per_node).is_none()
             }
@@ -153,7 +185,7 @@ impl Update<'_> {
             // Options that the update does not show can override these.
             Amount::CpusPerGpu | Amount::MemPerGpu | Amount::ArraySize => false,
         };
-        is_stated && self.is_only(amount.subject())
+        is_stated && self.subject == amount.subject()
     }
 
     fn satisfies(&self, condition: &Condition, stance: Stance) -> Truth {
@@ -163,7 +195,7 @@ impl Update<'_> {
             // The job's true candidates are among those that the changed fields allow.
             Condition::Matches(Name::Pool, _) => {
                 let survives_narrowing = (stance == Stance::May) == (truth == Truth::No);
-                survives_narrowing && self.touched.len() == 1 && self.touches(condition)
+                survives_narrowing && self.touches(condition)
             }
             // `Prefer` alone says nothing of what the job must have.
             Condition::Matches(Name::Constraint, _)
@@ -172,13 +204,10 @@ impl Update<'_> {
                 false
             }
             Condition::NameGiven(name, _) | Condition::Matches(name, _) => self.knows_name(*name),
-            Condition::AmountGiven(amount, _) => {
-                let subject = amount.subject();
-                self.job.options.states(subject)
-                    || (subject == Subject::Gres && self.is_only(subject))
-            }
+            Condition::AmountGiven(Amount::Gpus | Amount::GpusPerNode, _)
+            | Condition::Flag(Flag::Mig, _) => self.knows_name(Name::Gres),
+            Condition::AmountGiven(amount, _) => self.job.options.states(amount.subject()),
             Condition::Compare(amount, _, quantity) => !quantity.is_share() && self.states(*amount),
-            Condition::Flag(Flag::Mig, _) => self.is_only(Subject::Gres),
             Condition::Flag(Flag::ArchModule, _) => false,
             Condition::Flag(flag, _) => self.touches(flag),
         };

@@ -144,9 +144,7 @@ impl<'a> Job<'a> {
 
     /// Gives aliased GPU types the names that Slurm knows.
     pub fn resolve_aliases(&self) -> Outcome<'a> {
-        let aliases = || self.context.policy.pools.iter().flat_map(|pool| &pool.aliases);
-        let real =
-            |kind: &str| aliases().find(|(alias, _)| alias == kind).map(|(_, real)| real.clone());
+        let real = |kind: &str| self.context.policy.real_gpu_type(kind).map(str::to_owned);
         let mut outcome = Outcome::default();
         if self.options.gpus().any(|gpu| gpu.kind.as_deref().and_then(real).is_some()) {
             let mut wanted = Options::clone(&self.options);
@@ -170,9 +168,7 @@ impl<'a> Outcome<'a> {
         let filled = job.assigned(assignment).and_then(|mut wanted| {
             job.pin_tasks(&mut wanted);
             let wanted = job.with(wanted);
-            job.obstacle(&wanted.options)
-                .or_else(|| job.default_obstacle(&wanted))
-                .map_or(Ok(wanted), Err)
+            job.obstacle(&wanted).or_else(|| job.default_obstacle(&wanted)).map_or(Ok(wanted), Err)
         });
         match filled {
             Ok(filled) if filled.options == job.options => {}
@@ -215,14 +211,12 @@ impl<'a> Outcome<'a> {
             return;
         }
         job.pin_tasks(&mut wanted);
-        let edits = job.edits_to(&wanted);
+        let (edits, wanted) = (job.edits_to(&wanted), job.with(wanted));
         match job.obstacle(&wanted) {
-            // Typing it would not help.
-            obstacle @ Some(Obstacle::DoesNotFit) => self.acts.push(Act::refusal(cause, obstacle)),
             obstacle @ Some(_) => self.acts.push(Act::Refuse { cause, remedy: edits, obstacle }),
             None => {
                 self.acts.push(Act::Correct { cause, edits });
-                self.corrected = Some(Box::new(job.with(wanted)));
+                self.corrected = Some(Box::new(wanted));
             }
         }
     }

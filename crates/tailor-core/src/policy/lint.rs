@@ -1,7 +1,7 @@
 //! Warnings: rules that can never apply, and rules in an order that defeats one.
 
 use super::{
-    Assignment, Condition, Pattern, Policy, Pool, Quantity, Rule, Selector, Subjects, Verb,
+    Assignment, Bounds, Condition, Pattern, Policy, Pool, Quantity, Rule, Selector, Subjects, Verb,
 };
 use crate::diagnostic::{Diagnostic, Problem};
 use crate::request::MigProfile;
@@ -213,6 +213,15 @@ fn written(assignment: &Assignment) -> Option<Subject> {
     }
 }
 
+fn breaks(assignment: &Assignment, bounds: &Bounds) -> bool {
+    let Assignment::Amount(amount, Some(Quantity::Absolute(value))) = assignment else {
+        return false;
+    };
+    *amount == bounds.amount
+        && (matches!(bounds.min, Some(Quantity::Absolute(min)) if *value < min)
+            || matches!(bounds.max, Some(Quantity::Absolute(max)) if *value > max))
+}
+
 fn bad_order(earlier: &Rule, later: &Rule) -> Option<Problem> {
     let (first, second) = (&earlier.id, &later.id);
     let swap = |problem: String| {
@@ -257,6 +266,16 @@ fn bad_order(earlier: &Rule, later: &Rule) -> Option<Problem> {
                 && bounds.iter().any(|limit| writes(b, limit.amount.subject())) =>
         {
             swap(format!("what rule `{second}` fills in escapes the limit of `{first}`"))
+        }
+        (Verb::Default(a) | Verb::Set(a), Verb::Limit { bounds, clamp: false })
+            if always_second
+                && later.mode != Mode::Warn
+                && a.iter().any(|a| bounds.iter().any(|b| breaks(a, b))) =>
+        {
+            Some(
+                Problem::new(format!("rule `{second}` refuses what `{first}` writes"))
+                    .suggest("make the two figures agree"),
+            )
         }
         (Verb::Require(required), Verb::Default(b)) if always_first => {
             let key = b.iter().find(|assignment| always_given(assignment, Some(required)))?.key();

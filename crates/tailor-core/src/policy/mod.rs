@@ -14,7 +14,8 @@ pub use selector::{Comparison, Condition, Pattern, Patterns, Selector, Test};
 pub(crate) use subjects::Subjects;
 
 use crate::diagnostic::Diagnostic;
-use crate::text::Placeholder;
+use crate::request::Gres;
+use crate::text::{Glob, Placeholder};
 use crate::vocabulary::{LanguageChoice, Name, OnError};
 
 /// A site's rules. Only [`Policy::parse`] makes one, so every policy is a valid one.
@@ -64,6 +65,19 @@ impl Policy {
     /// Rules that are valid but cannot do what they seem to.
     pub fn warnings(&self) -> Vec<Diagnostic> {
         lint::warnings(self)
+    }
+
+    /// The GPU type that `kind` is another name for: by an alias, or by Slurm's own confusion.
+    pub(crate) fn real_gpu_type(&self, kind: &str) -> Option<&str> {
+        let mut aliases = self.pools.iter().flat_map(|pool| &pool.aliases);
+        let listed = self.pools.iter().flat_map(|pool| &pool.gpu_types).map(Glob::as_str);
+        let twin = || {
+            let is_twin = |listed: &&str| {
+                Gres::type_id(listed) == Gres::type_id(kind) && !listed.contains(['*', '?'])
+            };
+            listed.clone().find(is_twin).filter(|_| !listed.clone().any(|listed| listed == kind))
+        };
+        aliases.find(|(alias, _)| alias == kind).map(|(_, real)| real.as_str()).or_else(twin)
     }
 
     /// Whether evaluating may ask for the name of a user or a group.

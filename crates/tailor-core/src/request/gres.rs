@@ -77,6 +77,12 @@ impl Gres {
         !text.is_empty() && !text.contains(|c: char| ",:=".contains(c) || c.is_whitespace())
     }
 
+    /// The checksum by which Slurm picks a type, so that `a10b_3g.20g0` gets an `a100_3g.20gb`.
+    pub fn type_id(kind: &str) -> u32 {
+        let shifted = kind.bytes().zip([0, 8, 16, 24].into_iter().cycle());
+        shifted.fold(0, |id, (byte, shift)| id.wrapping_add(u32::from(byte) << shift))
+    }
+
     pub fn is_gpu(&self) -> bool {
         self.name.eq_ignore_ascii_case("gpu")
     }

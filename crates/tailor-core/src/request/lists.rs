@@ -1,5 +1,7 @@
 //! The small list syntaxes: names, licences, hosts and array indices.
 
+use std::cell::RefCell;
+use std::collections::HashSet;
 use std::fmt::Write;
 
 use crate::units::{BadSpelling, number};
@@ -35,6 +37,10 @@ fn host_range(range: &str) -> Option<(std::ops::RangeInclusive<u64>, usize)> {
 /// How many hosts a list such as `n[01-04],gpu7` names.
 pub(crate) fn host_count(list: &str) -> Result<u64, BadSpelling> {
     let span = |range| host_range(range).map(|(n, _)| (n.end() - n.start()).saturating_add(1));
+    // Only the controller can expand a function such as `feature{a100}`.
+    if list.contains('{') {
+        return Err(BadSpelling);
+    }
     let mut total = 0_u64;
     for item in items(list) {
         let mut count = 1_u64;
@@ -68,6 +74,16 @@ pub(crate) fn any_host(list: &str, wanted: &dyn Fn(&str) -> bool) -> bool {
         })
     }
     items(list).any(|item| expand(&mut String::new(), item, wanted))
+}
+
+/// Whether two lists that [`host_count`] accepts overlap.
+pub(crate) fn share_a_host(first: &str, second: &str) -> bool {
+    let hosts = RefCell::new(HashSet::new());
+    any_host(first, &|host| {
+        hosts.borrow_mut().insert(host.to_owned());
+        false
+    });
+    any_host(second, &|host| hosts.borrow().contains(host))
 }
 
 /// How many indices `--array` lists, as in `1-9:2,20%4`.

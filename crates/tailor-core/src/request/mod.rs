@@ -12,7 +12,7 @@ use std::borrow::Cow;
 pub(crate) use constraint::Constraint;
 pub use gres::MigProfile;
 pub(crate) use gres::{Gres, Per};
-pub(crate) use lists::{any_host, array_size, host_count, items, license_names};
+pub(crate) use lists::{any_host, array_size, host_count, items, license_names, share_a_host};
 pub(crate) use options::{MemoryRequest, NodeRange, Options, Threads};
 pub(crate) use shape::{Capacity, Shape};
 pub(crate) use spelling::{Edit, Spelled};

@@ -53,6 +53,8 @@ pub(crate) struct Options {
     pub prefer: Option<Constraint>,
     /// No item is repeated or has a count of zero.
     pub gres: Vec<Gres>,
+    /// The licences in `--tres-per-task`.
+    pub task_licenses: Vec<String>,
     pub memory: Option<MemoryRequest>,
     pub cpus_per_task: Option<u64>,
     pub cpus_per_gpu: Option<u64>,
@@ -67,6 +69,8 @@ pub(crate) struct Options {
     pub ntasks_per_node: Option<u64>,
     pub ntasks_per_gpu: Option<u64>,
     pub time: Option<Minutes>,
+    /// Slurm refuses a job whose `time` is below this.
+    pub time_min: Option<Minutes>,
     pub array_size: Option<u64>,
     pub sharing: Option<Sharing>,
     pub threads: Option<Threads>,
@@ -192,7 +196,7 @@ impl Options {
             Subject::Memory => same!(memory),
             Subject::Nodes => same!(nodes),
             Subject::Tasks => same!(ntasks, ntasks_per_node, ntasks_per_gpu),
-            Subject::Time => same!(time),
+            Subject::Time => same!(time, time_min),
             Subject::Array => same!(array_size),
             Subject::Exclusive => same!(sharing),
             Subject::Multithread => same!(threads),

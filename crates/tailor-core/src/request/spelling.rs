@@ -82,6 +82,13 @@ impl Request<'_> {
                 MemoryRequest::PerCpu(size) => Spelled::new("mem-per-cpu", size),
                 MemoryRequest::PerGpu(size) => Spelled::new("mem-per-gpu", size),
             })],
+            // Clients derive a lone minimum from `--nodelist`.
+            Subject::Nodes
+                if o.name(Name::Nodelist).is_some()
+                    && o.nodes.is_some_and(|range| range.max.is_none()) =>
+            {
+                &mut []
+            }
             Subject::Nodes => &mut [o.nodes.map(|range| match range.max {
                 Some(max) if max != range.min => {
                     Spelled::new("nodes", format!("{}-{max}", range.min))
@@ -93,7 +100,7 @@ impl Request<'_> {
                 one("ntasks-per-node", o.ntasks_per_node),
                 one("ntasks-per-gpu", o.ntasks_per_gpu),
             ],
-            Subject::Time => &mut [one("time", o.time)],
+            Subject::Time => &mut [one("time", o.time), one("time-min", o.time_min)],
             Subject::Array => &mut [one("array-size", o.array_size)],
             Subject::Exclusive => &mut [one("exclusive", o.sharing.map(sharing_value))],
             Subject::Multithread => &mut [o.threads.map(|threads| match threads {

@@ -132,6 +132,8 @@ pub struct JobFields {
     #[serde(skip_serializing_if = "is_unset")]
     pub time_limit: Option<u32>,
     #[serde(skip_serializing_if = "is_unset")]
+    pub time_min: Option<u32>,
+    #[serde(skip_serializing_if = "is_unset")]
     pub shared: Option<Sharing>,
     #[serde(skip_serializing_if = "is_unset")]
     pub requeue: Option<bool>,

@@ -3,11 +3,13 @@
 mod fields;
 mod read;
 mod release;
+mod update;
 mod write;
 
 pub use fields::{Client, JobFields, Sharing};
-pub(crate) use read::{Unreadable, check_name, mentioned, read};
+pub(crate) use read::{Unreadable, check_name, read};
 pub use release::Release;
+pub(crate) use update::by_subject;
 pub use write::Rewrite;
 
 use crate::request::Per;
@@ -17,7 +19,7 @@ use crate::vocabulary::Name;
 macro_rules! accessors {
     ($get:ident, $get_mut:ident, $key:ty { $($variant:path => $field:ident,)* }) => {
         impl JobFields {
-            fn $get(&self) -> impl Iterator<Item = ($key, Option<&str>)> {
+            pub(crate) fn $get(&self) -> impl Iterator<Item = ($key, Option<&str>)> {
                 [$(($variant, self.$field.as_deref()),)*].into_iter()
             }
 

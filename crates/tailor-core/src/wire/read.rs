@@ -84,6 +84,7 @@ pub(crate) fn read(fields: &JobFields) -> (Options, Vec<Unreadable>) {
         time: fields
             .time_limit
             .map(|time| if time == 0 { Minutes::UNLIMITED } else { Minutes(time) }),
+        time_min: fields.time_min.map(Minutes),
         sharing: fields.shared,
         threads: (fields.threads_per_core.filter(|&threads| threads > 0).map(Threads::PerCore))
             .or(fields.ntasks_per_core.filter(|&tasks| tasks > 1).map(|_| Threads::All)),
@@ -96,6 +97,13 @@ pub(crate) fn read(fields: &JobFields) -> (Options, Vec<Unreadable>) {
         let checked = |text| check_name(name, text).map(|()| text.to_owned());
         options.set_name(name, reader.field((Subject::Name(name), name.key()), text, checked));
     }
+    // Without a node count, Slurm takes one from the list.
+    let nodelist =
+        reader.unreadable.iter().find(|field| field.subject == Subject::Name(Name::Nodelist));
+    let nodes = nodelist
+        .filter(|_| fields.max_nodes.is_none())
+        .map(|list| Unreadable { subject: Subject::Nodes, ..list.clone() });
+    reader.unreadable.extend(nodes);
     for (per, text) in fields.tres() {
         let option = if per == Per::Node { "gres" } else { per.gpu_option() };
         let items = reader.field((Subject::Gres, option), text, |text| tres_items(per, text));
@@ -105,6 +113,7 @@ pub(crate) fn read(fields: &JobFields) -> (Options, Vec<Unreadable>) {
                 Tres::Cpus(cpus) => {
                     options.cpus_per_task = options.cpus_per_task.or(count(Some(cpus)))
                 }
+                Tres::License(name) => options.task_licenses.push(name),
                 Tres::Other => {}
             }
         }
@@ -148,7 +157,8 @@ pub(crate) fn check_name(name: Name, text: &str) -> Result<(), BadSpelling> {
 pub(super) enum Tres {
     Gres(Gres),
     Cpus(u64),
-    /// A licence, or an empty item.
+    License(String),
+    /// An empty item, or a kind that no rule can see.
     Other,
 }
 
@@ -161,6 +171,7 @@ pub(super) fn tres_item(per: Per, item: &str) -> Result<Tres, BadSpelling> {
         // Slurm looks for the word anywhere in the field, so it might see a resource here.
         _ if item.contains("gres") => Err(BadSpelling),
         (_, Some(cpus)) => number(cpus).map(Tres::Cpus).ok_or(BadSpelling),
+        _ if item.starts_with("license/") => Ok(Tres::License(item["license/".len()..].to_owned())),
         _ if item.is_empty() || item.contains('/') => Ok(Tres::Other),
         _ => Gres::parse(per, item).map(Tres::Gres),
     }
@@ -177,30 +188,4 @@ fn per_gpu(text: &str) -> Result<Option<u64>, BadSpelling> {
         _ => None,
     });
     Ok(values.max())
-}
-
-/// The subjects that an update changes or clears.
-pub(crate) fn mentioned(update: &JobFields) -> Vec<Subject> {
-    macro_rules! any_set {
-        ($($field:ident),+) => { $(update.$field.is_some())||+ };
-    }
-    let names = update.names().map(|(name, text)| (Subject::Name(name), text.is_some()));
-    let typed = [
-        (Subject::Constraint, any_set!(features, prefer)),
-        (Subject::Gres, update.tres().any(|(_, text)| text.is_some())),
-        (Subject::Gres, any_set!(ntasks_per_tres, sockets_per_node)),
-        (Subject::Cpus, any_set!(cpus_per_task, pn_min_cpus, min_cpus, cpus_per_tres)),
-        (Subject::Cpus, update.tres_per_task.as_ref().is_some_and(|text| text.contains("cpu"))),
-        (Subject::Memory, any_set!(mem_per_node, mem_per_cpu, mem_per_tres)),
-        (Subject::Nodes, any_set!(min_nodes, max_nodes)),
-        (Subject::Tasks, any_set!(num_tasks, ntasks_per_node, ntasks_per_tres)),
-        (Subject::Time, any_set!(time_limit)),
-        (Subject::Exclusive, any_set!(shared)),
-        (Subject::Multithread, any_set!(threads_per_core, ntasks_per_core)),
-        (Subject::Requeue, any_set!(requeue)),
-        (Subject::Nice, any_set!(nice)),
-    ];
-    let mut subjects: Vec<_> = names.chain(typed).filter(|(_, set)| *set).map(|(s, _)| s).collect();
-    subjects.dedup();
-    subjects
 }

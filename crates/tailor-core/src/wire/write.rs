@@ -211,6 +211,7 @@ impl Writer<'_, '_> {
         }
         if self.changed(Subject::Time) {
             self.out.fields.time_limit = new.time.map(|minutes| minutes.0);
+            self.out.fields.time_min = new.time_min.map(|minutes| minutes.0);
         }
         self.out.fields.shared = new.sharing;
         self.out.fields.requeue = new.requeue;

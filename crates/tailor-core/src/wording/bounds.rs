@@ -10,7 +10,7 @@ use crate::text::say;
 use crate::vocabulary::{Amount, Subject, Word};
 
 /// "--time=8-00:00:00 is more than the maximum of 7-00:00:00"
-pub(super) fn breached(job: &Job<'_>, breach: &Breach, is_advice: bool) -> String {
+pub(crate) fn breached(job: &Job<'_>, breach: &Breach, is_advice: bool) -> String {
     let (language, breach) = (job.context.language, &restated(job, breach));
     let (asked, limit, bound) = (asked(job, breach), limit_name(breach), bound(job, breach));
     let beyond = match breach.side {

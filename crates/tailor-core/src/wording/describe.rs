@@ -92,7 +92,9 @@ pub fn quantity(amount: Amount, quantity: Quantity, language: Language) -> Strin
         Amount::Ntasks => say!(language, "{n} task{s}", "{n} tâche{s}"),
         Amount::NtasksPerNode => say!(language, "{n} task{s} per node", "{n} tâche{s} par nœud"),
         Amount::Time => n,
-        Amount::ArraySize => say!(language, "{n} array element{s}", "{n} élément{s} de tableau"),
+        Amount::ArraySize => {
+            say!(language, "{n} array element{s}", "{n} élément{s} de vecteur de tâches")
+        }
     }
 }
 
@@ -144,7 +146,7 @@ fn amount_given(amount: Amount, given: bool, language: Language) -> String {
 fn matches(name: Name, Patterns { include, except }: &Patterns, language: Language) -> String {
     let (english, french) = match name {
         Name::Partition => ("the partition", "la partition"),
-        Name::Pool => ("nodes of the kind", "des nœuds de type"),
+        Name::Pool => ("the kind of node", "le type de nœud"),
         Name::Qos => ("the QoS", "la QoS"),
         Name::Account => ("the account", "le compte"),
         Name::User => ("the owner", "le propriétaire"),
@@ -167,20 +169,36 @@ fn matches(name: Name, Patterns { include, except }: &Patterns, language: Langua
     let list = |patterns: &[Pattern], separator| {
         Vec::from_iter(patterns.iter().map(|pattern| format!("`{pattern}`"))).join(separator)
     };
-    let wanted = if include.is_empty() {
-        "`*`".into()
-    } else {
-        list(include, language.pick(" or ", " ou "))
-    };
-    let (noun, unwanted) = (language.pick(english, french), list(except, ", "));
-    match except.is_empty() {
-        true => format!("{noun} {wanted}"),
-        false => say!(
+    let (wanted, unwanted) = (list(include, language.pick(" or ", " ou ")), list(except, ", "));
+    let noun = language.pick(english, french);
+    match (include.is_empty(), except.is_empty()) {
+        (_, true) => format!("{noun} {wanted}"),
+        (true, _) => {
+            let noun = indefinite(noun);
+            say!(language, "{noun} other than {unwanted}", "{noun} autre que {unwanted}")
+        }
+        _ => say!(
             language,
             "{noun} {wanted} (except {unwanted})",
             "{noun} {wanted} (sauf {unwanted})"
         ),
     }
+}
+
+/// "a partition" for "the partition"
+fn indefinite(noun: &str) -> String {
+    let articles = [
+        ("the a", "an a"),
+        ("the e", "an e"),
+        ("the o", "an o"),
+        ("the ", "a "),
+        ("la ", "une "),
+        ("le ", "un "),
+    ];
+    let swap = |(definite, indefinite): (&str, &str)| {
+        Some(format!("{indefinite}{}", noun.strip_prefix(definite)?))
+    };
+    articles.into_iter().find_map(swap).unwrap_or_else(|| noun.to_owned())
 }
 
 fn flag(flag: Flag, on: bool, language: Language) -> &'static str {

@@ -8,12 +8,13 @@ mod reasons;
 mod refusals;
 mod requirements;
 
+pub(crate) use bounds::breached;
 pub(crate) use edits::edit_in_full;
 pub(crate) use line::Line;
 pub(crate) use refusals::{locked, obstacle, unreadable};
 
 use crate::decision::Message;
-use crate::engine::{Act, Cause, Job, UNBOUNDED};
+use crate::engine::{Act, Cause, Job, Obstacle, UNBOUNDED};
 use crate::policy::Rule;
 use crate::text::{Text, say};
 use crate::units::{Memory, Minutes};
@@ -71,6 +72,25 @@ impl<'r> Voice<'r> {
                     messages.extend(
                         edits::heads(edits, language).iter().map(|head| line.change(head, &reason)),
                     );
+                }
+                // Typing the option would not help.
+                Act::Refuse { cause, remedy, obstacle: Some(Obstacle::DoesNotFit) }
+                    if !remedy.is_empty() =>
+                {
+                    let (reason, wanted) = (
+                        reason(*cause),
+                        edits::shown_all(remedy.iter().flat_map(|edit| &edit.new)),
+                    );
+                    let text = say!(
+                        language,
+                        "{reason}; that takes {wanted}, which the rest of the request rules out",
+                        "{reason} ; il faudrait {wanted}, ce que le reste de la demande exclut",
+                    );
+                    messages.push(if self.is_warning {
+                        line.hint(&text)
+                    } else {
+                        line.refusal(&text)
+                    });
                 }
                 Act::Refuse { cause, remedy, obstacle: blocked } => {
                     let is_own_advice =

@@ -1,7 +1,5 @@
 //! Reasons that come from Slurm or from the plugin, and not from a rule.
 
-use std::collections::BTreeSet;
-
 use crate::Language;
 use crate::engine::{Job, Obstacle};
 use crate::text::say;
@@ -41,10 +39,9 @@ pub(crate) fn obstacle(obstacle: Obstacle, job: &Job<'_>, language: Language) ->
         Obstacle::MixedGpuTypes => {
             ("ask for one GPU type only", "ne demandez qu'un seul type de GPU")
         }
-        Obstacle::DoesNotFit => (
-            "the rest of the request leaves no room for it",
-            "le reste de la demande ne le permet pas",
-        ),
+        Obstacle::DoesNotFit => {
+            ("the rest of the request rules that out", "le reste de la demande l'exclut")
+        }
         Obstacle::ScriptSizesSteps => {
             ("the script may size its own steps", "le script peut dimensionner lui-même ses étapes")
         }
@@ -70,10 +67,9 @@ pub(crate) fn unreadable(
     }
 }
 
-/// Why an update is refused, naming the keys of `scontrol update`.
-pub(crate) fn locked(subjects: &BTreeSet<Subject>, language: Language) -> String {
-    let keys =
-        Vec::from_iter(subjects.iter().map(|&subject| scontrol_key(subject, language))).join(", ");
+/// Why an update is refused, naming the key of `scontrol update`.
+pub(crate) fn locked(subject: Subject, language: Language) -> String {
+    let keys = scontrol_key(subject, language);
     say!(
         language,
         "this change of {keys} could break a rule that is checked at submission; cancel and submit again",
@@ -104,9 +100,9 @@ fn scontrol_key(subject: Subject, language: Language) -> &'static str {
         Subject::Nodes => "NumNodes",
         Subject::Tasks => language.pick("tasks", "tâches"),
         Subject::Time => "TimeLimit",
-        Subject::Array => "ArrayTaskThrottle",
+        Subject::Array => language.pick("the array", "vecteur de tâches"),
         Subject::Exclusive => "OverSubscribe",
-        Subject::Multithread => "ThreadsPerCore",
+        Subject::Multithread => "ReqThreads",
         Subject::Requeue => "Requeue",
         Subject::Nice => "Nice",
     }

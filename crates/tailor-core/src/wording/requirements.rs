@@ -90,6 +90,13 @@ fn arch_module(job: &Job<'_>) -> String {
                 "remplacez `{other}`{place} par `{module}`, le module de ces nœuds",
             )
         }
+        Arch::Missing { purge_line: Some(line), load_line } if line == load_line && !is_wrapped => {
+            say!(
+                language,
+                "add `module load {module}` on line {line}, between `module purge` and the other modules",
+                "ajoutez `module load {module}` à la ligne {line}, entre `module purge` et les autres modules",
+            )
+        }
         Arch::Missing { purge_line: Some(line), .. } if !is_wrapped => say!(
             language,
             "add `module load {module}` after line {line} (`module purge`), before the other modules",

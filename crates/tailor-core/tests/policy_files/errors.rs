@@ -35,6 +35,7 @@ fn each_mistake_gets_its_place_and_a_suggestion() {
         "hint = { en = '{jobname}', de = 'x', fr = 'a } b' }",
         "when = { gpu = true, mig = 'true', constraint = 'a&b' }\nunless = {}\nhint = 'x'",
         "when = [{ time = '> 90' }, { time = '> 2h' }, { gpus = 'share' }, { mem = '< 25%' }]\nhint = 'x'",
+        "when = { gres = 'gpu:a100:1', licenses = 'matlab:2', runs = '/bin/sh *' }\nhint = 'x'",
         "default = { mem = '16 G' }",
         "default = { mem = '16Go' }",
         "default = { mem = '1.5GiB' }",

@@ -35,6 +35,10 @@ fn a_rule_that_can_never_apply() {
     warns(&["default = { cpus-per-task = 'share' }"], "figures for a share");
     warns(&["require = { arch-module = true }"], "no pool has a `module`");
     warns(&["when = { pool = 'a1000' }\nhint = 'x'"], "does not exist");
+    warns(
+        &["default = { time = '2:00:00' }", "limit = { time = { max = '1:00:00' } }"],
+        "refuses what",
+    );
     warns(&["default = { ntasks = 4 }"], "how many tasks run");
 }
 
@@ -54,7 +58,7 @@ fn an_order_that_defeats_a_rule() {
         ),
         (
             "limit = { time = { max = '1:00:00' } }",
-            "default = { time = '2:00:00' }",
+            "default = { time = '0:30:00' }",
             "escapes the limit",
         ),
         ("require = { time = true }", "default = { time = '2:00:00' }", "before `b` can fill"),

@@ -5,6 +5,7 @@ use super::quantity::comparison;
 use crate::diagnostic::Problem;
 use crate::policy::{Condition, Pattern, Patterns, Selector, Test};
 use crate::text::{Glob, Template};
+use crate::units::number;
 use crate::vocabulary::{Amount, Flag, Name, Stance, Word};
 
 pub(super) fn selector(node: &Node<'_>) -> Option<Selector> {
@@ -58,13 +59,20 @@ fn pattern(node: &Node<'_>, name: Name) -> Option<(bool, Pattern)> {
             Some("use * and ?, as in \"node0?\"")
         }
         Name::GpuType if text.contains(':') => Some("give the type alone, as in \"a100\""),
+        Name::Licenses if text.contains(':') => Some("give the name alone, without a count"),
+        Name::Gres if text.rsplit_once(':').is_some_and(|(_, last)| number(last).is_some()) => {
+            Some("give `name` or `name:type`, without a count; `gpus` counts GPUs")
+        }
+        Name::Runs
+            if text.trim_start_matches('!').starts_with(['/', '~']) || text.starts_with("./") =>
+        {
+            Some("give the command without its directory, as in \"python *\"")
+        }
         _ => None,
     };
     if let Some(suggestion) = misuse {
-        return node.fail(
-            Problem::new(format!("`{}` is matched one name at a time", name.key()))
-                .suggest(suggestion),
-        );
+        return node
+            .fail(Problem::new(format!("no `{}` can match this", name.key())).suggest(suggestion));
     }
     let text = if name.ignores_case() { text.to_lowercase() } else { text.to_owned() };
     let exception = text.strip_prefix('!');
