@@ -138,8 +138,8 @@ fn fix_changes_only_what_needs_it() {
             "#SBATCH -q plain\n#SBATCH # a\n#SBATCH --comment=\"say \\\"#1\\\"\"",
         ),
         (
-            "#SBATCH -C mps\n#SBATCH hetjob\n#SBATCH -G1",
-            "#SBATCH -C mps\n#SBATCH --exclusive\n#SBATCH hetjob\n#SBATCH -G1\n#SBATCH --mem-per-gpu=10G",
+            "#SBATCH -G1\n#SBATCH hetjob\n#SBATCH -C mps",
+            "#SBATCH -G1\n#SBATCH --mem-per-gpu=10G\n#SBATCH hetjob\n#SBATCH -C mps\n#SBATCH --exclusive",
         ),
     ] {
         let run = with_script(before).run("check --fix job.sh").exits(0);

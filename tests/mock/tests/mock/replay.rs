@@ -70,12 +70,8 @@ const SUBMISSIONS: &[(&str, &str, &[&str])] = &[
             "std_out": "/tmp/out", "std_err": "/tmp/err"}"#,
         &[],
     ),
-    // Of a hetjob, the last component is replayed.
-    (
-        "sbatch -n1 : --gres=gpu:3g.20gb:1",
-        r#"{"client": "batch", "het_job_offset": 1}"#,
-        &["mig-memory"],
-    ),
+    // Of a hetjob, the last component is replayed. Only the first can be given memory.
+    ("sbatch -n1 : --gres=gpu:3g.20gb:1", r#"{"client": "batch", "het_job_offset": 1}"#, &[]),
     ("salloc -n1 : -n2 true", r#"{"client": "interactive", "het_job_offset": 1}"#, &[]),
 ];
 
