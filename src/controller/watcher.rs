@@ -16,6 +16,8 @@ use crate::os::inotify::WriteWatch;
 const INTERVAL: Duration = Duration::from_millis(200);
 /// For how many intervals the file must rest before it counts as written.
 const SETTLING_INTERVALS: u32 = 2;
+/// The same for a write that we did not witness, whose writer may only be pausing.
+const UNWITNESSED_INTERVALS: u32 = 6;
 /// After how many intervals the log says that we are waiting for a writer.
 const SLOW_WRITER_INTERVALS: u32 = 10;
 
@@ -48,6 +50,8 @@ pub struct Watcher {
     /// For how many intervals `reading` has been the same, and nobody has been writing.
     unchanged_for: u32,
     settled_for: u32,
+    /// The kernel told us of the write behind `reading`, and so will tell us of its end.
+    is_witnessed: bool,
     /// The last reading that was taken or refused, so that neither is logged twice.
     judged: Option<Reading>,
     copy: CopyState,
@@ -76,6 +80,7 @@ impl Watcher {
             reading,
             unchanged_for: 0,
             settled_for: 0,
+            is_witnessed: false,
             judged: None,
             copy: CopyState::Current,
         };
@@ -84,11 +89,14 @@ impl Watcher {
         if let Some(last_good) = &last_good {
             watcher.in_force.set(Arc::clone(last_good));
         }
-        if last_good.is_some_and(|good| watcher.reading.as_ref() != Ok(&good.text)) {
+        let is_new = last_good.is_some_and(|good| watcher.reading.as_ref() != Ok(&good.text));
+        if is_new && watcher.was_just_written() {
             // A restart can meet a half-written file too.
-            for _ in 0..SETTLING_INTERVALS {
-                thread::sleep(INTERVAL);
-                watcher.look();
+            for _ in 0..UNWITNESSED_INTERVALS {
+                if watcher.judged.is_none() {
+                    thread::sleep(INTERVAL);
+                    watcher.look();
+                }
             }
         } else {
             watcher.judge();
@@ -110,6 +118,11 @@ impl Watcher {
         (stop, worker)
     }
 
+    fn was_just_written(&self) -> bool {
+        let modified = self.path.metadata().and_then(|metadata| metadata.modified());
+        modified.is_ok_and(|at| at.elapsed().unwrap_or_default() < INTERVAL * UNWITNESSED_INTERVALS)
+    }
+
     fn look(&mut self) {
         // In this order, a write that overlaps the read is always noticed.
         let reading = policy_file::read(&self.path);
@@ -119,10 +132,12 @@ impl Watcher {
         let is_unchanged = reading == self.reading;
         self.unchanged_for = count(is_unchanged, self.unchanged_for);
         self.settled_for = count(is_unchanged && !is_busy, self.settled_for);
+        self.is_witnessed = is_busy || (self.is_witnessed && is_unchanged);
         self.reading = reading;
 
         if self.judged.as_ref() != Some(&self.reading) {
-            if self.settled_for >= SETTLING_INTERVALS {
+            let needed = if self.is_witnessed { SETTLING_INTERVALS } else { UNWITNESSED_INTERVALS };
+            if self.settled_for >= needed {
                 self.judge();
             } else if self.unchanged_for == SLOW_WRITER_INTERVALS {
                 let path = self.path.display();
