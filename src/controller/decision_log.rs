@@ -132,10 +132,12 @@ fn cut_texts_short(record: &mut Record) -> usize {
 fn push_line(lines: &mut Vec<u8>, json: &str) {
     let is_unsafe = |c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}');
     let mut start = 0;
-    for (at, character) in json.char_indices().filter(|&(_, c)| is_unsafe(c)) {
-        lines.extend(&json.as_bytes()[start..at]);
-        lines.extend(format!("\\u{:04x}", u32::from(character)).bytes());
-        start = at + character.len_utf8();
+    if !json.is_ascii() || json.contains('\x7f') {
+        for (at, character) in json.char_indices().filter(|&(_, c)| is_unsafe(c)) {
+            lines.extend(&json.as_bytes()[start..at]);
+            lines.extend(format!("\\u{:04x}", u32::from(character)).bytes());
+            start = at + character.len_utf8();
+        }
     }
     lines.extend(&json.as_bytes()[start..]);
     lines.push(b'\n');

@@ -13,6 +13,8 @@ const PATIENCE: Duration = Duration::from_millis(250);
 const ANSWER_LIFETIME: Duration = Duration::from_secs(300);
 /// Short, so that a new account or a server that is back is soon noticed.
 const FAILURE_LIFETIME: Duration = Duration::from_secs(10);
+/// How long an expired answer is still given, without waiting, while a new one is fetched.
+const GRACE: Duration = Duration::from_secs(3600);
 const MOST_ANSWERS: usize = 4096;
 const MOST_QUESTIONS: usize = 256;
 
@@ -77,7 +79,7 @@ impl<T: Send + Sync + 'static> NameCache<T> {
         (cache, Worker::spawn(&format!("tailor-{subject}"), move || filled.answer_next(look_up)))
     }
 
-    /// The answer for `uid`. If a fresh one does not come in time: an older one, or `None`.
+    /// The answer for `uid`. Only for a user not seen lately does this wait, and then briefly.
     pub fn get(&self, uid: u32) -> Option<Arc<T>> {
         let mut state = lock(&self.state);
         if state.is_fresh(uid) || state.closed {
@@ -89,7 +91,8 @@ impl<T: Send + Sync + 'static> NameCache<T> {
             state.questions.push_back((uid, Instant::now()));
             self.asked.notify_one();
         }
-        if state.troubled && state.answers.contains_key(&uid) {
+        let will_do = |answer: &Answer<T>| state.troubled || answer.expires.elapsed() < GRACE;
+        if state.answers.get(&uid).is_some_and(will_do) {
             return state.last_known(uid);
         }
 

@@ -9,8 +9,6 @@ use tailor_core::Policy;
 
 use crate::slurm::guard;
 
-const LARGEST_POLICY_MIB: u64 = 1;
-
 /// A policy that parsed, with the text that it came from.
 pub struct GoodPolicy {
     pub policy: Policy,
@@ -22,11 +20,11 @@ pub fn read(path: &Path) -> Result<Vec<u8>, String> {
     let attempt = || {
         let flags = libc::O_NONBLOCK | libc::O_NOCTTY;
         let file = OpenOptions::new().read(true).custom_flags(flags).open(path)?;
-        let (metadata, limit) = (file.metadata()?, LARGEST_POLICY_MIB << 20);
+        let (metadata, limit) = (file.metadata()?, Policy::MAX_BYTES as u64);
         if !metadata.is_file() {
             return Err(io::Error::other("not a regular file"));
         }
-        let too_large = || io::Error::other(format!("larger than {LARGEST_POLICY_MIB} MiB"));
+        let too_large = || io::Error::other(format!("larger than {} MiB", limit >> 20));
         if metadata.len() > limit {
             return Err(too_large());
         }
