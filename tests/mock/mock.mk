@@ -1,6 +1,6 @@
 .PHONY: record soak soak-memory soak-valgrind soak-concurrency
 
-SOAK = $(CARGO) run --release --locked --package tailor-mock --example soak --
+SOAK = $(CARGO) run --locked --package tailor-mock --example soak
 VALGRIND = ["valgrind", "--error-exitcode=1", "--leak-check=full", "--fair-sched=yes", \
 	"--show-leak-kinds=definite,indirect", "--errors-for-leak-kinds=definite,indirect"]
 
@@ -12,12 +12,14 @@ record: setup-test ## Record the mock's requests again, from each generation of 
 
 soak: soak-valgrind soak-memory soak-concurrency ## Run the long checks of memory and concurrency
 
+# valgrind keeps signal masks to itself, so the test that reads them in /proc is left out.
 soak-valgrind: setup-soak
-	$(CARGO) --config 'target."cfg(unix)".runner = $(VALGRIND)' test --workspace --locked --test mock
-	$(SOAK) valgrind
+	$(CARGO) --config 'target."cfg(unix)".runner = $(VALGRIND)' test --workspace --locked \
+		--test mock -- --skip our_threads_take_no_signal
+	$(SOAK) -- valgrind
 
 soak-memory: setup-test
-	$(SOAK) memory
+	$(SOAK) --release -- memory
 
 soak-concurrency: setup-test
-	TAILOR_TEST_SUITE=trixie $(SOAK) concurrency
+	TAILOR_TEST_SUITE=trixie $(SOAK) -- concurrency

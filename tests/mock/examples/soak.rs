@@ -6,13 +6,14 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use tailor_mock::Slurmctld;
-use tailor_testkit::{Cluster, Node, User, checkout, wait_for};
+use tailor_testkit::{Cluster, Generation, Node, User, checkout, wait_for};
 
 const POLICY: &str = include_str!("../tests/mock/policy.toml");
 const JOBS: [&str; 5] = [
@@ -25,11 +26,11 @@ const JOBS: [&str; 5] = [
 
 fn main() -> ExitCode {
     match std::env::args().nth(1).as_deref() {
-        Some("memory") => memory(),
+        Some("memory") => memory(std::env::args_os().nth(2).map(PathBuf::from)),
         Some("valgrind") => valgrind(),
         Some("concurrency") => concurrency(),
         _ => {
-            eprintln!("usage: soak memory|valgrind|concurrency");
+            eprintln!("usage: soak memory [LIBRARY] | valgrind | concurrency");
             return ExitCode::from(2);
         }
     }
@@ -48,12 +49,14 @@ fn policy(edition: usize) -> String {
 }
 
 /// A million calls and a thousand reloads in the mock, from 5,000 users in turn.
-fn memory() {
+fn memory(library: Option<PathBuf>) {
     const RELOADS: usize = 1000;
     const CALLS_PER_RELOAD: usize = 1000;
     const ALLOWED_GROWTH_KIB: u64 = 512;
 
-    let slurmctld = Slurmctld::with_policy(&policy(0));
+    let mut slurmctld = Slurmctld::stopped();
+    slurmctld.write_policy(&policy(0));
+    slurmctld.start_library(&library.unwrap_or_else(|| Generation::current().library()));
     let mut samples = Vec::new();
     for edition in 1..=RELOADS {
         slurmctld.write_policy(&policy(edition));
