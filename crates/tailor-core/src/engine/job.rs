@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::Language;
-use crate::policy::{Extreme, Policy, Pool};
+use crate::policy::{Extreme, PLACE, Policy, Pool};
 use crate::request::{Capacity, Options, Request, Shape, Threads, items};
 use crate::vocabulary::{LanguageChoice, Name, Resource};
 
@@ -37,7 +37,7 @@ impl<'a> Context<'a> {
 
     /// The job as it was submitted.
     pub fn job(&'a self) -> Job<'a> {
-        Job::new(self, Cow::Borrowed(&self.request.options))
+        Job::new(self, Cow::Borrowed(&self.request.options), None)
     }
 }
 
@@ -50,9 +50,13 @@ pub(crate) struct Job<'a> {
 }
 
 impl<'a> Job<'a> {
-    fn new(context: &'a Context<'a>, options: Cow<'a, Options>) -> Self {
+    fn new(
+        context: &'a Context<'a>,
+        options: Cow<'a, Options>,
+        known_pools: Option<Vec<&'a Pool>>,
+    ) -> Self {
         let mut job = Self { context, options, pools: Vec::new(), shape: Shape::default() };
-        job.pools = job.candidate_pools();
+        job.pools = known_pools.unwrap_or_else(|| job.candidate_pools());
         let largest = |of: &dyn Fn(&Pool) -> Option<u64>| job.across_pools(Extreme::Largest, of);
         let capacity = Capacity {
             gpus: largest(&|pool| job.node_gpus(pool)),
@@ -65,7 +69,9 @@ impl<'a> Job<'a> {
 
     /// The same job with other options.
     pub fn with(&self, options: Options) -> Self {
-        Self::new(self.context, Cow::Owned(options))
+        let stays = options.has_gpus() == self.options.has_gpus()
+            && PLACE.iter().all(|&subject| options.agrees(&self.options, subject));
+        Self::new(self.context, Cow::Owned(options), stays.then(|| self.pools.clone()))
     }
 
     /// The partitions given, or else the default one.

@@ -267,7 +267,8 @@ impl Job<'_> {
 }
 
 fn folded(name: Name, text: &str) -> Cow<'_, str> {
-    if name.ignores_case() { text.to_lowercase().into() } else { text.into() }
+    let may_change = || text.bytes().any(|byte| byte.is_ascii_uppercase() || !byte.is_ascii());
+    if name.ignores_case() && may_change() { text.to_lowercase().into() } else { text.into() }
 }
 
 /// A list of patterns, ready for one job.

@@ -11,7 +11,7 @@ pub(crate) use pool::Extreme;
 pub use pool::{Pool, SiteShare};
 pub use rule::{Assignment, Bounds, Quantity, Rule, Verb};
 pub use selector::{Comparison, Condition, Pattern, Patterns, Selector, Test};
-pub(crate) use subjects::Subjects;
+pub(crate) use subjects::{PLACE, Subjects};
 
 use crate::diagnostic::Diagnostic;
 use crate::request::Gres;

@@ -7,7 +7,8 @@ use crate::text::{Placeholder, Template};
 use crate::vocabulary::{Amount, Flag, Name, Subject};
 
 /// What decides a job's candidate pools.
-const PLACE: [Subject; 3] = [Subject::Name(Name::Partition), Subject::Constraint, Subject::Gres];
+pub(crate) const PLACE: [Subject; 3] =
+    [Subject::Name(Name::Partition), Subject::Constraint, Subject::Gres];
 
 /// A piece of a policy that reads or writes parts of a request.
 pub(crate) trait Subjects {

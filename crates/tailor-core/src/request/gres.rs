@@ -147,7 +147,8 @@ pub struct MigProfile {
 impl MigProfile {
     /// The profile of `gpu_type`, if it is a MIG slice.
     pub fn of(gpu_type: &str) -> Option<Self> {
-        let (before, extras) = gpu_type.rsplit_once("gb")?;
+        let unit = gpu_type.as_bytes().windows(2).rposition(|pair| pair == b"gb")?;
+        let (before, extras) = (&gpu_type[..unit], &gpu_type[unit + 2..]);
         // `+me`, `-me`, `+gfx` and the like take the same slices.
         if !extras.is_empty() && !extras.starts_with(['+', '-']) {
             return None;

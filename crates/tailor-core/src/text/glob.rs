@@ -2,19 +2,33 @@
 
 use std::fmt;
 
+use memchr::memmem::Finder;
+
 /// A pattern for a whole name. `\` makes the next character literal.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone)]
 pub struct Glob {
     source: String,
-    /// The stretches between stars.
-    segments: Vec<Segment>,
+    /// The byte that every match starts with, which rules out most texts at once.
+    initial: Option<u8>,
+    /// The stretch before the first star, those between stars, and the one after the last.
+    head: Segment,
+    middle: Vec<Sought>,
+    tail: Option<Segment>,
 }
 
 /// Text to match, where `None` is `?`.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone)]
 enum Segment {
+    Empty,
     Literal(String),
     Masked(Vec<Option<char>>),
+}
+
+/// A segment that may stand anywhere. Preparing a search costs more than searching a command.
+#[derive(Debug, Clone)]
+enum Sought {
+    Literal(Box<Finder<'static>>),
+    Other(Segment),
 }
 
 impl Glob {
@@ -30,8 +44,14 @@ impl Glob {
                 _ => current.push(Some(c)),
             }
         }
-        segments.push(Segment::new(current));
-        Self { source: source.to_owned(), segments }
+        let (mut before_stars, last) = (segments.into_iter(), Segment::new(current));
+        let (head, tail) = match before_stars.next() {
+            Some(head) => (head, Some(last)),
+            None => (last, None),
+        };
+        let initial = source.bytes().next().filter(|byte| !br"*?\".contains(byte));
+        let middle = before_stars.map(Sought::new).collect();
+        Self { source: source.to_owned(), initial, head, middle, tail }
     }
 
     /// The pattern that matches only `text`.
@@ -45,26 +65,32 @@ impl Glob {
     }
 
     /// Whether the whole of `text` matches. Never backtracks.
+    #[inline]
     pub fn matches(&self, text: &str) -> bool {
-        match self.segments.as_slice() {
-            [] => false,
-            [only] => only.strip_prefix(text) == Some(""),
-            [first, middle @ .., last] => (first.strip_prefix(text))
-                .and_then(|rest| last.strip_suffix(rest))
-                .and_then(|rest| middle.iter().try_fold(rest, |rest, next| next.skip_past(rest)))
-                .is_some(),
-        }
+        (self.initial.is_none() || self.initial == text.bytes().next()) && self.segments_match(text)
+    }
+
+    fn segments_match(&self, text: &str) -> bool {
+        let Some(rest) = self.head.strip_prefix(text) else { return false };
+        let Some(tail) = &self.tail else { return rest.is_empty() };
+        (tail.strip_suffix(rest))
+            .and_then(|rest| self.middle.iter().try_fold(rest, |rest, next| next.skip_past(rest)))
+            .is_some()
     }
 }
 
 impl Segment {
     fn new(mask: Vec<Option<char>>) -> Self {
-        let literal: Option<String> = mask.iter().copied().collect();
-        literal.map_or(Self::Masked(mask), Self::Literal)
+        match mask.iter().copied().collect::<Option<String>>() {
+            Some(literal) if literal.is_empty() => Self::Empty,
+            Some(literal) => Self::Literal(literal),
+            None => Self::Masked(mask),
+        }
     }
 
     fn strip_prefix<'t>(&self, text: &'t str) -> Option<&'t str> {
         match self {
+            Self::Empty => Some(text),
             Self::Literal(literal) => text.strip_prefix(literal.as_str()),
             Self::Masked(mask) => {
                 let mut chars = text.chars();
@@ -75,6 +101,7 @@ impl Segment {
 
     fn strip_suffix<'t>(&self, text: &'t str) -> Option<&'t str> {
         match self {
+            Self::Empty => Some(text),
             Self::Literal(literal) => text.strip_suffix(literal.as_str()),
             Self::Masked(mask) => {
                 let mut chars = text.chars();
@@ -83,18 +110,37 @@ impl Segment {
             }
         }
     }
+}
+
+impl Sought {
+    fn new(segment: Segment) -> Self {
+        match segment {
+            Segment::Literal(text) => Self::Literal(Box::new(Finder::new(&text).into_owned())),
+            other => Self::Other(other),
+        }
+    }
 
     /// What follows the first occurrence in `text`.
     fn skip_past<'t>(&self, text: &'t str) -> Option<&'t str> {
         match self {
-            Self::Literal(literal) => text.split_once(literal.as_str()).map(|(_, rest)| rest),
-            Self::Masked(_) => text.char_indices().find_map(|(i, _)| self.strip_prefix(&text[i..])),
+            Self::Literal(finder) => {
+                text.get(finder.find(text.as_bytes())? + finder.needle().len()..)
+            }
+            Self::Other(segment) => {
+                (0..=text.len()).find_map(|at| segment.strip_prefix(text.get(at..)?))
+            }
         }
     }
 }
 
 fn fits(wanted: Option<char>, found: Option<char>) -> bool {
     found.is_some() && (wanted.is_none() || wanted == found)
+}
+
+impl PartialEq for Glob {
+    fn eq(&self, other: &Self) -> bool {
+        self.source == other.source
+    }
 }
 
 impl fmt::Display for Glob {
@@ -121,6 +167,9 @@ mod tests {
             ("n[1-2]", "n[1-2]", true),
             (r"a\*", "ab", false),
             ("*", "", true),
+            ("a**", "a", true),
+            ("*ab*ab*", "xaby", false),
+            (r"\*a", "*a", true),
         ] {
             assert_eq!(Glob::new(pattern).matches(text), expected, "{pattern} on {text}");
         }

@@ -57,12 +57,20 @@ const MAX_SHOWN_CHARS: usize = 120;
 
 /// Users' text, cut short and stripped of whatever could start a line or steer a terminal.
 pub fn printable(text: &str) -> String {
+    if text.len() <= MAX_SHOWN_CHARS && is_plain(text) {
+        return text.to_owned();
+    }
     let mut visible = text.chars().filter_map(visible);
     let mut shown: String = visible.by_ref().take(MAX_SHOWN_CHARS).collect();
     if visible.next().is_some() {
         shown.push('…');
     }
     shown
+}
+
+/// Whether it is all printable ASCII, as nearly all text is. With no early exit, this vectorizes.
+pub(crate) fn is_plain(text: &str) -> bool {
+    text.bytes().fold(true, |so_far, byte| so_far & matches!(byte, b' '..=b'~'))
 }
 
 /// What to show for `c` on a single line.

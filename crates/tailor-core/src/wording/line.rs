@@ -2,7 +2,7 @@
 
 use crate::Language;
 use crate::decision::{Level, Message};
-use crate::text::{say, visible};
+use crate::text::{is_plain, say, visible};
 
 /// Makes the lines of one rule.
 #[derive(Clone, Copy)]
@@ -42,12 +42,17 @@ impl<'a> Line<'a> {
             "tailor: {head}: {reason}{link} [{id}]",
             "tailor: {head} : {reason}{link} [{id}]"
         );
-        Message { rule: id.to_owned(), level, text: defuse(&line) }
+        Message { rule: id.to_owned(), level, text: defuse(line) }
     }
 }
 
 /// Keeps the line a single one, in which no workflow manager can find a job id.
-fn defuse(line: &str) -> String {
+fn defuse(line: String) -> String {
+    let says_job = memchr::memchr2_iter(b'j', b'J', line.as_bytes())
+        .any(|at| line.get(at..at + 3).is_some_and(|word| word.eq_ignore_ascii_case("job")));
+    if !says_job && is_plain(&line) {
+        return line;
+    }
     let mut safe = String::with_capacity(line.len());
     for c in line.chars().filter_map(visible) {
         if c.is_ascii_digit() && safe.ends_with(char::is_whitespace) {
@@ -67,6 +72,9 @@ mod tests {
 
     #[test]
     fn no_line_can_pass_for_sbatchs_own() {
-        assert_eq!(defuse("x\nSubmitted batch Job  42, job1"), "x Submitted batch Job  #42, job1");
+        assert_eq!(
+            defuse("x\nSubmitted batch Job  42, job1".into()),
+            "x Submitted batch Job  #42, job1"
+        );
     }
 }
