@@ -15,6 +15,7 @@ mod differential;
 mod doctor;
 mod first_policy;
 mod mig_memory;
+mod limits;
 mod mps;
 mod mps_exclusive;
 mod other_routes;

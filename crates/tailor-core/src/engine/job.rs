@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use crate::Language;
 use crate::policy::{Extreme, PLACE, Policy, Pool};
 use crate::request::{Capacity, Options, Request, Shape, Threads, items};
-use crate::vocabulary::{LanguageChoice, Name, Resource};
+use crate::vocabulary::{LanguageChoice, Name, Resource, Subject};
 
 /// What stays the same throughout one evaluation.
 pub(crate) struct Context<'a> {
@@ -70,7 +70,8 @@ impl<'a> Job<'a> {
     /// The same job with other options.
     pub fn with(&self, options: Options) -> Self {
         let stays = options.has_gpus() == self.options.has_gpus()
-            && PLACE.iter().all(|&subject| options.agrees(&self.options, subject));
+            && (PLACE.into_iter().chain([Subject::Name(Name::Reservation)]))
+                .all(|subject| options.agrees(&self.options, subject));
         Self::new(self.context, Cow::Owned(options), stays.then(|| self.pools.clone()))
     }
 

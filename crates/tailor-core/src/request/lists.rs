@@ -8,6 +8,8 @@ use crate::units::{BadSpelling, number};
 
 /// More hosts than any cluster has, and few enough to go through under the controller's locks.
 const MAX_HOSTS: u64 = 65_536;
+/// The most text that a host list may expand to.
+const MAX_EXPANDED_BYTES: u64 = 2 << 20;
 /// Slurm's own host lists have at most five dimensions.
 const MAX_HOST_RANGES: usize = 8;
 
@@ -36,27 +38,38 @@ fn host_range(range: &str) -> Option<(std::ops::RangeInclusive<u64>, usize)> {
 
 /// How many hosts a list such as `n[01-04],gpu7` names.
 pub(crate) fn host_count(list: &str) -> Result<u64, BadSpelling> {
-    let span = |range| host_range(range).map(|(n, _)| (n.end() - n.start()).saturating_add(1));
     // Only the controller can expand a function such as `feature{a100}`.
     if list.contains('{') {
         return Err(BadSpelling);
     }
-    let mut total = 0_u64;
+    let (mut total, mut bytes) = (0_u64, 0_u64);
     for item in items(list) {
-        let mut count = 1_u64;
-        for (index, group) in item.split('[').skip(1).enumerate() {
-            let (ranges, _) =
+        let mut groups = item.split('[');
+        let (mut count, mut longest_name) = (1_u64, groups.next().map_or(0, str::len));
+        for (index, group) in groups.enumerate() {
+            let (ranges, suffix) =
                 group.split_once(']').filter(|_| index < MAX_HOST_RANGES).ok_or(BadSpelling)?;
-            let size =
-                ranges.split(',').try_fold(0_u64, |sum, range| sum.checked_add(span(range)?));
-            count = count.saturating_mul(size.ok_or(BadSpelling)?);
+            let (size, digits) = measure_ranges(ranges).ok_or(BadSpelling)?;
+            count = count.saturating_mul(size);
+            longest_name += digits + suffix.len();
         }
         total = total.saturating_add(count);
-        if total > MAX_HOSTS || item.split(['[', ']']).step_by(2).any(|name| name.len() > 255) {
+        bytes = bytes.saturating_add(count.saturating_mul(longest_name as u64));
+        if total > MAX_HOSTS || bytes > MAX_EXPANDED_BYTES {
             return Err(BadSpelling);
         }
     }
     Ok(total)
+}
+
+/// How many numbers `1-4,08` stands for, and the digits of the longest.
+fn measure_ranges(ranges: &str) -> Option<(u64, usize)> {
+    ranges.split(',').try_fold((0_u64, 0), |(size, digits), range| {
+        let (numbers, width) = host_range(range)?;
+        let size = size.checked_add(numbers.end() - numbers.start())?.checked_add(1)?;
+        let longest = numbers.end().checked_ilog10().unwrap_or(0) as usize + 1;
+        Some((size, digits.max(width).max(longest)))
+    })
 }
 
 /// Whether `wanted` holds for a host of a list that [`host_count`] accepts.
@@ -73,7 +86,11 @@ pub(crate) fn any_host(list: &str, wanted: &dyn Fn(&str) -> bool) -> bool {
             })
         })
     }
-    items(list).any(|item| expand(&mut String::new(), item, wanted))
+    let mut host = String::new();
+    items(list).any(|item| {
+        host.clear();
+        expand(&mut host, item, wanted)
+    })
 }
 
 /// Whether two lists that [`host_count`] accepts overlap.

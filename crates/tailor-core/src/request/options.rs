@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Constraint, Gres, Per};
+use super::{Constraint, Gres, Per, host_count};
 use crate::units::{Memory, Minutes};
 use crate::vocabulary::{Amount, Name, Subject};
 use crate::wire::Sharing;
@@ -49,6 +49,8 @@ pub(crate) enum Threads {
 pub(crate) struct Options {
     /// The options that stay text, such as the account. Never empty strings.
     pub names: BTreeMap<Name, String>,
+    /// How many nodes `--nodelist` names, kept by [`Options::set_name`] since the list may be long.
+    pub named_nodes: Option<u64>,
     pub constraint: Option<Constraint>,
     pub prefer: Option<Constraint>,
     /// No item is repeated or has a count of zero.
@@ -87,7 +89,11 @@ impl Options {
     }
 
     pub fn set_name(&mut self, name: Name, value: Option<String>) {
-        match value.filter(|value| !value.is_empty()) {
+        let value = value.filter(|value| !value.is_empty());
+        if name == Name::Nodelist {
+            self.named_nodes = value.as_deref().and_then(|list| host_count(list).ok());
+        }
+        match value {
             Some(value) => self.names.insert(name, value),
             None => self.names.remove(&name),
         };

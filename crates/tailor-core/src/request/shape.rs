@@ -1,7 +1,6 @@
 //! How many nodes, tasks, CPUs and GPUs a request comes to, whichever options say so.
 
-use super::{Gres, MemoryRequest, Options, Per, host_count};
-use crate::vocabulary::Name;
+use super::{Gres, MemoryRequest, Options, Per};
 
 /// The most that one node can give the job, where known.
 #[derive(Debug, Clone, Copy, Default)]
@@ -36,12 +35,18 @@ struct Gpus {
 
 impl Gpus {
     fn of(options: &Options, counts: impl Fn(&Gres) -> bool) -> Self {
-        let sum = |per| {
-            let items = options.gpus_per(per).filter(|item| counts(item));
-            items.fold(0_u64, |sum, item| sum.saturating_add(item.count))
-        };
-        let on_sockets = sum(Per::Socket).saturating_mul(options.sockets_per_node.unwrap_or(1));
-        Self { job: sum(Per::Job), node: sum(Per::Node).max(on_sockets), task: sum(Per::Task) }
+        let [mut job, mut node, mut socket, mut task] = [0_u64; 4];
+        for item in options.gpus().filter(|item| counts(item)) {
+            let sum = match item.per {
+                Per::Job => &mut job,
+                Per::Node => &mut node,
+                Per::Socket => &mut socket,
+                Per::Task => &mut task,
+            };
+            *sum = sum.saturating_add(item.count);
+        }
+        let on_sockets = socket.saturating_mul(options.sockets_per_node.unwrap_or(1));
+        Self { job, node: node.max(on_sockets), task }
     }
 
     fn on_a_node(&self, nodes: u64, tasks_per_node: u64) -> u64 {
@@ -69,11 +74,11 @@ impl Shape {
             (options.ntasks).or(Some(needed(gpus.job, gpus.task)).filter(|&tasks| tasks > 0)).or(
                 options.ntasks_per_gpu.filter(|_| gpus.job > 0).map(|n| n.saturating_mul(gpus.job)),
             );
-        let named = options.name(Name::Nodelist).and_then(|list| host_count(list).ok());
         // From Slurm 23.02, a node count below the length of the list picks among its nodes.
-        let least = (options.nodes.map(|range| range.min).or(named).unwrap_or(1).max(1))
-            .max(needed(tasks, options.ntasks_per_node))
-            .max(needed(gpus.job, gpus.node));
+        let least =
+            (options.nodes.map(|range| range.min).or(options.named_nodes).unwrap_or(1).max(1))
+                .max(needed(tasks, options.ntasks_per_node))
+                .max(needed(gpus.job, gpus.node));
         let spreads = tasks.is_some() || gpus.job > 0;
         let most = [
             options.nodes.and_then(|range| range.max),

@@ -8,7 +8,7 @@ use crate::request::{
 use crate::units::{BadSpelling, Minutes, number};
 use crate::vocabulary::{Name, Subject, Word};
 
-/// The longest constraint, or list of names or resources.
+/// The longest field. Slurm itself refuses most of them beyond 1024 bytes, and paths beyond 4096.
 const MAX_FIELD_BYTES: usize = 8 * 1024;
 /// The longest list of hosts or array indices.
 const MAX_LIST_BYTES: usize = 1024 * 1024;
@@ -39,7 +39,6 @@ impl Reader {
     ) -> Option<T> {
         let text = text.filter(|text| !text.is_empty())?;
         let fits = match subject {
-            Subject::Name(name) if name.is_free_text() => true,
             Subject::Name(Name::Nodelist | Name::Exclude) | Subject::Array => {
                 text.len() <= MAX_LIST_BYTES
             }
