@@ -128,6 +128,11 @@ impl Slurmctld {
         take_faults()
     }
 
+    /// The plugin's misuses of Slurm's allocator since the last call, without stopping.
+    pub fn take_faults(&mut self) -> Vec<Fault> {
+        take_faults()
+    }
+
     /// The request that `command` makes, as recorded from the nearest series.
     #[track_caller]
     pub fn job(&self, command: &str) -> Job<'_> {
@@ -169,6 +174,11 @@ impl Slurmctld {
     /// The latest lines of its log.
     pub fn log(&self) -> Vec<String> {
         lock(&LOG).iter().cloned().collect()
+    }
+
+    /// The same lines, which it then forgets.
+    pub fn take_log(&self) -> Vec<String> {
+        lock(&LOG).drain(..).collect()
     }
 
     /// How many of them hold `text`.
