@@ -1,0 +1,39 @@
+//! What a submission costs: inside the plugin, and on a real slurmctld beside Lua and no plugin.
+//!
+//! Arguments: `calls` or `cluster` for one half, `quick` for a short run whose figures mean little,
+//! `profile` for a fixed number of calls to count with callgrind.
+
+#![allow(clippy::unwrap_used, clippy::expect_used, reason = "a benchmark that cannot run stops")]
+
+mod calls;
+mod chart;
+mod cluster;
+mod rival;
+mod samples;
+#[path = "../../tests/limits/worst.rs"]
+mod worst;
+
+use std::env;
+
+/// The 2 KB script of every job.
+const SCRIPT: &str = include_str!("job.sbatch");
+
+/// A login shell's hundred variables.
+fn environment() -> impl Iterator<Item = String> {
+    let stems = ["SLURM_SITE", "LMOD", "LD", "XDG", "PATH", "SSH", "TERM", "PY", "MODULE", "HOME"];
+    let filler = (0..99).map(move |n| format!("{}_{n}=/usr/local/share/{n}", stems[n % 10]));
+    filler.chain(["LANG=en_US.UTF-8".into()])
+}
+
+fn main() {
+    let has = |word: &str| env::args().any(|argument| argument == word);
+    if has("profile") {
+        return calls::profile();
+    }
+    if !has("cluster") {
+        calls::run(has("quick"));
+    }
+    if !has("calls") {
+        cluster::run(has("quick"));
+    }
+}
