@@ -2,7 +2,7 @@ CARGO ?= cargo
 # The Debian suites whose Slurm is tested, besides this machine's.
 SUITES ?= trixie testing
 
-.PHONY: bench-command bench-launch help build lint test test-host demo demo-shell
+.PHONY: bench bench-command bench-launch help build lint test test-host demo demo-shell
 .NOTPARALLEL:
 
 help: ## List these targets
@@ -33,6 +33,9 @@ test-on-%: setup-test ## Run the real-cluster tests on a Debian suite's Slurm: t
 		echo "Debian $* holds Slurm $$(dpkg-query --admindir="$$root/var/lib/dpkg" -Wf '$${Version}' slurmctld)"
 	TAILOR_TEST_SUITE=$* $(CARGO) test --workspace --locked --test cluster --test mock
 
+bench: setup-test ## Time a submission, beside Lua and no plugin (BENCH=calls, cluster or quick)
+	TAILOR_TEST_SUITE=$${TAILOR_TEST_SUITE-trixie} $(CARGO) bench --workspace --locked --bench submit -- $(BENCH)
+
 bench-command: ## Time tailor check, and the replay of a million jobs
 	$(CARGO) bench --locked --package tailor-cli --bench command
 
@@ -44,3 +47,4 @@ setup-%:
 
 -include packaging/*.mk
 include tests/mock/mock.mk
+include fuzz/fuzz.mk

@@ -2,7 +2,7 @@
 # Installs the Debian packages that a make target needs and this machine lacks. No service is left
 # started or enabled by it, and those that the machine already had are not touched.
 #
-#   scripts/setup.sh build|demo|test|soak
+#   scripts/setup.sh build|demo|test|soak|fuzz
 set -euo pipefail
 
 # Each list adds to the one before.
@@ -25,8 +25,9 @@ case ${1:-} in
     demo) wanted=("${BUILD[@]}" "${DEMO[@]}") ;;
     test) wanted=("${BUILD[@]}" "${DEMO[@]}" "${TEST[@]}") ;;
     soak) wanted=("${BUILD[@]}" "${DEMO[@]}" "${TEST[@]}" valgrind) ;;
+    fuzz) wanted=("${BUILD[@]}" g++) ;;
     *)
-        echo "usage: $0 build|demo|test|soak" >&2
+        echo "usage: $0 build|demo|test|soak|fuzz" >&2
         exit 2
         ;;
 esac
