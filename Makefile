@@ -37,7 +37,7 @@ bench: setup-test ## Time a submission, beside Lua and no plugin (BENCH=calls, c
 	TAILOR_TEST_SUITE=$${TAILOR_TEST_SUITE-trixie} $(CARGO) bench --workspace --locked --bench submit -- $(BENCH)
 
 bench-command: ## Time tailor check, and the replay of a million jobs
-	$(CARGO) bench --locked --package tailor-cli --bench command
+	$(CARGO) bench --workspace --locked --bench command
 
 bench-launch: setup-demo ## Time what the SPANK half adds to the launch of a step
 	$(CARGO) bench --workspace --locked --bench step_launch

@@ -1,6 +1,6 @@
 //! The time of one `tailor check`, and the time and memory of replaying a million jobs.
 //!
-//! Each figure is of the whole process, under each shipped policy.
+//! Each figure is of the whole process, under a short shipped policy and a long one.
 
 use std::error::Error;
 use std::fs::{self, File};
@@ -10,7 +10,6 @@ use std::process::{Command, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use tailor_cli::policy_file::SHIPPED;
 use tailor_cli::sbatch::{Invocation, Program};
 use tailor_core::{Event, Record, Verdict};
 
@@ -42,7 +41,7 @@ fn main() -> Result<()> {
     write_log(&log)?;
     write_sacct(&sacct)?;
 
-    for (policy, _) in SHIPPED {
+    for policy in ["ifb", "jean-zay"] {
         let mut times = (0..CHECKS).map(|_| check(policy, &script)).collect::<Result<Vec<_>>>()?;
         times.sort();
         let (median, p99) = (times[CHECKS / 2], times[CHECKS * 99 / 100]);
