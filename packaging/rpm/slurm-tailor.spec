@@ -4,6 +4,9 @@
 %{!?slurm_series: %global slurm_series %(rpm -q --qf '%%{VERSION}' %{slurm_package}-devel | grep -oE '^[0-9]+\\.[0-9]+' || echo 0.0)}
 %{!?package_release: %global package_release 1}
 
+# `make rpm` has just built it, and rpm's own compiler flags would make cargo start again.
+%bcond_with prebuilt
+
 %global slurm_series_end %(echo %{slurm_series} | awk -F. '{ printf "%%d.%%02d", $1, $2 + 1 }')
 # The release profile keeps no debugging information.
 %global debug_package %{nil}
@@ -37,7 +40,9 @@ tailor command. Installing it enables nothing.
 %setup -q
 
 %build
+%if %{without prebuilt}
 make build
+%endif
 
 %install
 DESTDIR=%{buildroot} PREFIX=%{_prefix} SLURM_PLUGIN_DIR=%{_libdir}/slurm packaging/install.sh
