@@ -100,13 +100,14 @@ unsafe fn value_if_named<'a>(entry: *const c_char, name: &str) -> Option<&'a [u8
         return None;
     }
     let mut next = entry.cast::<u8>();
-    for expected in name.bytes().chain([b'=']) {
-        // SAFETY: every byte before `next` was not the NUL, so it is still within the string.
+    let mut takes = |expected: u8| {
+        // SAFETY: reading ends at the first NUL, so `next` is still within the string.
         let found = unsafe { next.read() };
-        if found != expected || found == 0 {
-            return None;
-        }
         next = next.wrapping_add(1);
+        found == expected && found != 0
+    };
+    if !(name.bytes().all(&mut takes) && takes(b'=')) {
+        return None;
     }
     // SAFETY: `next` follows the `=`, so it starts the rest of the same C string.
     unsafe { borrowed_bytes(next.cast()) }

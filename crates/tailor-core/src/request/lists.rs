@@ -95,6 +95,9 @@ pub(crate) fn any_host(list: &str, wanted: &dyn Fn(&str) -> bool) -> bool {
 
 /// Whether two lists that [`host_count`] accepts overlap.
 pub(crate) fn share_a_host(first: &str, second: &str) -> bool {
+    // Keeping a name costs more than looking one up.
+    let (first, second) =
+        if first.len() < second.len() { (first, second) } else { (second, first) };
     let hosts = RefCell::new(HashSet::new());
     any_host(first, &|host| {
         hosts.borrow_mut().insert(host.to_owned());

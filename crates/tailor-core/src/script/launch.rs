@@ -62,16 +62,23 @@ pub fn launched_by_srun(mut words: Words<'_>) -> (Words<'_>, bool) {
 
 /// Whether a long option of srun leaves the next word alone. Those of Pyxis are included.
 fn is_srun_flag(name: &[u8]) -> bool {
-    const FLAGS: &str = "bcast compress consolidate-segments container-entrypoint \
-        container-mount-home container-readonly container-remap-root container-writable \
-        contiguous disable-status exact exclusive external-launcher hold immediate interactive \
-        kill-on-bad-exit label multi-prog nice oom-kill-step overcommit overlap oversubscribe \
-        preserve-env propagate pty quiet quit-on-interrupt reboot resv-ports send-libs spread-job \
-        spread-segments stepmgr test-only unbuffered use-min-nodes verbose wait-for-children \
-        whole x11";
+    #[rustfmt::skip]
+    const FLAGS: &[&str] = &[
+        "bcast", "compress", "consolidate-segments", "container-entrypoint", "container-mount-home",
+        "container-readonly", "container-remap-root", "container-writable", "contiguous",
+        "disable-status", "exact", "exclusive", "external-launcher", "hold", "immediate",
+        "interactive", "kill-on-bad-exit", "label", "multi-prog", "nice", "oom-kill-step",
+        "overcommit", "overlap", "oversubscribe", "preserve-env", "propagate", "pty", "quiet",
+        "quit-on-interrupt", "reboot", "resv-ports", "send-libs", "spread-job", "spread-segments",
+        "stepmgr", "test-only", "unbuffered", "use-min-nodes", "verbose", "wait-for-children",
+        "whole", "x11",
+    ];
+    let is_meant = |flag: &[u8]| flag.first() == name.first() && flag.starts_with(name);
     // Any prefix will do for srun, and these whole names are also the start of a flag.
     !matches!(name, b"container" | b"wait")
-        && (name.starts_with(b"no-") || FLAGS.split(' ').any(|f| f.as_bytes().starts_with(name)))
+        && (name.is_empty()
+            || name.starts_with(b"no-")
+            || FLAGS.iter().any(|flag| is_meant(flag.as_bytes())))
 }
 
 /// Whether a program is a shell of the Bourne family.
