@@ -90,13 +90,13 @@ pub fn run(is_quick: bool) {
         SCRIPT,
     );
     row("The three rules of the comparison; a hint", THREE_RULES, Case::Careless, SCRIPT);
-    row("Jean Zay; a job that is only routed", JEAN_ZAY, Case::Right, SCRIPT);
+    row("Jean Zay; a job that is corrected silently", JEAN_ZAY, Case::Right, SCRIPT);
     row("Jean Zay; a refusal", JEAN_ZAY, Case::Refused, SCRIPT);
-    row("Jean Zay; three corrections and a hint", JEAN_ZAY, Case::Careless, SCRIPT);
-    row("The last, with ten times the rules", &tenfold(JEAN_ZAY), Case::Careless, SCRIPT);
-    row("The last, with ten times the script", JEAN_ZAY, Case::Careless, &SCRIPT.repeat(10));
+    row("Jean Zay; corrections, a notice and a hint", JEAN_ZAY, Case::Careless, SCRIPT);
+    row("The same job, with ten times the rules", &tenfold(JEAN_ZAY), Case::Careless, SCRIPT);
+    row("The same job, with ten times the script", JEAN_ZAY, Case::Careless, &SCRIPT.repeat(10));
     let logging = format!("decision-log = '{{folder}}/log'\n{JEAN_ZAY}");
-    row("The last, with a decision log", &logging, Case::Careless, SCRIPT);
+    row("The same job, with a decision log", &logging, Case::Careless, SCRIPT);
     worst_cases(if is_quick { 1 } else { 9 });
 }
 
@@ -126,7 +126,7 @@ fn worst_cases(count: usize) {
     }
 }
 
-/// A thousand calls with Jean Zay's policy, three corrections and a hint.
+/// A thousand calls with Jean Zay's policy, corrections, a notice and a hint.
 pub fn profile() {
     let slurmctld = Slurmctld::with_policy(JEAN_ZAY);
     time(&slurmctld, 1000, || Case::Careless.job(&slurmctld, SCRIPT));
