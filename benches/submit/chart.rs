@@ -56,6 +56,6 @@ pub fn svg(points: &[(usize, [f64; 3])], slurm: &str) -> String {
 
 /// A round distance between grid lines, of which five reach `most`.
 fn round_step(most: f64) -> f64 {
-    let steps = (0..).flat_map(|power| [1.0, 2.0, 5.0].map(|first| first * 10_f64.powi(power)));
-    steps.into_iter().find(|step| step * 5.0 >= most).unwrap()
+    let mut steps = (0..).flat_map(|power| [1.0, 2.0, 5.0].map(|first| first * 10_f64.powi(power)));
+    steps.find(|step| step * 5.0 >= most).unwrap()
 }
