@@ -1,6 +1,8 @@
 CARGO ?= cargo
 # The Debian suites whose Slurm is tested, besides this machine's.
 SUITES ?= trixie testing
+# Cluster tests mostly wait for Slurm, so more of them than cores can run at once.
+export RUST_TEST_THREADS ?= 5
 
 .PHONY: bench bench-command bench-launch help build lint test test-host demo demo-shell
 .NOTPARALLEL:
@@ -26,12 +28,12 @@ lint: setup-test ## Run rustfmt, clippy and shellcheck
 test: lint test-host $(SUITES:%=test-on-%) ## Run the lints and every test, on each generation of Slurm
 
 test-host: setup-test ## Run every test on this machine's Slurm only
-	$(CARGO) test --workspace --locked
+	$(CARGO) test --workspace --locked --no-fail-fast
 
 test-on-%: setup-test ## Run the real-cluster tests on a Debian suite's Slurm: test-on-trixie
 	@root=$$(scripts/root.sh $*) && \
 		echo "Debian $* holds Slurm $$(dpkg-query --admindir="$$root/var/lib/dpkg" -Wf '$${Version}' slurmctld)"
-	TAILOR_TEST_SUITE=$* $(CARGO) test --workspace --locked --test cluster --test mock
+	TAILOR_TEST_SUITE=$* $(CARGO) test --workspace --locked --no-fail-fast --test cluster --test mock
 
 bench: setup-test ## Time a submission, beside Lua and no plugin (BENCH=calls, cluster or quick)
 	TAILOR_TEST_SUITE=$${TAILOR_TEST_SUITE-trixie} $(CARGO) bench --workspace --locked --bench submit -- $(BENCH)

@@ -48,6 +48,7 @@ fn assert_nothing_is_left(cluster: &Cluster) {
     wait_for("idle nodes", || {
         (cluster.sh("squeue -h; sinfo -ho %t").ok() == "idle\n").then_some(())
     });
+    // `sleep 600` is the stand-in's. A job's own child can outlive it here, for want of cgroups.
     let left =
         "ls -A /run/slurm-tailor; grep -lsa 'cuda-mp[s]\\|^sleep.60[0]' /proc/[0-9]*/cmdline";
     assert_eq!(cluster.sh(left).user(User::Root).run().stdout, "");
@@ -143,7 +144,7 @@ fn the_daemon_goes_however_the_job_ends() {
     let cluster = site_with_mps().start();
     for (end, state) in [("scancel", "CANCELLED"), ("scancel --full --signal=KILL", "CANCELLED")] {
         let job = cluster
-            .sbatch("-J mps -N2 -G2", &format!("srun client; {end} $SLURM_JOB_ID; sleep 600"));
+            .sbatch("-J mps -N2 -G2", &format!("srun client; {end} $SLURM_JOB_ID; sleep 300"));
         assert_eq!(&job.wait()["JobState"], state);
         assert_eq!(job.output().matches(" alice ").count(), 2, "{}", job.output());
         assert_nothing_is_left(&cluster);
@@ -159,7 +160,7 @@ fn the_daemon_goes_however_the_job_ends() {
 #[test]
 fn the_daemon_goes_at_the_time_limit() {
     let cluster = site_with_mps().start();
-    let job = cluster.sbatch("-J mps -G1 -t 10", "client >served; sleep 600");
+    let job = cluster.sbatch("-J mps -G1 -t 10", "client >served; sleep 300");
     wait_for("the client", || {
         cluster.try_read("/home/alice/served").filter(|o| o.contains("alice"))
     });
