@@ -134,7 +134,9 @@ enum nss_status _nss_mock_getgrgid_r(gid_t gid, struct group *entry, char *buffe
 		return NSS_STATUS_TRYAGAIN;
 	}
 	snprintf(buffer, size, "group%u", gid);
-	*entry = (struct group){ .gr_name = buffer, .gr_gid = gid };
+	/* AddressSanitizer walks this list, so it cannot be null. */
+	static char *no_members[] = { NULL };
+	*entry = (struct group){ .gr_name = buffer, .gr_gid = gid, .gr_mem = no_members };
 	return NSS_STATUS_SUCCESS;
 }
 
