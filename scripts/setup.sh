@@ -14,7 +14,6 @@ readonly TEST=(
     debootstrap
     jq
     lintian
-    qemu-system-x86
     rpm
     rpmlint
     shellcheck

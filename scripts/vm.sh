@@ -5,7 +5,7 @@
 #
 # ROOT and SITE are as for cluster.sh, and COMMAND is one path. Prints what COMMAND printed.
 # The machine is emulated, has no network and no disk: it runs from an initramfs that holds Slurm,
-# a few tools and their libraries. Only its kernel, Debian's, is downloaded, once.
+# a few tools and their libraries. Debian's kernel and emulator are downloaded once, into the cache.
 set -euo pipefail
 umask 022
 
@@ -38,6 +38,28 @@ fetch_kernel() {
     mv "$1.partial" "$1"
 }
 
+# Unpacked, since installing it would remove a qemu-utils of another release, such as a backport.
+fetch_emulator() {
+    local package
+    mkdir -p "$work/packages/partial"
+    apt-get install --download-only --reinstall --no-install-recommends --yes --quiet=2 \
+        -o APT::Sandbox::User=root -o Debug::NoLocking=1 -o Dir::Cache::archives="$work/packages" \
+        qemu-system-x86 >&2
+    rm -rf "$1.partial"
+    for package in "$work"/packages/*.deb; do
+        dpkg-deb --extract "$package" "$1.partial"
+    done
+    mv "$1.partial" "$1"
+}
+
+emulate() {
+    local libraries=("$emulator"/{,usr/}lib/*-linux-gnu*)
+    local IFS=:
+    LD_LIBRARY_PATH="${libraries[*]}" QEMU_MODULE_DIR=${libraries[-1]}/qemu \
+        timeout --foreground $PATIENCE "$emulator/usr/bin/qemu-system-x86_64" \
+        -L "$emulator/usr/share/qemu" -L "$emulator/usr/share/seabios" "$@"
+}
+
 # Prints the programs, Slurm's plugins and the libraries that they need, as ROOT names them.
 needed_files() {
     # shellcheck disable=SC2016 # expanded inside ROOT
@@ -67,18 +89,19 @@ build_tree() {
     install "$scripts/vm-init.sh" "$tree/init"
 }
 
-kernel=$CACHE/vm/vmlinuz
+kernel=$CACHE/vm/vmlinuz emulator=$CACHE/vm/emulator
 mkdir -p "$CACHE/vm"
 {
     flock 9
     [[ -e $kernel ]] || fetch_kernel "$kernel"
+    [[ -e $emulator ]] || fetch_emulator "$emulator"
 } 9>"$kernel.lock"
 
 build_tree
 (cd "$tree" && find . | cpio --create --format=newc --owner=0:0 --quiet) >"$work/initramfs"
 
 # The machine ends with a reboot, which -no-reboot turns into an exit.
-timeout --foreground $PATIENCE qemu-system-x86_64 -accel tcg -m 512 -nodefaults -display none -no-reboot \
+emulate -accel tcg -m 512 -nodefaults -display none -no-reboot \
     -kernel "$kernel" -initrd "$work/initramfs" \
     -append "console=ttyS0 quiet panic=-1 mitigations=off no_timer_check -- $cgroups $command" \
     -serial "file:$work/console" -serial "file:$work/output" </dev/null || true
