@@ -2,6 +2,7 @@
 
 use std::ffi::c_int;
 use std::fmt::Write;
+use std::mem;
 
 use tailor_core::vocabulary::Name;
 use tailor_core::{
@@ -61,32 +62,43 @@ pub fn log(event: Event, job: &Job, fields: &JobFields, decision: &Decision) {
         }
     };
 
-    let refusals = decision.messages.iter().filter(|message| message.level == Level::Error);
-    let details = (refusals.map(|refusal| refusal.text.trim_start_matches("tailor: ").to_owned()))
-        .chain(decision.changes.iter().map(|c| format!("{} [{}]", describe(c), c.rule)))
-        .chain(audited.map(describe_audit));
-    for (index, detail) in details.enumerate() {
-        line.extend([if index == 0 { ": " } else { "; " }, &detail]);
+    let mut separator = ": ";
+    let mut separate = |line: &mut String| line.push_str(mem::replace(&mut separator, "; "));
+    for refusal in decision.messages.iter().filter(|message| message.level == Level::Error) {
+        separate(&mut line);
+        line.push_str(refusal.text.trim_start_matches("tailor: "));
+    }
+    for change in &decision.changes {
+        separate(&mut line);
+        describe(&mut line, change);
+        line.extend([" [", &change.rule, "]"]);
+    }
+    for finding in audited {
+        separate(&mut line);
+        describe_audit(&mut line, finding);
     }
     log::info!("{line}");
 }
 
-fn describe(Change { option, from, to, .. }: &Change) -> String {
-    match (from.as_deref().map(printable), to.as_deref().map(printable)) {
-        (None, Some(to)) => format!("{option}={to}"),
-        (Some(from), Some(to)) => format!("{option}={to} (was {from})"),
-        (Some(from), None) => format!("no {option} (was {from})"),
-        (None, None) => format!("no {option}"),
+fn describe(line: &mut String, Change { option, from, to, .. }: &Change) {
+    match to {
+        Some(to) => line.extend([option, "=", &printable(to)]),
+        None => line.extend(["no ", option]),
+    }
+    if let Some(from) = from {
+        line.extend([" (was ", &printable(from), ")"]);
     }
 }
 
-fn describe_audit(Finding { rule, level, changes, .. }: &Finding) -> String {
-    match level {
-        Level::Error => format!("audit: would refuse [{rule}]"),
-        Level::Hint => format!("audit: would hint [{rule}]"),
-        Level::Change => {
-            let changes: Vec<_> = changes.iter().map(describe).collect();
-            format!("audit: would set {} [{rule}]", changes.join(", "))
-        }
+fn describe_audit(line: &mut String, Finding { rule, level, changes, .. }: &Finding) {
+    line.push_str(match level {
+        Level::Error => "audit: would refuse",
+        Level::Hint => "audit: would hint",
+        Level::Change => "audit: would set",
+    });
+    for (index, change) in changes.iter().enumerate() {
+        line.push_str(if index == 0 { " " } else { ", " });
+        describe(line, change);
     }
+    line.extend([" [", rule, "]"]);
 }

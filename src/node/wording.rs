@@ -1,21 +1,11 @@
 //! What the nodes say to users, in English and French.
 
-use tailor_core::{Language, Memory, printable};
+use tailor_core::{Language, Memory, printable, say};
 
 use super::mps::Failure;
 use super::oom::Explanation;
 use super::request::MemoryOption;
 use super::summary::{Advice, Usage};
-
-/// `format!` in the job's language, both wordings side by side.
-macro_rules! say {
-    ($language:expr, $english:literal, $french:literal) => {
-        match $language {
-            Language::English => format!($english),
-            Language::French => format!($french),
-        }
-    };
-}
 
 /// Stands where the controller's messages have a rule, under its plugstack argument's name.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -44,13 +34,7 @@ pub struct Voice {
 impl Voice {
     /// `language` is the site's choice, if it made one; `var` reads the job's environment.
     pub fn new(language: Option<Language>, var: impl Fn(&str) -> Option<String>) -> Self {
-        let of_locale = || {
-            let mut locales = ["LC_ALL", "LC_MESSAGES", "LANG"].into_iter().filter_map(&var);
-            let locale = locales.find(|locale| !locale.is_empty()).unwrap_or_default();
-            let is_french = locale.split(['_', '.', '@', '-']).next() == Some("fr");
-            if is_french { Language::French } else { Language::English }
-        };
-        let language = language.unwrap_or_else(of_locale);
+        let language = language.unwrap_or_else(|| Language::of_locale(&var));
         Self { language, quiet: var("TAILOR_QUIET").unwrap_or_default() }
     }
 

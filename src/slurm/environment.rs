@@ -62,19 +62,20 @@ impl<'a> Environment<'a> {
         }
         // SAFETY: the array holds `count` pointers, and we have its only borrow.
         let entries = unsafe { slice::from_raw_parts_mut(*self.entries, *self.count as usize) };
-        let mut kept = 0;
-        for index in 0..entries.len() {
+        // SAFETY: each entry is null or a C string.
+        let is_named = |entry| unsafe { value_if_named(entry, name) }.is_some();
+        let Some(mut kept) = entries.iter().position(|&entry| is_named(entry)) else { return };
+        for index in kept..entries.len() {
             let entry = std::mem::replace(&mut entries[index], ptr::null_mut());
-            // SAFETY: the entry is null or a C string.
-            if unsafe { value_if_named(entry, name) }.is_some() {
+            if is_named(entry) {
                 // SAFETY: it came from Slurm's allocator and has just left the array.
                 drop(unsafe { SlurmString::from_raw(entry) });
             } else {
-                entries[kept as usize] = entry;
+                entries[kept] = entry;
                 kept += 1;
             }
         }
-        *self.count = kept;
+        *self.count = kept as u32;
     }
 
     fn push(&mut self, entry: SlurmString) {
@@ -95,8 +96,11 @@ impl<'a> Environment<'a> {
 ///
 /// # Safety
 /// `entry` is null, or a C string that stays unchanged for `'a`.
+#[inline(always)]
 unsafe fn value_if_named<'a>(entry: *const c_char, name: &str) -> Option<&'a [u8]> {
-    if entry.is_null() {
+    let initial = name.bytes().next()?;
+    // SAFETY: a C string has at least one byte. Testing it alone keeps callers' loops tight.
+    if entry.is_null() || unsafe { entry.cast::<u8>().read() } != initial {
         return None;
     }
     let mut next = entry.cast::<u8>();

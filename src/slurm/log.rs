@@ -1,10 +1,12 @@
 //! Sends the `log` crate's macros, and panics, to Slurm's own log.
 
 use std::ffi::CString;
+use std::fmt::Write;
 use std::panic::{self, PanicHookInfo};
 use std::sync::{Mutex, PoisonError};
 
 use log::{Level, LevelFilter, Log, Metadata, Record};
+use tailor_core::is_plain;
 
 use super::sys;
 
@@ -38,7 +40,9 @@ impl Log for SlurmLog {
             Level::Debug => (sys::TAILOR_LOG_DEBUG, ""),
             Level::Trace => (sys::TAILOR_LOG_TRACE, ""),
         };
-        write(level, format!("tailor: {label}{}", record.args()));
+        let mut line = String::with_capacity(512);
+        let _ = write!(line, "tailor: {label}{}", record.args());
+        write(level, line);
     }
 
     fn flush(&self) {}
@@ -47,7 +51,7 @@ impl Log for SlurmLog {
 /// One call is one line, whatever text found its way into it.
 fn write(level: sys::tailor_log_level, mut line: String) {
     let breaks_line = |c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}');
-    if line.contains(breaks_line) {
+    if !is_plain(&line) {
         line = line.replace(breaks_line, " ");
     }
     if let Ok(line) = CString::new(line) {

@@ -1,5 +1,7 @@
 //! What a policy makes of a request.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 
 use crate::Language;
@@ -62,17 +64,24 @@ impl Change {
         Spelled::new(self.option.clone(), self.to.as_ref()?).flag()
     }
 
-    pub(crate) fn all(rule: &str, Edit { old, new }: &Edit) -> impl Iterator<Item = Self> {
-        let value = |all: &[Spelled], option: &str| {
-            all.iter().find(|spelled| spelled.option == option).map(|spelled| spelled.value.clone())
-        };
-        let removed = old.iter().filter(move |spelled| value(new, &spelled.option).is_none());
-        removed.chain(new).map(move |Spelled { option, .. }| Self {
+    /// Adds the changes that `edits` come to. Within an edit, removals come first.
+    pub(crate) fn append(changes: &mut Vec<Self>, rule: &str, edits: Vec<Edit>) {
+        let change = |option: Cow<'_, str>, from, to| Self {
             rule: rule.to_owned(),
-            option: option.to_string(),
-            from: value(old, option),
-            to: value(new, option),
-        })
+            option: option.into_owned(),
+            from,
+            to,
+        };
+        for Edit { mut old, new } in edits {
+            let start = changes.len();
+            for Spelled { option, value } in new {
+                let replaced = old.iter().position(|old| old.option == option);
+                changes.push(change(option, replaced.map(|at| old.remove(at).value), Some(value)));
+            }
+            let removals = old.len();
+            changes.extend(old.into_iter().map(|old| change(old.option, Some(old.value), None)));
+            changes[start..].rotate_right(removals);
+        }
     }
 }
 
@@ -130,7 +139,7 @@ impl Decision {
             let language = if is_french { Language::French } else { Language::English };
             let reason = language.pick(
                 "the request could not be checked, through no fault of yours; tell the administrators",
-                "la demande n'a pas pu être vérifiée, sans faute de votre part ; prévenez les administrateurs",
+                "la demande n'a pas pu être vérifiée, et vous n'y êtes pour rien ; prévenez les administrateurs",
             );
             decision.refuse(Line::new(language, Rule::INTERNAL_ERROR_ID).refusal(reason), None);
         }
@@ -159,7 +168,7 @@ impl Decision {
         if self.verdict != Verdict::Rejected {
             (self.verdict, self.refused_for) = (Verdict::Rejected, subject);
         }
-        self.note(rule, Mode::Enforce, Level::Error, Vec::new());
+        self.note(rule, Mode::Enforce, Level::Error);
     }
 
     /// Rejects the request with this line.
@@ -168,11 +177,12 @@ impl Decision {
         self.messages.push(message);
     }
 
-    /// Records a finding, once for each rule and level.
-    pub(crate) fn note(&mut self, rule: &str, mode: Mode, level: Level, changes: Vec<Change>) {
-        match self.findings.last_mut() {
-            Some(last) if last.rule == rule && last.level == level => last.changes.extend(changes),
-            _ => self.findings.push(Finding { rule: rule.to_owned(), mode, level, changes }),
+    /// Records a finding, once for each rule and level, and lends its list of changes.
+    pub(crate) fn note(&mut self, rule: &str, mode: Mode, level: Level) -> &mut Vec<Change> {
+        if !self.findings.last().is_some_and(|last| last.rule == rule && last.level == level) {
+            self.findings.push(Finding { rule: rule.to_owned(), mode, level, changes: Vec::new() });
         }
+        let last = self.findings.len() - 1;
+        &mut self.findings[last].changes
     }
 }

@@ -43,13 +43,13 @@ mod wording;
 
 pub use decision::{Change, Decision, Finding, Level, Message, Verdict};
 pub use diagnostic::Diagnostic;
-pub use engine::{Trace, evaluate, evaluate_update, trace};
+pub use engine::{Trace, evaluate, evaluate_unworded, evaluate_update, trace};
 pub use origin::{Origin, StatedOrigin};
 pub use policy::Policy;
 pub use record::{Event, Record};
 pub use request::{MigProfile, Request};
 pub use script::{Script, Search};
-pub use text::{Glob, Language, Piece, Placeholder, Template, Text, closest, printable};
+pub use text::{Glob, Language, Piece, Placeholder, Template, Text, closest, is_plain, printable};
 pub use units::{BadSpelling, Memory, Minutes};
 pub use vocabulary::{Mode, OnError, Subject};
 pub use wire::{Client, JobFields, Release, Rewrite, Sharing};

@@ -55,7 +55,7 @@ fn starts_daemon(text: &[u8]) -> bool {
             && words.any(|word| word.rsplit('/').next() == Some(CONTROL))
             && words.any(|word| matches!(word, "-d" | "-f"))
     };
-    matches!(Script::read(text).runs(is_start), Search::Found { .. })
+    Script::read(text).runs(is_start) == Search::Found
 }
 
 #[cfg(test)]

@@ -7,8 +7,8 @@ use serde::Serialize;
 use tailor_core::policy::{Rule, Selector};
 use tailor_core::vocabulary::Name;
 use tailor_core::{
-    Client, Event, JobFields, Memory, Minutes, Policy, Request, Sharing, StatedOrigin, evaluate,
-    evaluate_update, printable,
+    Client, Event, JobFields, Memory, Minutes, Policy, Request, Sharing, StatedOrigin,
+    evaluate_unworded, evaluate_update, printable,
 };
 
 use super::outcome::Outcome;
@@ -80,7 +80,7 @@ impl Job {
     }
 
     pub fn outcome(&self, policy: &Policy) -> Outcome {
-        let submit = |fields| evaluate(policy, &Request::new(fields, &self.origin));
+        let submit = |fields| evaluate_unworded(policy, &Request::new(fields, &self.origin));
         Outcome::from(match &self.entry {
             Entry::Logged(record) if record.event == Event::Update => {
                 evaluate_update(policy, &record.request, &self.origin)

@@ -2,6 +2,8 @@
 //!
 //! Whether Slurm would then do as they say is for [`super::honour`] to judge.
 
+use std::sync::Arc;
+
 use super::honour::Obstacle;
 use super::job::Job;
 use super::truth::Truth;
@@ -98,7 +100,7 @@ impl Job<'_> {
             || options.name(name).zip(text).is_some_and(|(a, b)| a.eq_ignore_ascii_case(b));
         match name {
             Name::Constraint => {
-                options.constraint = text.map(Constraint::parse).transpose()?;
+                options.constraint = text.map(Constraint::parse).transpose()?.map(Arc::new);
                 // Slurm would try it in place of the constraint.
                 options.prefer = None;
             }
@@ -192,11 +194,11 @@ impl Job<'_> {
             let extra = Some(Constraint::parse(&value)?)
                 .filter(Constraint::is_flat)
                 .ok_or(Obstacle::Unknown)?;
-            let and = |constraint: &Option<Constraint>| {
-                constraint.as_ref().map(|c| c.and(&extra)).transpose()
+            let and = |constraint: &Option<Arc<Constraint>>| {
+                constraint.as_ref().map(|c| c.and(&extra).map(Arc::new)).transpose()
             };
             options.prefer = and(&options.prefer)?;
-            options.constraint = Some(and(&options.constraint)?.unwrap_or(extra));
+            options.constraint = Some(and(&options.constraint)?.unwrap_or_else(|| Arc::new(extra)));
             return Ok(options);
         }
         let list = match name {

@@ -1,10 +1,12 @@
 //! A request as the rules so far have left it, placed on the site's hardware.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 
 use crate::Language;
 use crate::policy::{Extreme, PLACE, Policy, Pool};
 use crate::request::{Capacity, Options, Request, Shape, Threads, items};
+use crate::script::Arch;
 use crate::vocabulary::{LanguageChoice, Name, Resource, Subject};
 
 /// What stays the same throughout one evaluation.
@@ -14,25 +16,20 @@ pub(crate) struct Context<'a> {
     /// Where a job that names no partition will run, if that is known.
     pub default_partition: Option<Cow<'a, str>>,
     pub language: Language,
+    /// Whether anybody will read the rules' messages.
+    pub is_worded: bool,
 }
 
 impl<'a> Context<'a> {
     pub fn new(policy: &'a Policy, request: &'a Request<'a>) -> Self {
-        let locale = || {
-            let mut variables = ["LC_ALL", "LC_MESSAGES", "LANG"].into_iter();
-            variables.find_map(|name| request.env(name).filter(|locale| !locale.is_empty()))
-        };
-        let is_french = match policy.language {
-            LanguageChoice::English => false,
-            LanguageChoice::French => true,
-            LanguageChoice::Auto => {
-                locale().is_some_and(|name| name.split(['_', '.', '@']).next() == Some("fr"))
-            }
+        let language = match policy.language {
+            LanguageChoice::English => Language::English,
+            LanguageChoice::French => Language::French,
+            LanguageChoice::Auto => Language::of_locale(|name| request.env(name)),
         };
         let stated = policy.default_partition.as_deref().map(Cow::from);
         let default_partition = request.origin.default_partition().or(stated);
-        let language = if is_french { Language::French } else { Language::English };
-        Self { policy, request, default_partition, language }
+        Self { policy, request, default_partition, language, is_worded: true }
     }
 
     /// The job as it was submitted.
@@ -47,6 +44,8 @@ pub(crate) struct Job<'a> {
     /// The pools on which the job may land.
     pub pools: Vec<&'a Pool>,
     pub shape: Shape,
+    /// Kept by [`Job::arch`].
+    pub(super) arch: OnceCell<Arch>,
 }
 
 impl<'a> Job<'a> {
@@ -55,7 +54,8 @@ impl<'a> Job<'a> {
         options: Cow<'a, Options>,
         known_pools: Option<Vec<&'a Pool>>,
     ) -> Self {
-        let mut job = Self { context, options, pools: Vec::new(), shape: Shape::default() };
+        let (pools, shape, arch) = Default::default();
+        let mut job = Self { context, options, pools, shape, arch };
         job.pools = known_pools.unwrap_or_else(|| job.candidate_pools());
         let largest = |of: &dyn Fn(&Pool) -> Option<u64>| job.across_pools(Extreme::Largest, of);
         let capacity = Capacity {

@@ -98,10 +98,8 @@ impl Job<'_> {
         Patterns { include, except }: &Patterns,
         stance: Stance,
     ) -> Truth {
-        let Some((included, excepted)) = self.globs(name, include).zip(self.globs(name, except))
-        else {
-            return Truth::Unknown;
-        };
+        let Some(included) = self.globs(name, include) else { return Truth::Unknown };
+        let Some(excepted) = self.globs(name, except) else { return Truth::Unknown };
         let is_included = |text: &str| include.is_empty() || included.match_any(text);
         match name {
             // Nearly everyone is also in some group that is not the excepted one.
@@ -251,7 +249,11 @@ impl Job<'_> {
         (agree && !modules.is_empty()).then_some(modules)
     }
 
-    pub fn arch(&self) -> Arch {
+    pub fn arch(&self) -> &Arch {
+        self.arch.get_or_init(|| self.judge_arch())
+    }
+
+    fn judge_arch(&self) -> Arch {
         if self.pools.iter().all(|pool| pool.modules.is_empty()) {
             return Arch::Holds;
         }

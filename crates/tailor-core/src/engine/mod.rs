@@ -31,13 +31,22 @@ use crate::wording::{self, Line, Voice};
 
 /// What `policy` makes of a submission.
 pub fn evaluate(policy: &Policy, request: &Request<'_>) -> Decision {
-    let context = Context::new(policy, request);
-    if is_exempt(&context) {
+    decide(&Context::new(policy, request))
+}
+
+/// The same decision without the rules' messages, for judging many jobs that nobody waits on.
+pub fn evaluate_unworded(policy: &Policy, request: &Request<'_>) -> Decision {
+    decide(&Context { is_worded: false, ..Context::new(policy, request) })
+}
+
+fn decide<'a>(context: &'a Context<'a>) -> Decision {
+    let Context { policy, request, .. } = context;
+    if is_exempt(context) {
         return Decision::default();
     }
-    let mut decision = Pass::Real.run(&context, |_, _, _| {});
+    let mut decision = Pass::Real.run(context, |_, _, _| {});
     if policy.rules.iter().any(|rule| rule.mode == Mode::Audit) {
-        let mut rehearsed = Pass::Rehearsal.run(&context, |_, _, _| {}).findings;
+        let mut rehearsed = Pass::Rehearsal.run(context, |_, _, _| {}).findings;
         // An enforcing rule belongs here too if only an audited change sets it off.
         let is_real =
             |finding: &Finding| decision.findings.iter().any(|real| real.rule == finding.rule);
@@ -128,26 +137,29 @@ impl Pass {
         voice: Voice<'_>,
         outcome: Outcome<'a>,
     ) {
-        for act in &outcome.acts {
-            let (level, changes) = match act {
-                Act::Correct { edits, .. } => {
-                    (Level::Change, edits.iter().flat_map(|e| Change::all(voice.id, e)).collect())
-                }
+        if self == Self::Real && job.context.is_worded {
+            decision.messages.append(&mut voice.messages(job, &outcome.acts));
+        }
+        for act in outcome.acts {
+            let subject = act.subject();
+            let (level, edits) = match act {
+                Act::Correct { edits, .. } => (Level::Change, edits),
                 Act::Refuse { .. } => (Level::Error, Vec::new()),
                 Act::Hint(_) => (Level::Hint, Vec::new()),
             };
-            match (self, level) {
-                _ if voice.is_warning => decision.note(voice.id, Mode::Warn, Level::Hint, changes),
-                (Self::Rehearsal, _) => decision.note(voice.id, Mode::Audit, level, changes),
-                (Self::Real, Level::Error) => decision.reject(voice.id, act.subject()),
-                (Self::Real, _) => {
-                    decision.changes.extend(changes);
-                    decision.note(voice.id, Mode::Enforce, level, Vec::new());
+            let changes = match (self, level) {
+                _ if voice.is_warning => decision.note(voice.id, Mode::Warn, Level::Hint),
+                (Self::Rehearsal, _) => decision.note(voice.id, Mode::Audit, level),
+                (Self::Real, Level::Error) => {
+                    decision.reject(voice.id, subject);
+                    continue;
                 }
-            }
-        }
-        if self == Self::Real {
-            decision.messages.append(&mut voice.messages(job, &outcome.acts));
+                (Self::Real, _) => {
+                    decision.note(voice.id, Mode::Enforce, level);
+                    &mut decision.changes
+                }
+            };
+            Change::append(changes, voice.id, edits);
         }
         if let Some(corrected) = outcome.corrected.filter(|_| !voice.is_warning) {
             *job = *corrected;

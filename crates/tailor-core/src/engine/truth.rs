@@ -51,7 +51,7 @@ impl From<Option<bool>> for Truth {
 impl From<Search> for Truth {
     fn from(search: Search) -> Self {
         match search {
-            Search::Found { .. } => Self::Yes,
+            Search::Found => Self::Yes,
             Search::Absent => Self::No,
             Search::Unknown => Self::Unknown,
         }

@@ -6,14 +6,14 @@ use std::ops::Range;
 use crate::units::{BadSpelling, number};
 
 /// A parsed expression that remembers its text, so that a correction only ever appends.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Constraint {
     text: String,
     tokens: Vec<Token>,
     has_counts: bool,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 enum Token {
     Feature(Range<usize>),
     And,

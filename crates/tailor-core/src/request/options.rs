@@ -1,10 +1,11 @@
 //! What a job asks for.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::{Constraint, Gres, Per, host_count};
 use crate::units::{Memory, Minutes};
-use crate::vocabulary::{Amount, Name, Subject};
+use crate::vocabulary::{Amount, Name, Subject, Word};
 use crate::wire::Sharing;
 
 /// Slurm takes one kind of memory option at a time.
@@ -44,15 +45,20 @@ pub(crate) enum Threads {
     All,
 }
 
+/// The value of each [`Name`], at the name's own index.
+type Names = [Option<String>; Name::ALL.len()];
+
 /// The options that were given, by the user or by a rule. `None` is "not given".
+///
+/// Each correction is tried on a copy, so the parts that hold text are shared.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Options {
     /// The options that stay text, such as the account. Never empty strings.
-    pub names: BTreeMap<Name, String>,
+    pub names: Arc<Names>,
     /// How many nodes `--nodelist` names, kept by [`Options::set_name`] since the list may be long.
     pub named_nodes: Option<u64>,
-    pub constraint: Option<Constraint>,
-    pub prefer: Option<Constraint>,
+    pub constraint: Option<Arc<Constraint>>,
+    pub prefer: Option<Arc<Constraint>>,
     /// No item is repeated or has a count of zero.
     pub gres: Vec<Gres>,
     /// The licences in `--tres-per-task`.
@@ -85,7 +91,7 @@ pub(crate) struct Options {
 
 impl Options {
     pub fn name(&self, name: Name) -> Option<&str> {
-        self.names.get(&name).map(String::as_str)
+        self.names[name as usize].as_deref()
     }
 
     pub fn set_name(&mut self, name: Name, value: Option<String>) {
@@ -93,10 +99,9 @@ impl Options {
         if name == Name::Nodelist {
             self.named_nodes = value.as_deref().and_then(|list| host_count(list).ok());
         }
-        match value {
-            Some(value) => self.names.insert(name, value),
-            None => self.names.remove(&name),
-        };
+        if self.name(name) != value.as_deref() {
+            Arc::make_mut(&mut self.names)[name as usize] = value;
+        }
     }
 
     /// Adds an item. As in Slurm, the last of repeated items wins.
@@ -164,7 +169,7 @@ impl Options {
     /// Whether `subject` was given in any spelling.
     pub fn states(&self, subject: Subject) -> bool {
         match subject {
-            Subject::Name(name) => self.names.contains_key(&name),
+            Subject::Name(name) => self.name(name).is_some(),
             Subject::Constraint => self.constraint.is_some() || self.prefer.is_some(),
             Subject::Gres => self.has_gpus(),
             Subject::Cpus => self
@@ -190,6 +195,7 @@ impl Options {
     }
 
     /// Whether both say the same about `subject`.
+    #[inline]
     pub fn agrees(&self, other: &Self, subject: Subject) -> bool {
         macro_rules! same {
             ($($field:ident),+) => { $(self.$field == other.$field)&&+ };

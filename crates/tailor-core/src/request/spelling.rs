@@ -42,6 +42,17 @@ pub(crate) struct Edit {
     pub new: Vec<Spelled>,
 }
 
+impl Edit {
+    /// Leaves out the options that both sides have.
+    fn between(mut old: Vec<Spelled>, mut new: Vec<Spelled>) -> Self {
+        old.retain(|option| {
+            let kept = new.iter().position(|other| other == option);
+            kept.map(|index| new.remove(index)).is_none()
+        });
+        Self { old, new }
+    }
+}
+
 /// In the order in which a message lists them: a pinned task count comes after its cause.
 const TYPED_SUBJECTS: [Subject; 11] = [
     Subject::Constraint,
@@ -139,18 +150,18 @@ impl Request<'_> {
 
     /// What a user would have to retype to turn `before` into `after`.
     pub(crate) fn edits(&self, before: &Options, after: &Options) -> Vec<Edit> {
-        let removed_names = before.names.keys().filter(|name| !after.names.contains_key(name));
-        let names = after.names.keys().chain(removed_names).map(|&name: &Name| Subject::Name(name));
         let mut edits = Vec::new();
-        for subject in names.chain(TYPED_SUBJECTS).filter(|&s| !before.agrees(after, s)) {
-            let (mut old, mut new) = (self.spell(before, subject), self.spell(after, subject));
-            let unchanged: Vec<_> = old.iter().filter(|kept| new.contains(kept)).cloned().collect();
-            old.retain(|option| !unchanged.contains(option));
-            new.retain(|option| !unchanged.contains(option));
-            edits.push(Edit { old, new });
+        let mut compare = |subject| {
+            if !before.agrees(after, subject) {
+                edits.push(Edit::between(self.spell(before, subject), self.spell(after, subject)));
+            }
+        };
+        if before.names != after.names {
+            Name::ALL.iter().for_each(|&name| compare(Subject::Name(name)));
         }
+        TYPED_SUBJECTS.into_iter().for_each(compare);
         for (name, value) in after.env.iter().filter(|(n, v)| before.env.get(*n) != Some(v)) {
-            let spell = |value: &str| Spelled::new(format!("env.{name}"), value);
+            let spell = |value: &str| Spelled::new(["env.", name].concat(), value);
             // The user's environment may hold secrets, and changes are logged.
             let old = self.has_variable(before, name).then(|| spell("…"));
             edits.push(Edit {

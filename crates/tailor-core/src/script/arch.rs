@@ -90,7 +90,7 @@ impl Script<'_> {
             order_is_open |= event.conditional && event.action != Action::LoadAny;
         }
 
-        let line = |event: &Event| self.line(event.module.offset);
+        let line = |event: &Event| self.line(event.offset);
         match (now.foreign, now.premature) {
             (None, None) if now.hidden && now.in_effect.is_none() => Arch::Unknown,
             (None, None) => Arch::Holds,

@@ -195,7 +195,7 @@ impl<'a> Lexer<'a> {
             [b'$', b'{', inside @ ..] => balanced(inside, b'{', b'}', 1).map(|n| n + 2),
             [b'`', ..] => return self.substitution(1, true),
             [b'$', b'(', ..] => return self.substitution(2, false),
-            _ => Some(1),
+            rest => Some(1 + span(&rest[1..], |byte| PLAIN[usize::from(byte)])),
         };
         self.word().expands = true;
         self.take(length.ok_or(Stop::Unreadable)?);

@@ -54,10 +54,7 @@ fn outline(source: &[u8]) -> Outline {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Search {
     /// The script has it.
-    Found {
-        /// Where its first such command starts, from 1.
-        line: u32,
-    },
+    Found,
     /// The script certainly does not.
     Absent,
     /// It is not in sight, but part of what the script does cannot be read.
@@ -77,11 +74,10 @@ impl<'a> Script<'a> {
     /// `module purge` form of any other way to say it.
     pub fn runs(&self, mut wanted: impl FnMut(&str) -> bool) -> Search {
         let outline = &self.outline;
-        match outline.commands.iter().find(|command| wanted(outline.text(command))) {
-            Some(command) => Search::Found { line: self.line(command.offset) },
-            None if outline.hides_commands || !outline.complete => Search::Unknown,
-            None => Search::Absent,
+        if outline.commands.iter().any(|command| wanted(outline.text(command))) {
+            return Search::Found;
         }
+        if outline.hides_commands || !outline.complete { Search::Unknown } else { Search::Absent }
     }
 
     /// Looks for a module that the script loads, given to `wanted` as the script names it.
@@ -89,9 +85,7 @@ impl<'a> Script<'a> {
         let mut hidden = false;
         for event in &self.outline.events {
             match event.action {
-                Action::Load if wanted(self.outline.text(&event.module)) => {
-                    return Search::Found { line: self.line(event.module.offset) };
-                }
+                Action::Load if wanted(self.outline.text(&event.module)) => return Search::Found,
                 Action::LoadAny => hidden = true,
                 Action::Purge | Action::Reset if !event.conditional => hidden = false,
                 _ => {}

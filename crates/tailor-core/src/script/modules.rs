@@ -23,6 +23,8 @@ pub struct Event {
     pub module: Piece,
     /// It stands in a branch, a loop or a function, so may happen at another time or never.
     pub conditional: bool,
+    /// Where its command starts in the script.
+    pub offset: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -59,42 +61,42 @@ impl Subcommand {
 }
 
 impl Outline {
-    /// Records a `module` or `ml` command, which starts at `offset` of the script.
-    pub(super) fn add_module_command(&mut self, command: Words<'_>, offset: usize, is_ml: bool) {
+    /// Records a `module` or `ml` command.
+    pub(super) fn add_module_command(&mut self, command: Words<'_>, is_ml: bool) {
         let arguments = command.skip(1);
         let mut names = arguments.iter().filter(|(_, text)| !text.starts_with(b"-"));
         let all_names = names.clone();
         let first = names.next();
         match first.and_then(|(_, text)| Subcommand::named(text)) {
-            Some(Subcommand::Load) => self.change_modules(Action::Load, names, offset),
-            Some(Subcommand::Unload) => self.change_modules(Action::Unload, names, offset),
+            Some(Subcommand::Load) => self.change_modules(Action::Load, names),
+            Some(Subcommand::Unload) => self.change_modules(Action::Unload, names),
             Some(Subcommand::Swap) => {
                 let old = names.clone().count().saturating_sub(1);
-                self.change_modules(Action::Unload, names.clone().take(old), offset);
-                self.change_modules(Action::Load, names.skip(old), offset);
+                self.change_modules(Action::Unload, names.clone().take(old));
+                self.change_modules(Action::Load, names.skip(old));
             }
             Some(Subcommand::Purge) => {
-                self.add_event(Action::Purge, Piece::empty(offset));
+                self.add_event(Action::Purge);
                 let start = self.append(b"module purge").start;
-                self.add_plain_form(start, offset);
+                self.add_plain_form(start);
             }
-            Some(Subcommand::Reset) => self.add_event(Action::Reset, Piece::empty(offset)),
+            Some(Subcommand::Reset) => self.add_event(Action::Reset),
             Some(Subcommand::Restore) => {
-                self.add_event(Action::Purge, Piece::empty(offset));
-                self.add_event(Action::LoadAny, Piece::empty(offset));
+                self.add_event(Action::Purge);
+                self.add_event(Action::LoadAny);
             }
-            Some(Subcommand::Indirect) => self.add_event(Action::LoadAny, Piece::empty(offset)),
+            Some(Subcommand::Indirect) => self.add_event(Action::LoadAny),
             Some(Subcommand::Query) => {}
             None if is_ml => {
                 let unloaded = arguments.iter().filter_map(|(word, text)| match text {
                     [b'-', b'-', ..] | [b'-', b'a'..=b'z'] => None,
                     _ => Some((word, text.strip_prefix(b"-")?)),
                 });
-                self.change_modules(Action::Unload, unloaded, offset);
-                self.change_modules(Action::Load, all_names, offset);
+                self.change_modules(Action::Unload, unloaded);
+                self.change_modules(Action::Load, all_names);
             }
             None if first.is_some_and(|(word, _)| word.expands) => {
-                self.add_event(Action::LoadAny, Piece::empty(offset));
+                self.add_event(Action::LoadAny);
             }
             None => {}
         }
@@ -104,7 +106,6 @@ impl Outline {
         &mut self,
         action: Action,
         names: impl Iterator<Item = (&'w Word, &'w [u8])>,
-        offset: usize,
     ) {
         let mut names = names.peekable();
         if names.peek().is_none() {
@@ -114,12 +115,12 @@ impl Outline {
         let start = self.append(if loads { b"module load" } else { b"module unload" }).start;
         for (word, name) in names {
             if loads && word.expands {
-                self.add_event(Action::LoadAny, Piece::empty(offset));
+                self.add_event(Action::LoadAny);
             }
             self.append(b" ");
-            let range = self.append(name);
-            self.add_event(action, Piece { range, offset });
+            let module = self.append(name);
+            self.add_named_event(action, module);
         }
-        self.add_plain_form(start, offset);
+        self.add_plain_form(start);
     }
 }

@@ -8,20 +8,8 @@ use super::lexer::{self, Stop};
 use super::modules::{Action, Event};
 use super::words::{Words, file_name};
 
-/// A command or a module's name.
-#[derive(Debug, Clone)]
-pub struct Piece {
-    /// Its text in the outline.
-    pub range: Range<usize>,
-    /// Where its command starts in the script.
-    pub offset: usize,
-}
-
-impl Piece {
-    pub fn empty(offset: usize) -> Self {
-        Self { range: 0..0, offset }
-    }
-}
+/// Where a command or a module's name lies in the outline's text.
+pub type Piece = Range<usize>;
 
 #[derive(Debug, Clone, Default)]
 pub struct Outline {
@@ -36,6 +24,8 @@ pub struct Outline {
     bytes: Vec<u8>,
     /// Whether the command being added is conditional.
     conditional: bool,
+    /// Where it starts in the script.
+    offset: usize,
     /// Whether a program ran since the last event, and between the last two.
     worked: [bool; 2],
 }
@@ -71,7 +61,7 @@ impl Outline {
     }
 
     pub fn text(&self, piece: &Piece) -> &str {
-        self.text.get(piece.range.clone()).unwrap_or_default()
+        self.text.get(piece.clone()).unwrap_or_default()
     }
 
     /// Records a simple command, and tells whether it was one about modules.
@@ -79,19 +69,19 @@ impl Outline {
         let Some(offset) = words.list.first().map(|word| word.offset) else { return false };
         let command = without_prefixes(words);
         let Some(program) = command.first().map(file_name) else { return false };
-        self.conditional = conditional;
-        self.add_command(command, offset);
+        (self.conditional, self.offset) = (conditional, offset);
+        self.add_command(command, program);
         let argument = command.skip(1).first().unwrap_or_default();
         match program {
             b"module" | b"ml" => {
-                self.add_module_command(command, offset, program == b"ml");
+                self.add_module_command(command, program == b"ml");
                 return true;
             }
             b"source" | b"." if is_python_environment(argument) => {}
             b"eval" if argument == b"$(conda)" => {}
             b"source" | b"." | b"eval" => {
                 self.hides_commands = true;
-                self.add_event(Action::LoadAny, Piece::empty(offset));
+                self.add_event(Action::LoadAny);
             }
             b"echo" | b"printf" | b"date" | b"cd" | b"set" | b"export" | b"exit" => {}
             b"srun" => {
@@ -99,7 +89,9 @@ impl Outline {
                 for list in command.skip(1).list.split(|word| command.text(word) == b":") {
                     let (launched, doubtful) = launched_by_srun(Words { list, ..command });
                     self.hides_commands |= doubtful;
-                    self.add_command(launched, offset);
+                    if let Some(program) = launched.first().map(file_name) {
+                        self.add_command(launched, program);
+                    }
                 }
             }
             _ => self.worked[0] = true,
@@ -107,36 +99,40 @@ impl Outline {
         false
     }
 
-    fn add_command(&mut self, command: Words<'_>, offset: usize) {
-        let Some((word, path)) = command.iter().next() else { return };
-        let program = file_name(path);
+    fn add_command(&mut self, command: Words<'_>, program: &[u8]) {
+        let expands = command.list.first().is_some_and(|word| word.expands);
         let runs_string = |(_, text): (_, &[u8])| matches!(text, [b'-', b'c'] | [b'-', _, b'c']);
-        self.hides_commands |= (word.expands && program.contains(&b'$'))
+        self.hides_commands |= (expands && program.contains(&b'$'))
             || (is_shell(program) && command.iter().any(runs_string));
-        let range = self.append(command.joined());
-        self.commands.push(Piece { range, offset });
+        let piece = self.append(command.joined_from(program));
+        self.commands.push(piece);
         // Stray bytes of two pieces must not join into one character.
         self.append(b"\n");
     }
 
-    pub(super) fn append(&mut self, text: &[u8]) -> Range<usize> {
+    pub(super) fn append(&mut self, text: &[u8]) -> Piece {
         let start = self.bytes.len();
         self.bytes.extend_from_slice(text);
         start..self.bytes.len()
     }
 
     /// Records the text from `start` on as another spelling of the last command, if it is one.
-    pub(super) fn add_plain_form(&mut self, start: usize, offset: usize) {
+    pub(super) fn add_plain_form(&mut self, start: usize) {
         let range = start..self.bytes.len();
-        let written = self.commands.last().and_then(|last| self.bytes.get(last.range.clone()));
+        let written = self.commands.last().and_then(|last| self.bytes.get(last.clone()));
         if written != self.bytes.get(range.clone()) {
-            self.commands.push(Piece { range, offset });
+            self.commands.push(range);
         }
         self.append(b"\n");
     }
 
-    pub(super) fn add_event(&mut self, action: Action, module: Piece) {
-        self.events.push(Event { action, module, conditional: self.conditional });
+    pub(super) fn add_event(&mut self, action: Action) {
+        self.add_named_event(action, Piece::default());
+    }
+
+    pub(super) fn add_named_event(&mut self, action: Action, module: Piece) {
+        let Self { conditional, offset, .. } = *self;
+        self.events.push(Event { action, module, conditional, offset });
         self.worked = [false, self.worked[0]];
     }
 }

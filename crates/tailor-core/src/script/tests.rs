@@ -96,8 +96,8 @@ fn modules_are_found_in_every_spelling() {
 #[test]
 fn a_search_names_the_line_where_the_command_starts() {
     let script = b"#!/bin/bash\ncat <<E\n\xff\nE\necho '\n\xfe'\nX=1 \\\n mpirun \xe9\nml a \\\n b";
-    assert_eq!(runs_mpirun(script), Search::Found { line: 7 });
-    assert_eq!(Script::read(script).loads(|name| name == "b"), Search::Found { line: 9 });
+    assert_eq!(runs_mpirun(script), Search::Found);
+    assert_eq!(Script::read(script).loads(|name| name == "b"), Search::Found);
 }
 
 #[test]
@@ -197,11 +197,11 @@ fn the_arch_module_fails() {
 fn past_a_limit_facts_are_unknown_and_what_came_before_stays_found() {
     for filler in ["a\n", "$(", "(", "\"$(", "`", "'", "${", "# comment\n", "a ", "<<a ", "\\"] {
         let script = format!("mpirun a\nml python\n{}", filler.repeat((4 << 20) / filler.len()));
-        assert_eq!(runs_mpirun(&script), Search::Found { line: 1 }, "{filler}");
+        assert_eq!(runs_mpirun(&script), Search::Found, "{filler}");
         assert_eq!(on_a100(&script, None), Arch::Unknown, "{filler}");
     }
     let nested = |depth| format!("{}mpirun{}", "( ".repeat(depth), " )".repeat(depth));
-    assert_eq!(runs_mpirun(nested(MAX_NESTING)), Search::Found { line: 1 });
+    assert_eq!(runs_mpirun(nested(MAX_NESTING)), Search::Found);
     assert_eq!(runs_mpirun(nested(MAX_NESTING + 1)), Search::Unknown);
     assert_eq!(runs_mpirun("a;".repeat(MAX_TOKENS) + "mpirun"), Search::Unknown);
 }
@@ -221,7 +221,7 @@ proptest! {
     ) {
         let script = format!("mpirun\n\n\n{tail}").into_bytes();
         let script = &script[..script.len() - cut];
-        prop_assert_eq!(runs_mpirun(script), Search::Found { line: 1 });
+        prop_assert_eq!(runs_mpirun(script), Search::Found);
         on_a100(script, None);
     }
 }

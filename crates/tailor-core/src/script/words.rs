@@ -40,11 +40,10 @@ impl<'a> Words<'a> {
         Self { list: self.list.get(count..).unwrap_or_default(), ..self }
     }
 
-    /// The whole command, without the directory of its program.
-    pub fn joined(self) -> &'a [u8] {
+    /// The whole command from `program`, which is the end of its first word.
+    pub fn joined_from(self, program: &[u8]) -> &'a [u8] {
         let (Some(first), Some(last)) = (self.list.first(), self.list.last()) else { return b"" };
-        let start = first.end - file_name(self.text(first)).len();
-        self.buffer.get(start..last.end).unwrap_or_default()
+        self.buffer.get(first.end - program.len()..last.end).unwrap_or_default()
     }
 }
 

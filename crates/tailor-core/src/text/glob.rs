@@ -26,31 +26,32 @@ enum Segment {
 
 /// A segment that may stand anywhere. Preparing a search costs more than searching a command.
 #[derive(Debug, Clone)]
-enum Sought {
-    Literal(Box<Finder<'static>>),
-    Other(Segment),
+struct Sought {
+    /// Finds what comes before its first `?`.
+    lead: Finder<'static>,
+    rest: Segment,
 }
 
 impl Glob {
     /// Any text is a pattern.
     pub fn new(source: &str) -> Self {
-        let (mut segments, mut current) = (Vec::new(), Vec::new());
+        let (mut masks, mut current) = (Vec::new(), Vec::new());
         let mut chars = source.chars();
         while let Some(c) = chars.next() {
             match c {
-                '*' => segments.push(Segment::new(std::mem::take(&mut current))),
+                '*' => masks.push(std::mem::take(&mut current)),
                 '?' => current.push(None),
                 '\\' => current.push(chars.next().or(Some(c))),
                 _ => current.push(Some(c)),
             }
         }
-        let (mut before_stars, last) = (segments.into_iter(), Segment::new(current));
+        let (mut before_stars, last) = (masks.iter(), Segment::new(&current));
         let (head, tail) = match before_stars.next() {
-            Some(head) => (head, Some(last)),
+            Some(head) => (Segment::new(head), Some(last)),
             None => (last, None),
         };
         let initial = source.bytes().next().filter(|byte| !br"*?\".contains(byte));
-        let middle = before_stars.map(Sought::new).collect();
+        let middle = before_stars.map(|mask| Sought::new(mask)).collect();
         Self { source: source.to_owned(), initial, head, middle, tail }
     }
 
@@ -80,14 +81,15 @@ impl Glob {
 }
 
 impl Segment {
-    fn new(mask: Vec<Option<char>>) -> Self {
+    fn new(mask: &[Option<char>]) -> Self {
         match mask.iter().copied().collect::<Option<String>>() {
             Some(literal) if literal.is_empty() => Self::Empty,
             Some(literal) => Self::Literal(literal),
-            None => Self::Masked(mask),
+            None => Self::Masked(mask.to_vec()),
         }
     }
 
+    #[inline(always)]
     fn strip_prefix<'t>(&self, text: &'t str) -> Option<&'t str> {
         match self {
             Self::Empty => Some(text),
@@ -113,21 +115,21 @@ impl Segment {
 }
 
 impl Sought {
-    fn new(segment: Segment) -> Self {
-        match segment {
-            Segment::Literal(text) => Self::Literal(Box::new(Finder::new(&text).into_owned())),
-            other => Self::Other(other),
-        }
+    fn new(mask: &[Option<char>]) -> Self {
+        let lead: String = mask.iter().map_while(|&c| c).collect();
+        let rest = Segment::new(&mask[lead.chars().count()..]);
+        Self { lead: Finder::new(&lead).into_owned(), rest }
     }
 
     /// What follows the first occurrence in `text`.
     fn skip_past<'t>(&self, text: &'t str) -> Option<&'t str> {
-        match self {
-            Self::Literal(finder) => {
-                text.get(finder.find(text.as_bytes())? + finder.needle().len()..)
-            }
-            Self::Other(segment) => {
-                (0..=text.len()).find_map(|at| segment.strip_prefix(text.get(at..)?))
+        let mut from = 0;
+        loop {
+            let at = from + self.lead.find(text.as_bytes().get(from..)?)?;
+            let after_lead = text.get(at + self.lead.needle().len()..);
+            match after_lead.and_then(|text| self.rest.strip_prefix(text)) {
+                None => from = at + 1,
+                found => return found,
             }
         }
     }
@@ -168,6 +170,9 @@ mod tests {
             (r"a\*", "ab", false),
             ("*", "", true),
             ("a**", "a", true),
+            ("*aa?c*", "aaabc", true),
+            ("*aa?c*", "aaab", false),
+            ("*?c*", "éc", true),
             ("*ab*ab*", "xaby", false),
             (r"\*a", "*a", true),
         ] {

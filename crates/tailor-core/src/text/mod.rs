@@ -16,6 +16,14 @@ pub enum Language {
 }
 
 impl Language {
+    /// The language of the locale that the variables read by `variable` choose.
+    pub fn of_locale<T: AsRef<str>>(variable: impl Fn(&str) -> Option<T>) -> Self {
+        let mut locales = ["LC_ALL", "LC_MESSAGES", "LANG"].into_iter().filter_map(variable);
+        let locale = locales.find(|locale| !locale.as_ref().is_empty());
+        let is_french = |name: T| name.as_ref().split(['_', '.', '@', '-']).next() == Some("fr");
+        if locale.is_some_and(is_french) { Self::French } else { Self::English }
+    }
+
     /// Whichever of the two is in this language.
     pub fn pick<T>(self, english: T, french: T) -> T {
         match self {
@@ -69,7 +77,7 @@ pub fn printable(text: &str) -> String {
 }
 
 /// Whether it is all printable ASCII, as nearly all text is. With no early exit, this vectorizes.
-pub(crate) fn is_plain(text: &str) -> bool {
+pub fn is_plain(text: &str) -> bool {
     text.bytes().fold(true, |so_far, byte| so_far & matches!(byte, b' '..=b'~'))
 }
 
@@ -100,6 +108,23 @@ mod tests {
     fn printable_text_is_one_short_line() {
         assert_eq!(printable("a\nb\x1b[2J\u{202e}c\u{85}"), "a b[2Jc");
         assert_eq!(printable(&"é".repeat(500)), "é".repeat(MAX_SHOWN_CHARS) + "…");
+    }
+
+    #[test]
+    fn the_first_locale_that_is_set_decides() {
+        for (all, lang, expected) in [
+            ("", "fr_CA.UTF-8", Language::French),
+            ("", "fr-FR", Language::French),
+            ("C", "fr_FR", Language::English),
+            ("", "frr_DE", Language::English),
+        ] {
+            let variable = |name: &str| match name {
+                "LC_ALL" => Some(all),
+                "LANG" => Some(lang),
+                _ => None,
+            };
+            assert_eq!(Language::of_locale(variable), expected, "{all} and {lang}");
+        }
     }
 
     #[test]

@@ -87,7 +87,10 @@ impl Template {
 
     /// The completed text, unless `value` has no answer for a placeholder.
     pub fn fill(&self, mut value: impl FnMut(Placeholder) -> Option<String>) -> Option<String> {
-        self.0.iter().try_fold(String::new(), |text, piece| match piece {
+        if let Some(text) = self.as_literal() {
+            return Some(text.to_owned());
+        }
+        self.0.iter().try_fold(String::with_capacity(256), |text, piece| match piece {
             Piece::Literal(literal) => Some(text + literal),
             Piece::Placeholder(placeholder) => Some(text + &value(*placeholder)?),
         })

@@ -1,5 +1,7 @@
 //! From Slurm's strings to typed options, in the spellings of every release.
 
+use std::sync::Arc;
+
 use super::JobFields;
 use crate::request::{
     Constraint, Gres, MemoryRequest, NodeRange, Options, Per, Shape, Threads, array_size,
@@ -61,7 +63,9 @@ pub(crate) fn read(fields: &JobFields) -> (Options, Vec<Unreadable>) {
     }
     let mut reader = Reader::default();
     let mut constraint = |option, text: &Option<String>| {
-        reader.field((Subject::Constraint, option), text.as_deref(), Constraint::parse)
+        reader
+            .field((Subject::Constraint, option), text.as_deref(), Constraint::parse)
+            .map(Arc::new)
     };
     let mut options = Options {
         constraint: constraint("constraint", &fields.features),
@@ -92,7 +96,7 @@ pub(crate) fn read(fields: &JobFields) -> (Options, Vec<Unreadable>) {
         ..Options::default()
     };
 
-    for (name, text) in fields.names() {
+    for (name, text) in fields.names().filter(|(_, text)| text.is_some()) {
         let checked = |text| check_name(name, text).map(|()| text.to_owned());
         options.set_name(name, reader.field((Subject::Name(name), name.key()), text, checked));
     }
@@ -131,7 +135,8 @@ pub(crate) fn read(fields: &JobFields) -> (Options, Vec<Unreadable>) {
     drop_derived_counts(&mut options);
     let implied = Shape::stated(&options);
     options.cpus_per_node = count(fields.pn_min_cpus).filter(|&cpus| cpus > implied.cpus_per_node);
-    options.cpus = count(fields.min_cpus).filter(|&cpus| cpus > Shape::stated(&options).cpus);
+    let implied = if options.cpus_per_node.is_some() { Shape::stated(&options) } else { implied };
+    options.cpus = count(fields.min_cpus).filter(|&cpus| cpus > implied.cpus);
     (options, reader.unreadable)
 }
 

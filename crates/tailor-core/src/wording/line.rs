@@ -37,11 +37,8 @@ impl<'a> Line<'a> {
         let Self { language, id, url } = self;
         let link =
             url.map(|url| say!(language, " (see {url})", " (voir {url})")).unwrap_or_default();
-        let line = say!(
-            language,
-            "tailor: {head}: {reason}{link} [{id}]",
-            "tailor: {head} : {reason}{link} [{id}]"
-        );
+        let colon = language.pick(": ", " : ");
+        let line = ["tailor: ", head, colon, reason, &link, " [", id, "]"].concat();
         Message { rule: id.to_owned(), level, text: defuse(line) }
     }
 }

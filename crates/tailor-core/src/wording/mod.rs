@@ -1,4 +1,4 @@
-//! Everything that users read, in English and French.
+//! The rules' messages, in English and French.
 
 mod bounds;
 pub mod describe;

@@ -76,9 +76,9 @@ fn arch_module(job: &Job<'_>) -> String {
     let (language, module) = (job.context.language, recommended_module(job));
     let is_wrapped =
         job.context.request.origin.script().is_some_and(|script| script.starts_with(WRAP_HEADER));
-    match job.arch() {
-        Arch::Foreign { module: other, line } => {
-            let other = printable(&other);
+    match *job.arch() {
+        Arch::Foreign { module: ref other, line } => {
+            let other = printable(other);
             let place = if is_wrapped {
                 String::new()
             } else {
