@@ -26,7 +26,6 @@ fn check(law: Law) {
 
 macro_rules! tests {
     ($($law:ident,)+) => {
-        const _: () = assert!([$(stringify!($law)),+].len() == laws::ALL.len());
         $(
             #[test]
             fn $law() {
@@ -36,12 +35,4 @@ macro_rules! tests {
     };
 }
 
-tests! {
-    equivalent_spellings_get_the_same_verdict,
-    a_rejected_request_is_untouched,
-    warn_and_audit_change_nothing,
-    stated_values_survive_default,
-    a_forced_value_is_forced_once,
-    shipped_policies_correct_once,
-    shares_never_exceed_the_node,
-}
+laws::with_every_law!(tests);

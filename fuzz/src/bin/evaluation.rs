@@ -5,5 +5,5 @@ use tailor_fuzz::laws::{ALL, Dice};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut dice = Dice::new(bytes);
-    dice.pick(&ALL)(&mut dice);
+    dice.pick(ALL)(&mut dice);
 });

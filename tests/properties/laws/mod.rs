@@ -16,16 +16,30 @@ pub use trial::Trial;
 /// Panics if the case that the dice spell breaks the law. Says whether the case put it to the test.
 pub type Law = fn(&mut Dice<'_>) -> bool;
 
-/// Every law.
-pub const ALL: [Law; 7] = [
-    equivalent_spellings_get_the_same_verdict,
-    a_rejected_request_is_untouched,
-    warn_and_audit_change_nothing,
-    stated_values_survive_default,
-    a_forced_value_is_forced_once,
-    shipped_policies_correct_once,
-    shares_never_exceed_the_node,
-];
+/// Hands the name of every law to the macro `$then`. A law left out of this list is dead code.
+macro_rules! with_every_law {
+    ($then:ident) => {
+        $then! {
+            equivalent_spellings_get_the_same_verdict,
+            a_rejected_request_is_untouched,
+            warn_and_audit_change_nothing,
+            stated_values_survive_default,
+            a_forced_value_is_forced_once,
+            shipped_policies_correct_once,
+            shares_never_exceed_the_node,
+        }
+    };
+}
+pub(crate) use with_every_law;
+
+macro_rules! table {
+    ($($law:ident,)+) => {
+        /// Every law.
+        #[cfg_attr(test, allow(dead_code, reason = "only the fuzzer draws a law"))]
+        pub const ALL: &[Law] = &[$($law),+];
+    };
+}
+self::with_every_law!(table);
 
 pub use shares::shares_never_exceed_the_node;
 
