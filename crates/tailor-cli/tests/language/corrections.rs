@@ -1,6 +1,6 @@
 //! `default`, `set`, `add` and `clamp`: made, skipped or refused.
 
-use crate::{expect, policy};
+use crate::{decide, expect, policy};
 
 #[test]
 fn exclusive_never_multiplies_tasks() {
@@ -136,6 +136,25 @@ fn clamp_uses_the_users_own_spelling() {
     ] {
         expect(&policy(&[&format!("limit = {{ {limit} }}\nclamp = true")]), &[(command, expected)]);
     }
+}
+
+#[test]
+fn a_range_of_nodes_keeps_the_end_that_is_within_bounds() {
+    let clamp = |ends| policy(&[&format!("limit = {{ nodes = {{ {ends} }} }}\nclamp = true")]);
+    expect(
+        &clamp("min = 3"),
+        &[
+            ("-N2-4 -n8", "nodes=3-4"),
+            ("-N2-3 -n8", "nodes=3"),
+            ("-N1-2 -n8", "nodes=3"),
+            ("-N2 -n8", "nodes=3"),
+            ("-N3-4 -n8", ""),
+        ],
+    );
+    expect(&clamp("max = 3"), &[("-N4-8 -n8", "nodes=3"), ("-N2-4 -n8", "")]);
+
+    let refusal = &decide(&policy(&["limit = { nodes = { min = 3 } }"]), "-N2-4").messages[0].text;
+    assert!(refusal.contains("--nodes=3-4"), "{refusal}");
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use super::assign::write;
 use super::job::Job;
 use crate::policy::{Bounds, Extreme, Quantity};
-use crate::request::{Options, Per};
+use crate::request::{NodeRange, Options, Per};
 use crate::units::Ratio;
 use crate::vocabulary::{Amount, Name, Subject};
 
@@ -68,6 +68,11 @@ impl Job<'_> {
             let (spelling, value) = self.in_own_spelling(amount, target, side)?;
             let value = Some(side.round_inwards(value)).filter(|&value| value > 0)?;
             write(&mut options, spelling, value).ok()?;
+            // A range's upper end breaks no minimum, but would let a job back over a maximum.
+            if (spelling, side) == (Amount::Nodes, Extreme::Smallest) {
+                let most = self.options.nodes.and_then(|range| range.max).max(Some(value));
+                options.nodes = Some(NodeRange { min: value, max: most });
+            }
         }
         Some(options)
     }
