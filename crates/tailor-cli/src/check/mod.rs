@@ -151,9 +151,12 @@ impl Job<'_> {
         if let (true, Ok(submission)) = (self.args.verbose, &submission) {
             self.write_traces(submission, lines);
         }
+        // The clients print a refusal as an error, with any notice on an earlier component.
+        let is_hidden = submission.as_ref().is_ok_and(|submission| submission.is_quiet)
+            && decision.verdict != Verdict::Rejected;
         if self.args.json {
             out.json(&decision);
-        } else {
+        } else if !is_hidden {
             write_messages(&decision, lines);
         }
         if self.args.fix {

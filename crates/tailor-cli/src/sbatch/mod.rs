@@ -97,6 +97,8 @@ pub struct Submission {
     pub components: Vec<Component>,
     /// The batch script, which `--wrap` writes itself. Only the first component carries it.
     pub script: Option<Vec<u8>>,
+    /// Whether `--quiet` hides what the controller says of a job that it accepts.
+    pub is_quiet: bool,
 }
 
 /// What one call of the plugin sees.
@@ -233,7 +235,7 @@ impl<'a> Invocation<'a> {
             let group = (more || index > 0).then_some(index);
             environment::describe_request(settings, &mut components, group);
             if !more || index == MAX_COMPONENTS {
-                return Ok(Submission { components, script });
+                return Ok(Submission { components, script, is_quiet: settings.has("quiet") });
             }
         }
     }
@@ -258,7 +260,13 @@ impl<'a> Invocation<'a> {
             components.push(Component { fields, env: Environment::new() });
             match separator {
                 Some(at) if components.len() <= MAX_COMPONENTS => args = &rest[at + 1..],
-                _ => return Ok(Submission { components, script: None }),
+                _ => {
+                    return Ok(Submission {
+                        components,
+                        script: None,
+                        is_quiet: settings.has("quiet"),
+                    });
+                }
             }
         }
     }

@@ -174,3 +174,26 @@ fn fix_prints_the_script_unchanged_when_no_directive_would_do() {
         assert_eq!(run.exits(code).stdout, script(header));
     }
 }
+
+#[test]
+fn quiet_hides_notices_but_no_refusal_and_no_json() {
+    let sandbox = with_script("#SBATCH -C mps");
+    let notice = sandbox.run("check job.sh").exits(0).stdout;
+    assert!(notice.starts_with("tailor: added --exclusive"), "{notice}");
+    for command in [
+        "check job.sh -- -Q",
+        "check --as srun -- --quiet -C mps",
+        "check --as salloc -- -Q -C mps : -C mps",
+    ] {
+        let run = sandbox.run(command).exits(0);
+        assert_eq!((run.stdout.as_str(), run.stderr.as_str()), ("", ""), "{command}");
+    }
+    let json = |options| sandbox.run(&format!("check --json job.sh {options}")).exits(0).stdout;
+    assert_eq!(json("-- -Q"), json(""));
+
+    let refused = sandbox.run("check --user bob job.sh -- -Q -q closed").exits(1);
+    assert_eq!(refused.stdout, "tailor: refused: not for bob [closed]\n");
+    // sbatch sets its verbosity before it reads the script.
+    let directive = with_script("#SBATCH -C mps\n#SBATCH -Q");
+    assert_eq!(directive.run("check job.sh").exits(0).stdout, notice);
+}
