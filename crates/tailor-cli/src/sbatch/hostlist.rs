@@ -1,4 +1,7 @@
-//! Lists of hosts such as `gpu[01-04],big`.
+//! Lists of hosts such as `gpu[01-04],big`, as the clients read them.
+//!
+//! The core's reader is stricter, since it runs under the controller's locks. A list that it
+//! refuses must still get past this one, to be judged by the policy as it would be on a cluster.
 
 use std::fmt::Write;
 

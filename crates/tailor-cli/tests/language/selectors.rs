@@ -165,3 +165,13 @@ fn doubt_exempts_from_a_refusal_never_and_from_advice_always() {
     crate::expect(&policy(&rules[..1]), &[("", "refused:a"), ("-A vip", "")]);
     crate::expect(&policy(&rules[1..]), &[("", ""), ("-A other", "hint:a")]);
 }
+
+#[test]
+fn a_host_list_too_long_for_the_plugin_still_gets_past_the_client() {
+    let command = "-w n[1-70000]";
+    crate::expect(&policy(&["when = { qos = 'a' }\nreject = 'x'"]), &[(command, "")]);
+    crate::expect(
+        &policy(&["when = { nodelist = 'n1' }\nreject = 'x'"]),
+        &[(command, "refused:invalid-request")],
+    );
+}
