@@ -71,3 +71,23 @@ fn the_reference_has_every_word() {
     missing("Options", &mut Assignment::keys());
     missing("Messages", &mut Rule::RESERVED_IDS.into_iter());
 }
+
+#[test]
+fn no_recipe_and_no_shipped_policy_gets_a_warning() {
+    let cookbook = fs::read_to_string(repository().join("docs/cookbook.md")).unwrap();
+    let mut examples =
+        cookbook.split("```toml\n").skip(1).map(|rest| rest.split("```").next().unwrap());
+    let pools = examples.next().unwrap();
+    let recipes = examples.map(|rules| format!("version = 1\n{rules}\n{pools}"));
+    let shipped = (fs::read_dir(repository().join("config")).unwrap())
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.extension() == Some("toml".as_ref()))
+        .filter(|path| !path.to_string_lossy().ends_with(".test.toml"))
+        .map(|path| fs::read_to_string(path).unwrap());
+    let sources = Vec::from_iter(recipes.chain(shipped));
+    assert!(sources.len() > 28, "only {} policies were found", sources.len());
+    for source in sources {
+        let warnings = Policy::parse(source.as_bytes()).unwrap().warnings();
+        assert!(warnings.is_empty(), "{source}\n{warnings:?}");
+    }
+}

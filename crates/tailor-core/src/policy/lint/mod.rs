@@ -1,12 +1,14 @@
-//! Warnings: rules that can never apply, and rules in an order that defeats one.
+//! Warnings: a policy that loads, but cannot do what it seems to.
 
-use super::{
-    Assignment, Bounds, Condition, Pattern, Policy, Pool, Quantity, Rule, Selector, Subjects, Verb,
-};
+mod comparisons;
+mod order;
+mod shares;
+
+use super::{Assignment, Condition, Pattern, Policy, Pool, Quantity, Rule, Selector, Verb};
 use crate::diagnostic::{Diagnostic, Problem};
 use crate::request::MigProfile;
 use crate::text::closest;
-use crate::vocabulary::{Amount, Flag, Mode, Name, Resource, Subject};
+use crate::vocabulary::{Amount, Flag, Mode, Name};
 
 pub(super) fn warnings(policy: &Policy) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();
@@ -21,6 +23,11 @@ pub(super) fn warnings(policy: &Policy) -> Vec<Diagnostic> {
             pool_problems(pool).map(|problem| problem.at(pool.span.clone(), &policy.source)),
         );
     }
+    if let Some(exempt) = &policy.exempt {
+        let mut problems = comparisons::in_selector("`exempt`", exempt);
+        problems.extend(shares::in_exempt(exempt, &policy.pools));
+        warnings.extend(problems.into_iter().map(|problem| problem.at(0..0, "")));
+    }
     let active: Vec<_> = policy.rules.iter().filter(|rule| rule.mode != Mode::Off).collect();
     for (index, rule) in active.iter().enumerate() {
         let earlier = active[..index]
@@ -28,8 +35,11 @@ pub(super) fn warnings(policy: &Policy) -> Vec<Diagnostic> {
             .filter(|earlier| earlier.mode == rule.mode || earlier.is_enforcing());
         let defeats = earlier
             .filter(|earlier| earlier.mode != Mode::Warn)
-            .find_map(|earlier| bad_order(earlier, rule));
-        let problems = never_applies(rule, &policy.pools).into_iter().chain(defeats);
+            .find_map(|earlier| order::bad_order(earlier, rule));
+        // A misspelt pool would also be reported as one without figures.
+        let faults = never_applies(rule, &policy.pools)
+            .map_or_else(|| shares::in_rule(rule, &active[..index], &policy.pools), |p| vec![p]);
+        let problems = faults.into_iter().chain(comparisons::in_rule(rule)).chain(defeats);
         warnings.extend(problems.map(|problem| problem.at(rule.span.clone(), &policy.source)));
     }
     warnings
@@ -85,13 +95,6 @@ fn never_applies(rule: &Rule, pools: &[Pool]) -> Option<Problem> {
             never("a correction never changes how many tasks run")
                 .suggest("use `require` or `hint`"),
         );
-    }
-    for resource in shares_used(rule) {
-        if !pools.iter().any(|pool| pool.total(resource).is_some() || !pool.shares.is_empty()) {
-            let key = if resource == Resource::Memory { "mem" } else { "cores" };
-            let why = "no pool has the figures for a share";
-            return Some(never(why).suggest(format!("add a [[pool]] with `{key}` and `cards`")));
-        }
     }
     rule.selectors().flat_map(Selector::conditions).find_map(|condition| match condition {
         Condition::Flag(Flag::ArchModule, _)
@@ -172,117 +175,10 @@ fn multiplies_tasks(assignment: &Assignment, rule: &Rule) -> bool {
     }
 }
 
-fn shares_used(rule: &Rule) -> Vec<Resource> {
-    let mut uses: Vec<(Amount, Option<Quantity>)> = match &rule.verb {
-        Verb::Default(all) | Verb::Set(all) => all
-            .iter()
-            .filter_map(|a| if let Assignment::Amount(x, to) = a { Some((*x, *to)) } else { None })
-            .collect(),
-        Verb::Limit { bounds, .. } => {
-            bounds.iter().flat_map(|b| [(b.amount, b.min), (b.amount, b.max)]).collect()
-        }
-        _ => Vec::new(),
-    };
-    uses.extend(rule.selectors().flat_map(Selector::conditions).filter_map(|condition| {
-        match condition {
-            Condition::Compare(amount, _, quantity) => Some((*amount, Some(*quantity))),
-            _ => None,
-        }
-    }));
-    uses.iter()
-        .filter(|(_, to)| to.is_some_and(Quantity::is_share))
-        .filter_map(|(a, _)| a.resource())
-        .collect()
-}
-
 /// Whether `wide` visibly holds for every job for which `narrow` does.
 fn covers(wide: Option<&Selector>, narrow: Option<&Selector>) -> bool {
     let Some(wide) = wide else { return true };
     let is_covered =
         |table: &Vec<_>| wide.tables.iter().any(|w| w.iter().all(|test| table.contains(test)));
     narrow.is_some_and(|narrow| narrow.tables.iter().all(is_covered))
-}
-
-/// What an assignment writes, without what its value reads.
-fn written(assignment: &Assignment) -> Option<Subject> {
-    match assignment {
-        Assignment::Name(Name::GpuType | Name::Gres, _) | Assignment::Env(..) => None,
-        Assignment::Name(name, _) => name.subjects().first().copied(),
-        Assignment::Amount(amount, _) => Some(amount.subject()),
-        Assignment::Flag(..) | Assignment::Nice(_) => assignment.subjects().first().copied(),
-    }
-}
-
-fn breaks(assignment: &Assignment, bounds: &Bounds) -> bool {
-    let Assignment::Amount(amount, Some(Quantity::Absolute(value))) = assignment else {
-        return false;
-    };
-    *amount == bounds.amount
-        && (matches!(bounds.min, Some(Quantity::Absolute(min)) if *value < min)
-            || matches!(bounds.max, Some(Quantity::Absolute(max)) if *value > max))
-}
-
-fn bad_order(earlier: &Rule, later: &Rule) -> Option<Problem> {
-    let (first, second) = (&earlier.id, &later.id);
-    let swap = |problem: String| {
-        Some(Problem::new(problem).suggest(format!("move `{second}` above `{first}`")))
-    };
-    let always_first =
-        earlier.unless.is_none() && covers(earlier.when.as_ref(), later.when.as_ref());
-    let always_second =
-        later.unless.is_none() && covers(later.when.as_ref(), earlier.when.as_ref());
-    let writes = |all: &[Assignment], subject| all.iter().any(|a| written(a) == Some(subject));
-    let all_written =
-        |these: &[Assignment], by| these.iter().all(|a| written(a).is_some_and(|s| writes(by, s)));
-    let is_memory_per_gpu =
-        |a: &Assignment| matches!(a, Assignment::Amount(Amount::MemPerGpu, Some(_)));
-    // A share may be unknown, and then a later default is a sound fallback.
-    let is_certain = |a: &Assignment| {
-        !matches!(
-            a,
-            Assignment::Amount(_, None | Some(Quantity::Share { .. })) | Assignment::Name(_, None)
-        )
-    };
-    match (&earlier.verb, &later.verb) {
-        (Verb::Default(a) | Verb::Set(a), Verb::Default(b))
-            if always_first && a.iter().all(is_certain) && all_written(b, a) =>
-        {
-            swap(format!("rule `{second}` has nothing left to fill after `{first}`"))
-        }
-        (Verb::Default(a) | Verb::Set(a), Verb::Set(b)) if always_second && all_written(a, b) => {
-            swap(format!("rule `{second}` overwrites all that `{first}` writes"))
-        }
-        (Verb::Default(a) | Verb::Set(a), Verb::Set(b) | Verb::Default(b))
-            if a.iter().any(is_memory_per_gpu)
-                && b.contains(&Assignment::Flag(Flag::Exclusive, true))
-                && (always_first || always_second) =>
-        {
-            swap(format!(
-                "rule `{second}` gives the job every GPU, which multiplies the memory from `{first}`"
-            ))
-        }
-        (Verb::Limit { bounds, .. }, Verb::Default(b))
-            if (always_first || always_second)
-                && bounds.iter().any(|limit| writes(b, limit.amount.subject())) =>
-        {
-            swap(format!("what rule `{second}` fills in escapes the limit of `{first}`"))
-        }
-        (Verb::Default(a) | Verb::Set(a), Verb::Limit { bounds, clamp: false })
-            if always_second
-                && later.mode != Mode::Warn
-                && a.iter().any(|a| bounds.iter().any(|b| breaks(a, b))) =>
-        {
-            Some(
-                Problem::new(format!("rule `{second}` refuses what `{first}` writes"))
-                    .suggest("make the two figures agree"),
-            )
-        }
-        (Verb::Require(required), Verb::Default(b)) if always_first => {
-            let key = b.iter().find(|assignment| always_given(assignment, Some(required)))?.key();
-            swap(format!(
-                "rule `{first}` refuses a job without `{key}` before `{second}` can fill it in"
-            ))
-        }
-        _ => None,
-    }
 }
