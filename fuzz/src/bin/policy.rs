@@ -26,7 +26,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
                 trial.judge_in_every_way(&policy);
             }
             for selector in policy.rules.iter().flat_map(|rule| rule.selectors()) {
-                assert!(!describe::selector(selector, Language::French).is_empty());
+                let words = |condition| describe::condition(condition, Language::French);
+                assert!(selector.conditions().map(words).all(|words| !words.is_empty()));
             }
             policy.warnings()
         }

@@ -11,7 +11,7 @@ pub fn sections(policy: &Policy, language: Language) -> Vec<String> {
     if !policy.pools.is_empty() {
         let headings = language.pick(
             [
-                "Nodes",
+                "Node type",
                 "Partitions",
                 "Features",
                 "Cores",
@@ -22,7 +22,7 @@ pub fn sections(policy: &Policy, language: Language) -> Vec<String> {
                 "Module",
             ],
             [
-                "Nœuds",
+                "Type de nœud",
                 "Partitions",
                 "Contraintes",
                 "Cœurs",
@@ -40,8 +40,8 @@ pub fn sections(policy: &Policy, language: Language) -> Vec<String> {
     let shares: Vec<_> = policy.pools.iter().flat_map(|pool| share_rows(pool, language)).collect();
     if !shares.is_empty() {
         let headings = language.pick(
-            ["Nodes", "GPU type", "Also written", "RAM", "Cores"],
-            ["Nœuds", "Type de GPU", "Autres noms", "RAM", "Cœurs"],
+            ["Node type", "GPU type", "Other names", "RAM", "Cores"],
+            ["Type de nœud", "Type de GPU", "Autres noms", "RAM", "Cœurs"],
         );
         blocks.push(say!(language, "## The share of one GPU", "## La part d'un GPU"));
         blocks.push(say!(

@@ -1,17 +1,23 @@
 //! `tailor explain`: the policy as a Markdown page for the site's users.
 
 mod hardware;
+mod key;
 mod markdown;
+mod names;
+mod phrases;
 mod rules;
+mod selectors;
 
 use std::path::PathBuf;
 
+use tailor_core::policy::Selector;
 use tailor_core::vocabulary::LanguageChoice;
-use tailor_core::{Language, Mode, describe, say};
+use tailor_core::{Language, Mode, say};
 
 use crate::output::Output;
 use crate::policy_file::{POLICY_HELP, PolicyFile};
 use crate::status::{Result, Status};
+use selectors::Place;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -54,19 +60,15 @@ pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
         0 => say!(language, "No rule is in force.", "Aucune règle n'est en vigueur."),
         _ => say!(
             language,
-            "They apply in this order, each to the request as those above have left it.",
+            "They apply in this order, each to the request as the earlier ones have left it.",
             "Elles s'appliquent dans cet ordre, chacune à la demande telle que les précédentes l'ont laissée.",
         ),
     });
-    blocks.extend(policy.exempt.iter().map(|exempt| {
-        let jobs = markdown::text(&describe::selector(exempt, language));
-        say!(
-            language,
-            "No rule applies to a request with {jobs}.",
-            "Sont exemptées de toute règle les demandes avec : {jobs}."
-        )
-    }));
-    blocks.extend(shown.iter().map(|rule| rules::section(rule, language)));
+    let exempt = policy.exempt.iter().map(|exempt| exemption(exempt, language));
+    let rules =
+        Vec::from_iter(exempt.chain(shown.iter().map(|rule| rules::section(rule, language))));
+    blocks.extend(key::notes(&rules.concat(), language));
+    blocks.extend(rules);
     writeln!(out, "{}", blocks.join("\n\n"));
 
     if !hidden.is_empty() {
@@ -80,22 +82,34 @@ pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
     Ok(Status::Fine)
 }
 
+fn exemption(exempt: &Selector, language: Language) -> String {
+    let jobs = selectors::predicates(exempt, Place::Unless, language);
+    // Here a list follows a paragraph, and is not nested in another.
+    let jobs = jobs.replace("\n  ", "\n").replacen('\n', "\n\n", 1);
+    say!(
+        language,
+        "No rule applies to a job that{jobs}",
+        "Aucune règle ne s'applique à un travail qui{jobs}"
+    )
+}
+
 fn introduction(language: Language) -> String {
     say!(
         language,
         "# What happens to a job when you submit it\n\n\
-         This cluster fits each request to its hardware. When it changes your request, has advice or \
-         refuses it, you see a line that starts with `tailor:` and ends with the rule's name in \
+         This cluster fits each request to its hardware. When it changes your request, refuses it or \
+         has advice, you see a line that starts with `tailor:` and ends with the rule's name in \
          brackets.\n\n\
          - To see these lines without submitting, run `tailor check job.sh`.\n\
-         - To hide notices and hints in sbatch, set `TAILOR_QUIET=1`, or list rules' names in it. \
-         Refusals are always shown.",
-        "# Ce que devient un travail à sa soumission\n\n\
-         Ce cluster ajuste chaque demande à son matériel. Quand il modifie votre demande, vous donne un \
-         conseil ou la refuse, une ligne s'affiche : elle commence par `tailor:` et finit par le nom de \
+         - To hide notices and hints in sbatch, set `TAILOR_QUIET=1`. To hide only some, set it to the \
+         names of their rules, separated by commas. Refusals are always shown.",
+        "# Ce qui se passe quand vous soumettez un travail\n\n\
+         Ce cluster ajuste chaque demande à son matériel. Quand il modifie votre demande, la refuse ou \
+         vous donne un conseil, une ligne s'affiche : elle commence par `tailor:` et finit par le nom de \
          la règle entre crochets.\n\n\
          - Pour voir ces lignes sans rien soumettre, lancez `tailor check job.sh`.\n\
-         - Pour masquer les avis et les conseils de sbatch, définissez `TAILOR_QUIET=1`, ou mettez-y des \
-         noms de règles. Les refus s'affichent toujours.",
+         - Pour masquer les avis et les conseils de sbatch, définissez `TAILOR_QUIET=1`. Pour n'en \
+         masquer que certains, donnez à cette variable les noms de leurs règles, séparés par des \
+         virgules. Les refus s'affichent toujours.",
     )
 }

@@ -1,30 +1,31 @@
 //! One rule in plain words.
 
-use tailor_core::policy::{
-    Assignment, Bounds, Comparison, Condition, Quantity, Rule, Selector, Verb,
-};
-use tailor_core::vocabulary::{Flag, Name, Resource, Word};
-use tailor_core::{Change, Language, Mode, Placeholder, Template, Text, describe, figure, say};
+use tailor_core::policy::{Assignment, Bounds, Comparison, Condition, Quantity, Rule, Verb};
+use tailor_core::vocabulary::{Flag, Name, Word};
+use tailor_core::{Change, Language, Mode, describe, figure, say};
 
-use super::markdown::{self, code};
+use super::markdown::code;
+use super::phrases::{all_of, filled, one_of, quotation};
+use super::selectors::{Place, comparison, predicates};
 
 pub fn section(rule: &Rule, language: Language) -> String {
     let mut items = vec![match &rule.when {
         Some(when) => {
-            say!(language, "**For** requests with", "**Concerne** les demandes avec :")
-                + &jobs(when, language)
+            say!(language, "**Applies to** any job that", "**Concerne** tout travail qui")
+                + &predicates(when, Place::When, language)
         }
-        None => say!(language, "**For** every request.", "**Concerne** toutes les demandes."),
+        None => say!(language, "**Applies to** every job.", "**Concerne** tous les travaux."),
     }];
     items.extend(rule.unless.iter().map(|unless| {
-        say!(language, "**Except** those with", "**Sauf** celles avec :") + &jobs(unless, language)
+        say!(language, "**Except** when it", "**Sauf** s'il")
+            + &predicates(unless, Place::Unless, language)
     }));
     let effect = effect(rule, language);
     items.push(say!(language, "**Effect:** {effect}", "**Effet :** {effect}"));
     items.extend(
         rule.message
             .as_ref()
-            .map(|why| sentence(why, language))
+            .map(|why| quotation(why, language))
             .map(|why| say!(language, "**Why:** {why}", "**Raison :** {why}")),
     );
     items.extend(
@@ -35,17 +36,6 @@ pub fn section(rule: &Rule, language: Language) -> String {
     format!("### {}\n\n- {}", code(&rule.id), items.join("\n- "))
 }
 
-/// The rest of a sentence, or a list where "and" and "or" would be hard to tell apart in one.
-fn jobs(selector: &Selector, language: Language) -> String {
-    let words = |selector: &Selector| markdown::text(&describe::selector(selector, language));
-    if selector.tables.len() == 1 || selector.tables.iter().all(|tests| tests.len() == 1) {
-        return format!(" {}.", words(selector));
-    }
-    let items =
-        selector.tables.iter().map(|tests| words(&Selector { tables: vec![tests.clone()] }));
-    format!("\n  - {}.", Vec::from_iter(items).join(language.pick(";\n  - or ", " ;\n  - ou ")))
-}
-
 fn effect(rule: &Rule, language: Language) -> String {
     let only_warns = rule.mode == Mode::Warn;
     let effect = match &rule.verb {
@@ -54,14 +44,14 @@ fn effect(rule: &Rule, language: Language) -> String {
             say!(
                 language,
                 "unless you have chosen otherwise, {change}.",
-                "sauf choix de votre part, {change}."
+                "sauf choix contraire de votre part, {change}."
             )
         }
         Verb::Set(all) => change(all, only_warns, language) + ".",
         Verb::Add(lists) => {
             let options =
                 lists.iter().map(|(name, value)| option(name.key(), &filled(value, language)));
-            let options = listed(options, language);
+            let options = all_of(options, language);
             match only_warns {
                 true => say!(
                     language,
@@ -70,80 +60,90 @@ fn effect(rule: &Rule, language: Language) -> String {
                 ),
                 false => say!(
                     language,
-                    "the request gets {options}, on top of what it lists.",
-                    "la demande reçoit {options}, en plus de ce qu'elle indique.",
+                    "the job gets {options}, on top of what it asks for.",
+                    "le travail reçoit {options}, en plus de ce qu'il demande.",
                 ),
             }
         }
-        Verb::Limit { bounds, clamp } => {
-            let needs = Vec::from_iter(
-                bounds.iter().flat_map(ends).map(|end| describe::condition(&end, language)),
-            );
-            requirement(&listed(needs, language), only_warns, *clamp, language)
-        }
+        Verb::Limit { bounds, clamp } => limit(bounds, only_warns, *clamp, language),
         Verb::Require(needs) => {
-            requirement(&describe::selector(needs, language), only_warns, false, language)
+            let outcome = match only_warns {
+                true => language.pick(
+                    "you get a hint (not a refusal) unless the job",
+                    "un simple conseil s'affiche, sauf si le travail",
+                ),
+                false => language
+                    .pick("the job is refused unless it", "le travail est refusé, sauf s'il"),
+            };
+            outcome.to_owned() + &predicates(needs, Place::Require, language)
         }
         Verb::Reject(why) if !only_warns => {
-            let why = sentence(why, language);
-            say!(language, "the request is refused: {why}", "la demande est refusée : {why}")
+            let why = quotation(why, language);
+            say!(
+                language,
+                "the job is refused with this message: {why}",
+                "le travail est refusé avec ce message : {why}"
+            )
         }
         Verb::Reject(hint) | Verb::Hint(hint) => {
-            let hint = sentence(hint, language);
+            let hint = quotation(hint, language);
             say!(language, "you get this hint: {hint}", "ce conseil s'affiche : {hint}")
         }
     };
-    let silently = language.pick(" No notice is shown.", " Aucun avis ne s'affiche.");
+    let silently = language.pick(" No notice is shown.", " Aucun message ne le signale.");
     effect + if rule.quiet && !only_warns { silently } else { "" }
 }
 
-fn ends(&Bounds { amount, min, max }: &Bounds) -> impl Iterator<Item = Condition> {
-    let ends = [(Comparison::AtLeast, min), (Comparison::AtMost, max)];
-    ends.into_iter().filter_map(move |(how, end)| Some(Condition::Compare(amount, how, end?)))
-}
-
-fn requirement(needs: &str, only_warns: bool, clamp: bool, language: Language) -> String {
-    let needs = markdown::text(needs);
+fn limit(bounds: &[Bounds], only_warns: bool, clamp: bool, language: Language) -> String {
+    let breaches = bounds.iter().flat_map(|&Bounds { amount, min, max }| {
+        [(Comparison::Below, min), (Comparison::Above, max)]
+            .into_iter()
+            .filter_map(move |(how, end)| Some(comparison(amount, how, end?, language)))
+    });
+    let verb = language.pick("asks for ", "demande ");
+    let breaches = breaches.map(|breach| breach.trim_start_matches(verb).to_owned());
+    let breaches = verb.to_owned() + &one_of(breaches, language);
     match (only_warns, clamp) {
         (true, _) => say!(
             language,
-            "the request should have {needs}. If not, you get a hint, and it goes through unchanged.",
-            "la règle recommande {needs}. Sinon, un conseil s'affiche et la demande passe telle quelle.",
+            "if the job {breaches}, it is accepted, but you get a hint.",
+            "si le travail {breaches}, il est accepté, mais un conseil s'affiche.",
         ),
         (false, true) => say!(
             language,
-            "the request must have {needs}. If not, its value is moved to the limit.",
-            "la règle exige {needs}. Sinon, la valeur est ramenée à la limite.",
+            "if the job {breaches}, the value is brought to the limit. Where that is not possible, the job is refused.",
+            "si le travail {breaches}, la valeur est ramenée à la limite. Quand c'est impossible, le travail est refusé.",
         ),
         (false, false) => say!(
             language,
-            "the request must have {needs}. If not, it is refused.",
-            "la règle exige {needs}. Sinon, la demande est refusée.",
+            "the job is refused if it {breaches}.",
+            "le travail est refusé s'il {breaches}.",
         ),
     }
 }
 
-/// "the request gets `--exclusive` and loses `--qos`"
+/// "the job gets `--exclusive`, and the cluster removes `--qos`"
 fn change(assignments: &[Assignment], only_warns: bool, language: Language) -> String {
     let (mut given, mut removed) = (Vec::new(), Vec::new());
     for assignment in assignments {
         match value(assignment, language) {
             Some(value) => given.push(value),
-            None => removed.push(option_name(&assignment.key())),
+            None => removed.push(removal(assignment, language)),
         }
     }
     let (subject, verbs) = match only_warns {
         true => language.pick(
-            ("a hint suggests", ["using", "removing"]),
-            ("un conseil suggère", ["d'utiliser", "de retirer"]),
+            ("a hint suggests ", ["using", "removing"]),
+            ("un conseil suggère ", ["d'utiliser", "de retirer"]),
         ),
-        false => {
-            language.pick(("the request", ["gets", "loses"]), ("la demande", ["reçoit", "perd"]))
-        }
+        false => language.pick(
+            ("", ["the job gets", "the cluster removes"]),
+            ("", ["le travail reçoit", "le cluster retire"]),
+        ),
     };
     let parts = verbs.into_iter().zip([given, removed]).filter(|(_, options)| !options.is_empty());
-    let parts = parts.map(|(verb, options)| format!("{verb} {}", listed(options, language)));
-    format!("{subject} {}", Vec::from_iter(parts).join(language.pick(", and ", ", et ")))
+    let parts = parts.map(|(verb, options)| format!("{verb} {}", all_of(options, language)));
+    format!("{subject}{}", Vec::from_iter(parts).join(language.pick(", and ", ", et ")))
 }
 
 /// What an assignment gives, unless it removes something.
@@ -162,6 +162,7 @@ fn value(assignment: &Assignment, language: Language) -> Option<String> {
         Assignment::Flag(Flag::MpsDaemon, on) => {
             on.then(|| describe::condition(&Condition::Flag(Flag::MpsDaemon, true), language))?
         }
+        Assignment::Flag(Flag::Exclusive, false) => return None,
         Assignment::Flag(_, on) => option(&key, &on.to_string()),
         Assignment::Nice(nice) => option(&key, &(*nice)?.to_string()),
         Assignment::Env(name, value) => {
@@ -182,29 +183,15 @@ fn option(name: &str, value: &str) -> String {
     code(&change.flag().unwrap_or_else(|| format!("{name}={value}")))
 }
 
-/// "a, b and c"
-fn listed(items: impl IntoIterator<Item = String>, language: Language) -> String {
-    let mut items = Vec::from_iter(items);
-    let last = items.pop().unwrap_or_default();
-    if items.is_empty() { last } else { items.join(", ") + language.pick(" and ", " et ") + &last }
-}
-
-fn option_name(name: &str) -> String {
-    let is_typed = name != Name::GpuType.key() && option(name, "").starts_with("`--");
-    code(&if is_typed { format!("--{name}") } else { name.to_owned() })
-}
-
-fn sentence(text: &Text, language: Language) -> String {
-    let text = markdown::text(&filled(text.get(language), language));
-    if text.ends_with(['.', '!', '?']) { text } else { text + "." }
-}
-
-/// With the name of each placeholder where a job's own value would be.
-fn filled(template: &Template, language: Language) -> String {
-    let name = |placeholder| match placeholder {
-        Placeholder::Share(Resource::Memory) => language.pick("share of RAM", "part de RAM"),
-        Placeholder::Share(Resource::Cpus) => language.pick("share of CPUs", "part de CPU"),
-        other => other.key(),
-    };
-    template.fill(|placeholder| Some(format!("‹{}›", name(placeholder)))).unwrap_or_default()
+/// What an assignment that gives nothing takes away.
+fn removal(assignment: &Assignment, language: Language) -> String {
+    match assignment {
+        Assignment::Name(Name::GpuType, _) => say!(language, "the GPU type", "le type de GPU"),
+        Assignment::Flag(Flag::MpsDaemon, _) => say!(language, "the MPS daemon", "le démon MPS"),
+        Assignment::Env(name, _) => say!(language, "the variable `{name}`", "la variable `{name}`"),
+        _ => {
+            let key = assignment.key();
+            code(&if option(&key, "").starts_with("`--") { format!("--{key}") } else { key.into() })
+        }
+    }
 }

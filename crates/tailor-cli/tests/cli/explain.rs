@@ -66,3 +66,73 @@ fn every_verb_has_words_whether_it_enforces_or_warns() {
     );
     insta::assert_snapshot!(pages.join("\n"));
 }
+
+/// The rules of a page in English, then in French.
+fn rules_in_both_languages(sandbox: &Sandbox, policy: &str) -> String {
+    let rules = |(language, heading)| {
+        let page = sandbox.run(&format!("explain --language {language} {policy}")).exits(0).stdout;
+        page[page.find(heading).unwrap()..].replace("\n\n", "\n")
+    };
+    [("en", "## Rules"), ("fr", "## Règles")].map(rules).join("\n")
+}
+
+#[test]
+fn the_largest_shipped_policy_reads_well() {
+    insta::assert_snapshot!(rules_in_both_languages(&Sandbox::new(), "jean-zay"));
+}
+
+#[test]
+fn a_test_is_worded_by_its_stance_wherever_that_comes_from() {
+    for (test, may, must) in [
+        ("partition = 'a'", "could run in the partition `a`", "can run only in the partition `a`"),
+        (
+            "pool = '!a'",
+            "could run on nodes other than `a`",
+            "can run only on nodes other than `a`",
+        ),
+        ("constraint = 'a'", "mentions the feature `a`", "requires the feature `a`"),
+        ("gpu-type = 'a'", "asks for a GPU of type `a`", "asks only for GPUs of type `a`"),
+        (
+            "reservation = 'a'",
+            "names the reservation `a`",
+            "names the reservation `a` and no other",
+        ),
+        ("mig = true", "could get a MIG slice", "is sure to get a MIG slice"),
+        ("mig = false", "could run without a MIG slice", "cannot get a MIG slice"),
+    ] {
+        let policy = format!(
+            "version = 1\n\
+             [[rule]]\nid = 'usual'\nwhen.{test}\nunless.{test}\nrequire.{test}\n\
+             [[rule]]\nid = 'stated'\nwhen.must.{test}\nunless.may.{test}\nrequire.may.{test}\n"
+        );
+        let page = Sandbox::new().file("p.toml", policy).run("explain p.toml").exits(0).stdout;
+        for (when, others) in [(may, must), (must, may)] {
+            let rule = format!(
+                "any job that {when}.\n- **Except** when it {others}.\n\
+                 - **Effect:** the job is refused unless it {others}.\n"
+            );
+            assert!(page.contains(&rule), "{rule}\n{page}");
+        }
+    }
+}
+
+#[test]
+fn what_the_shipped_policies_do_not_use_has_words_too() {
+    let policy = "
+        version = 1
+        exempt = [{ user = 'root' }, { group = 'admins', interactive = true }]
+        [[rule]]
+        id = 'amounts'
+        when = [{ mem = '0' }, { gpus = '< 2', nodes = '!= 1' }, { may.mem = '> share' }, { cpus = false }]
+        limit = { time = { min = '0:01:00', max = '1-12:30:00' } }
+        [[rule]]
+        id = 'names'
+        when = { chdir = '/home/{user}/*', group = '!staff', loads = '!gcc*' }
+        require = [{ account = ['a', 'b', 'c'] }, { qos = true, must.qos = 'long' }]
+        [[rule]]
+        id = 'removals'
+        set = { exclusive = false, gpu-type = false, env.A = false, requeue = false }
+    ";
+    let sandbox = Sandbox::new().file("p.toml", policy);
+    insta::assert_snapshot!(rules_in_both_languages(&sandbox, "p.toml"));
+}

@@ -2,18 +2,11 @@
 
 use super::figure;
 use crate::Language;
-use crate::policy::{Comparison, Condition, Pattern, Patterns, Quantity, Selector};
+use crate::policy::{Comparison, Condition, Pattern, Patterns, Quantity};
 use crate::text::say;
 use crate::vocabulary::{Amount, Flag, Name, Resource, Subject, Word};
 
 /// "a MIG slice and more than 4 CPUs, or the partition `gpu`"
-pub fn selector(selector: &Selector, language: Language) -> String {
-    alternatives(
-        selector.tables.iter().map(|table| table.iter().map(|test| &test.condition)),
-        language,
-    )
-}
-
 pub(super) fn alternatives<'a, Table: Iterator<Item = &'a Condition>>(
     tables: impl Iterator<Item = Table>,
     language: Language,
