@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Fuzzes the TARGETs, or all, side by side. Prints the time that each got and what it did with it.
+# Fuzzes the TARGETs, or all, one for each core at a time. Prints the time that each got and what it did with it.
 #
 #   fuzz/run.sh SECONDS [TARGET...]
 #
@@ -44,11 +44,16 @@ for target in "${targets[@]}"; do
     build "$target"
 done
 printf '| Target | Wall time | CPU time | Inputs | Outcome |\n|---|--:|--:|--:|---|\n'
+status=0 running=0
 for target in "${targets[@]}"; do
+    if ((running == $(nproc))); then
+        wait -n || status=1
+        running=$((running - 1))
+    fi
     fuzz "$target" &
+    running=$((running + 1))
 done
-status=0
-for _ in "${targets[@]}"; do
+for ((; running > 0; running--)); do
     wait -n || status=1
 done
 exit $status
