@@ -1,6 +1,7 @@
 //! One call through the C entry point, in the mock controller.
 
-use std::time::Instant;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use tailor_mock::{Job, Reply, Slurmctld};
 
@@ -97,7 +98,18 @@ pub fn run(is_quick: bool) {
     row("The same job, with ten times the script", JEAN_ZAY, Case::Careless, &SCRIPT.repeat(10));
     let logging = format!("decision-log = '{{folder}}/log'\n{JEAN_ZAY}");
     row("The same job, with a decision log", &logging, Case::Careless, SCRIPT);
+    after_a_pause(if is_quick { 2 } else { 100 });
     worst_cases(if is_quick { 1 } else { 9 });
+}
+
+/// A real controller meets a job now and then, with none of the plugin in the processor's caches.
+fn after_a_pause(count: usize) {
+    let slurmctld = Slurmctld::with_policy(THREE_RULES);
+    let (times, _) = time(&slurmctld, count, || {
+        thread::sleep(Duration::from_millis(200));
+        Case::Careless.job(&slurmctld, SCRIPT)
+    });
+    println!("| The three rules, after 200 ms without a job | {:.1} | |", times.median());
 }
 
 fn worst_cases(count: usize) {

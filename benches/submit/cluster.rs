@@ -21,7 +21,7 @@ type Round = [f64; 4];
 
 /// Queue depths, each with how many submissions are timed there; and the jobs of one burst.
 const FULL: ([(usize, usize); 5], usize) =
-    ([(0, 96), (2_000, 16), (10_000, 16), (24_000, 16), (50_000, 96)], 2_000);
+    ([(0, 160), (2_000, 16), (10_000, 16), (24_000, 16), (50_000, 160)], 1_000);
 const QUICK: ([(usize, usize); 5], usize) = ([(0, 2), (80, 2), (160, 2), (320, 2), (640, 2)], 80);
 
 pub fn run(is_quick: bool) {
