@@ -82,7 +82,8 @@ pub fn fields() -> Vec<Field> {
             "--exclude",
         ),
         past("2⁶⁴ hosts", "req_nodes", format!("n[0-{}]", u64::MAX), "--nodelist"),
-        at("500,000 array indices", "array_inx", "1,".repeat(500_000) + "1"),
+        at("4,000 array indices", "array_inx", "1,".repeat(4000) + "1"),
+        past("500,000 array indices", "array_inx", "1,".repeat(500_000) + "1", "--array"),
         past("An array that overflows", "array_inx", format!("0-{}", u64::MAX), "--array"),
         past("A comment of 4 MB", "comment", "\u{200b}".repeat(SCRIPT_BYTES / 3), "--comment"),
     ]

@@ -141,17 +141,16 @@ impl Pass {
             decision.messages.append(&mut voice.messages(job, &outcome.acts));
         }
         for act in outcome.acts {
-            let subject = act.subject();
-            let (level, edits) = match act {
-                Act::Correct { edits, .. } => (Level::Change, edits),
-                Act::Refuse { .. } => (Level::Error, Vec::new()),
-                Act::Hint(_) => (Level::Hint, Vec::new()),
+            let level = match act {
+                Act::Correct { .. } => Level::Change,
+                Act::Refuse { .. } => Level::Error,
+                Act::Hint(_) => Level::Hint,
             };
             let changes = match (self, level) {
                 _ if voice.is_warning => decision.note(voice.id, Mode::Warn, Level::Hint),
                 (Self::Rehearsal, _) => decision.note(voice.id, Mode::Audit, level),
                 (Self::Real, Level::Error) => {
-                    decision.reject(voice.id, subject);
+                    decision.reject(voice.id, act.subject());
                     continue;
                 }
                 (Self::Real, _) => {
@@ -159,7 +158,9 @@ impl Pass {
                     &mut decision.changes
                 }
             };
-            Change::append(changes, voice.id, edits);
+            if let Act::Correct { edits, .. } = act {
+                Change::append(changes, voice.id, edits);
+            }
         }
         if let Some(corrected) = outcome.corrected.filter(|_| !voice.is_warning) {
             *job = *corrected;

@@ -15,12 +15,18 @@ const MAX_HOST_RANGES: usize = 8;
 
 /// The items of a list, whose separators do not count inside brackets.
 pub(crate) fn items(list: &str) -> impl Iterator<Item = &str> {
-    let mut in_brackets = false;
-    let is_separator = move |c: char| {
-        in_brackets = c == '[' || (in_brackets && c != ']');
-        !in_brackets && (c == ',' || c.is_whitespace())
+    let mut rest = list;
+    let next = move || {
+        let mut in_brackets = false;
+        let end = rest.bytes().position(|byte| {
+            in_brackets = byte == b'[' || (in_brackets && byte != b']');
+            !in_brackets && (byte == b',' || byte.is_ascii_whitespace())
+        });
+        let item = rest.get(..end.unwrap_or(rest.len())).filter(|_| !rest.is_empty())?;
+        rest = rest.get(item.len() + 1..).unwrap_or_default();
+        Some(item)
     };
-    list.split(is_separator).filter(|item| !item.is_empty())
+    std::iter::from_fn(next).filter(|item| !item.is_empty())
 }
 
 /// The names in `--licenses`, without their counts.

@@ -10,9 +10,9 @@ use crate::request::{
 use crate::units::{BadSpelling, Minutes, number};
 use crate::vocabulary::{Name, Subject, Word};
 
-/// The longest field. Slurm itself refuses most of them beyond 1024 bytes, and paths beyond 4096.
+/// The longest field. Slurm itself refuses most beyond 1024 bytes, paths and arrays beyond 4096.
 const MAX_FIELD_BYTES: usize = 8 * 1024;
-/// The longest list of hosts or array indices.
+/// The longest list of hosts.
 const MAX_LIST_BYTES: usize = 1024 * 1024;
 /// The most generic resources in one field.
 const MAX_GRES_ITEMS: usize = 64;
@@ -41,9 +41,7 @@ impl Reader {
     ) -> Option<T> {
         let text = text.filter(|text| !text.is_empty())?;
         let fits = match subject {
-            Subject::Name(Name::Nodelist | Name::Exclude) | Subject::Array => {
-                text.len() <= MAX_LIST_BYTES
-            }
+            Subject::Name(Name::Nodelist | Name::Exclude) => text.len() <= MAX_LIST_BYTES,
             Subject::Gres if text.split(',').count() > MAX_GRES_ITEMS => false,
             _ => text.len() <= MAX_FIELD_BYTES,
         };
