@@ -160,3 +160,51 @@ impl<T: Send + Sync + 'static> NameCache<T> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A cache whose answer for user 1, "old", expired `ago`. The database now says "new".
+    fn expired(ago: Duration) -> Arc<NameCache<&'static str>> {
+        let (cache, _) = NameCache::start("users", |_| Ok(Some("new")));
+        let answer = Answer { value: Some(Arc::new("old")), expires: Instant::now() - ago };
+        lock(&cache.state).answers.insert(1, answer);
+        cache
+    }
+
+    fn wait_for_answers(cache: &NameCache<&str>) {
+        drop(cache.answered.wait_while(lock(&cache.state), |state| !state.questions.is_empty()));
+    }
+
+    #[test]
+    fn an_answer_that_has_just_expired_serves_while_the_next_is_fetched() {
+        let cache = expired(Duration::from_secs(1));
+        assert_eq!(cache.get(1).as_deref(), Some(&"old"));
+        wait_for_answers(&cache);
+        assert_eq!(cache.get(1).as_deref(), Some(&"new"));
+        cache.close();
+    }
+
+    #[test]
+    fn an_answer_past_its_grace_is_waited_for() {
+        let cache = expired(GRACE);
+        let answer = cache.get(1);
+        // On a busy machine the wait may run out, which the cache then knows.
+        let gave_up = lock(&cache.state).troubled;
+        assert!(answer.as_deref() == Some(&"new") || gave_up, "{answer:?}");
+        cache.close();
+    }
+
+    #[test]
+    fn a_full_cache_forgets_the_answer_that_expires_first() {
+        let cache = expired(Duration::from_secs(1));
+        let mut state = lock(&cache.state);
+        for uid in (2..).take(MOST_ANSWERS) {
+            state.remember(uid, None, ANSWER_LIFETIME);
+        }
+        assert_eq!((state.answers.len(), state.last_known(1)), (MOST_ANSWERS, None));
+        drop(state);
+        cache.close();
+    }
+}
