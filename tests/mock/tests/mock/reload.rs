@@ -114,6 +114,12 @@ fn a_file_is_not_taken_while_its_writer_has_it_open() {
 }
 
 #[test]
+fn a_rule_that_is_off_is_not_counted_as_in_force() {
+    let policy = policy_of(&["hint = \"one\"", "hint = \"two\"\nmode = \"off\""]);
+    assert!(Slurmctld::with_policy(&policy).wait_for_log(LOADED, 1).ends_with(": 1 rule in force"));
+}
+
+#[test]
 fn removing_the_last_rule_is_not_mistaken_for_a_cut() {
     let long = policy_of(&["hint = \"one\"", "hint = \"two\""]);
     let slurmctld = Slurmctld::with_policy(&long);
