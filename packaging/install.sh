@@ -68,7 +68,7 @@ install_data() {
     find config -name '*.toml' -printf '%P\n' | while read -r policy; do
         install -D -m 644 "config/$policy" "$SHARE/slurm-tailor/examples/$policy"
     done
-    install -D -m 644 -t "$SHARE/doc/slurm-tailor" docs/*.md
+    install -D -m 644 -t "$SHARE/doc/slurm-tailor" docs/*.md docs/*.svg
 }
 
 plugin_dir=${SLURM_PLUGIN_DIR:-}
