@@ -148,8 +148,8 @@ pub fn oom(explanation: &Explanation, language: Language) -> String {
     };
     say!(
         language,
-        "hint: node RAM ran out {place}, and the kernel killed a process; this is not GPU memory: {remedy}",
-        "conseil : la RAM du nœud s'est épuisée {place}, et le noyau a tué un processus ; la mémoire du GPU n'est pas en cause : {remedy}"
+        "hint: node RAM ran out {place}, and the kernel killed a process; this is not GPU memory; {remedy}",
+        "conseil : la RAM du nœud s'est épuisée {place}, et le noyau a tué un processus ; la mémoire du GPU n'est pas en cause ; {remedy}"
     )
 }
 
@@ -253,7 +253,7 @@ mod tests {
         assert_eq!(
             oom(&per_cpu, English),
             "hint: node RAM ran out at 4G (--mem-per-cpu=1G), and the kernel killed a process; \
-             this is not GPU memory: this node has no more, so use less or choose a larger node"
+             this is not GPU memory; this node has no more, so use less or choose a larger node"
         );
     }
 

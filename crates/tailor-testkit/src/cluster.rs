@@ -23,8 +23,6 @@ impl Cluster {
     pub const CONF_DIR: &str = "/etc/slurm";
     /// The daemons' logs. slurmctld may create files here.
     pub const LOG_DIR: &str = "/var/log/slurm";
-    /// `StateSaveLocation`.
-    pub const STATE_DIR: &str = "/var/spool/slurmctld";
 
     /// Starts to describe a cluster.
     pub fn builder() -> Builder {
@@ -112,11 +110,6 @@ impl Cluster {
     /// All that slurmctld has logged, over every restart.
     pub fn slurmctld_log(&self) -> String {
         self.read(&format!("{}/slurmctld.log", Self::LOG_DIR))
-    }
-
-    /// The standard error of slurmctld and of its wrapper.
-    pub fn slurmctld_stderr(&self) -> String {
-        self.read(&format!("{}/slurmctld.stderr", Self::LOG_DIR))
     }
 
     /// All that a node's slurmd and its steps have logged.

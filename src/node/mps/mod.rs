@@ -6,13 +6,15 @@ mod script;
 
 use std::path::{Path, PathBuf};
 
+use tailor_core::Language;
+
 pub use daemon::stop;
 pub use script::starts_its_own_daemon;
 
 use super::ffi::controller;
 use super::ffi::spank::{Spank, StepKind};
 use super::mark::{self, Mark};
-use super::{Job, folder};
+use super::{Job, folder, wording};
 use daemon::Daemon;
 use gpus::Gpus;
 
@@ -91,7 +93,7 @@ impl Service {
             Err(error) => Err(Failure::Error(format!("{}: {error}", folder::ROOT))),
         };
         let Err(failure) = started else { return Outcome::Running };
-        log::warn!("no MPS daemon for JobId={}: {failure:?}", job.id);
+        log::warn!("JobId={}: {}", job.id, wording::mps_failure(&failure, Language::English));
         // The controller may well answer the next step.
         let note = if failure == Failure::ControllerSilent { "mps-unconfirmed" } else { FAILED };
         if job.folder.is_first_to(note) { Outcome::Failed(failure) } else { Outcome::FailedBefore }

@@ -103,7 +103,7 @@ fn script_path<'a>(args: &'a Args, invocation: &Invocation<'a>) -> Result<Option
                 .help(format!("put its options after `--`: tailor check --as {program} -- -n 4")));
         }
         (Some(_), Some(word)) => {
-            return Err(Error::new(format!("`{}` is no option of sbatch", printable(word)))
+            return Err(Error::new(format!("`{}` is not an option of sbatch", printable(word)))
                 .help("join an optional value to its option, as in --exclusive=user"));
         }
         (script, operand) => script.or(operand.map(Path::new)),

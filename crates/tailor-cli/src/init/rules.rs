@@ -93,7 +93,7 @@ impl Rules {
                 "The scheduler can fit a job into a gap only if it knows how long the job is.",
                 "time = false, interactive = false",
                 "hint.en = \"with --time, the job may start sooner\"\n\
-                 hint.fr = \"avec --time, le job peut démarrer plus tôt\"",
+                 hint.fr = \"avec --time, le travail peut démarrer plus tôt\"",
             ));
         }
         Self(rules)

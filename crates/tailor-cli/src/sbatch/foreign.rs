@@ -96,7 +96,7 @@ pub fn read(script: &[u8], settings: &mut Settings<'_>) -> Result<(), Refusal> {
         }
         return options.rest().first().map_or(Ok(()), |stray| {
             let word = words.texts.len() - options.rest().len();
-            Err(refusal(word, format!("{} is no option", quoted(stray))))
+            Err(refusal(word, format!("{} is not an option", quoted(stray))))
         });
     }
     Ok(())

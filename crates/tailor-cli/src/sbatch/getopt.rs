@@ -96,7 +96,7 @@ impl<'a> Getopt<'a> {
         self.letters = "";
         let word = &self.words[self.next - 1];
         let spec = self.specs(|spec| spec.short == letter).next().ok_or_else(|| {
-            format!("{} is no option{}", quoted(word), super::remarks::look_alike(word))
+            format!("{} is not an option{}", quoted(word), super::remarks::look_alike(word))
         })?;
         match spec.argument {
             Argument::None => {

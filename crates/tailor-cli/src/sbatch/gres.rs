@@ -88,7 +88,7 @@ fn infer(count: &mut Option<u64>, whole: u64, part: u64, what: [&str; 3]) -> Res
     }
     if whole % part != 0 {
         return Err(format!(
-            "the GPUs {whole_is} ({whole}) are no multiple of those {part_is} ({part})"
+            "the GPUs {whole_is} ({whole}) are not a multiple of those {part_is} ({part})"
         ));
     }
     let inferred = whole / part;
@@ -262,7 +262,7 @@ type Item<'a> = (&'a str, Option<&'a str>, u64);
 
 /// Reads `name[:type][:count]`, unless it asks for nothing.
 fn parse_item<'a>(item: &'a str, invocation: &Invocation<'_>) -> Result<Option<Item<'a>>, String> {
-    let malformed = || format!("{} is no resource; write NAME[:TYPE]:COUNT", quoted(item));
+    let malformed = || format!("{} is not a resource; write NAME[:TYPE]:COUNT", quoted(item));
     let assigned = item.rsplit_once('=').filter(|_| invocation.since(23, 11));
     let (resource, count) = match (assigned, item.rsplit_once(':')) {
         (Some((resource, count)), _) => (resource, amount(count).ok_or_else(malformed)?),

@@ -147,11 +147,11 @@ impl Words {
         let Some(stray) = options.rest().first() else { return Ok(directives) };
         let line = self.line_of(self.texts.len() - options.rest().len());
         let why = why_stray(stray, directives.last().filter(|last| Some(last.line) == line));
-        Err(Refusal::new(format!("{} is no option{why}", quoted(stray))).on_line(line))
+        Err(Refusal::new(format!("{} is not an option{why}", quoted(stray))).on_line(line))
     }
 }
 
-/// The likely cause of a word that is no option, given the directive before it on its line.
+/// The likely cause of a word that is not an option, given the directive before it on its line.
 fn why_stray(word: &str, before: Option<&Directive>) -> String {
     let look_alike = remarks::look_alike(word);
     match before.map(|directive| (directive.spec, directive.value.as_deref())) {

@@ -73,8 +73,9 @@ fn listed_hosts(settings: &Settings<'_>) -> Result<Vec<String>, Refusal> {
         return Ok(Vec::new());
     };
     let list = hosts_in(settings, key, value)?;
-    hostlist::expand(&list)
-        .ok_or_else(|| settings.refusal(&[key], format!("{} is no list of hosts", quoted(&list))))
+    hostlist::expand(&list).ok_or_else(|| {
+        settings.refusal(&[key], format!("{} is not a list of hosts", quoted(&list)))
+    })
 }
 
 /// The value of an option that lists hosts, or names a file that does.

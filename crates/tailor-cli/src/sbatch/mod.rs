@@ -165,7 +165,7 @@ impl<'a> Invocation<'a> {
         }
     }
 
-    /// The first argument that is no option: the script, or the command to run.
+    /// The first argument that is not an option: the script, or the command to run.
     pub fn operand(&self) -> Option<&'a str> {
         let mut args = self.args;
         loop {

@@ -117,7 +117,7 @@ fn bad_usage_says_what_is_wrong() {
     let sandbox = with_script("");
     sandbox.run("check gone.sh").fails_with("cannot read gone.sh");
     sandbox.run("check --as srun job.sh").fails_with("srun takes no batch script");
-    sandbox.run("check job.sh -- --exclusive user").fails_with("`user` is no option");
+    sandbox.run("check job.sh -- --exclusive user").fails_with("`user` is not an option");
     sandbox.run("check --policy - -").fails_with("both come on standard input");
     sandbox.run("check --fix -- -n1").fails_with("--fix needs a script");
 }

@@ -214,11 +214,11 @@ fn flag(flag: Flag, on: bool, language: Language) -> &'static str {
         (Flag::Hetjob, false) => ("a single component", "un seul composant"),
         (Flag::ArchModule, true) => (
             "its nodes' architecture module loaded first",
-            "le module d'architecture de ses nœuds chargé en premier",
+            "le chargement préalable du module d'architecture des nœuds",
         ),
         (Flag::ArchModule, false) => (
             "modules loaded without its nodes' architecture module",
-            "des modules chargés sans celui de l'architecture de ses nœuds",
+            "des modules chargés sans celui de l'architecture des nœuds",
         ),
         (Flag::MpsDaemon, true) => ("an MPS daemon", "un démon MPS"),
         (Flag::MpsDaemon, false) => ("no MPS daemon", "l'absence de démon MPS"),

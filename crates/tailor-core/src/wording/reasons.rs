@@ -76,7 +76,7 @@ fn gpus(job: &Job<'_>, only_one: bool) -> String {
         match (kind.map(printable), is_slice, only_one || count == 1) {
             (Some(kind), true, true) => say!(language, "a {kind} slice", "une tranche {kind}"),
             (Some(kind), true, false) => {
-                say!(language, "{count} slices of {kind}", "{count} tranches de {kind}")
+                say!(language, "{count} slices of {kind}", "{count} tranches {kind}")
             }
             (Some(kind), _, true) => say!(language, "one {kind} GPU", "un GPU {kind}"),
             (Some(kind), _, false) => say!(language, "{count} {kind} GPUs", "{count} GPU {kind}"),
@@ -99,9 +99,9 @@ fn gpu_memory_note(job: &Job<'_>) -> Option<String> {
             say!(
                 language,
                 "its {gb} GB of GPU memory are separate",
-                "ses {gb} Go de mémoire GPU sont distincts"
+                "ses {gb} Go de mémoire GPU sont à part"
             )
         }
-        None => say!(language, "GPU memory is separate", "la mémoire GPU est distincte"),
+        None => say!(language, "GPU memory is separate", "la mémoire GPU est à part"),
     })
 }
