@@ -51,7 +51,7 @@ impl Job<'_> {
         // A list of nodes overrides any other way of making the job smaller.
         let names_nodes = self.options.name(Name::Nodelist).is_some();
         let rewritten = self
-            .rewritten(amount, target, side)
+            .rewritten(bounds, target, side)
             .filter(|_| !names_nodes || amount != Amount::Nodes);
         rewritten.and_then(passing).or_else(|| {
             let factor = target.over(self.measure(amount, side)?.ceil());
@@ -59,8 +59,9 @@ impl Job<'_> {
         })
     }
 
-    /// The options with the one that states `amount` set to `target`.
-    fn rewritten(&self, amount: Amount, target: Ratio, side: Extreme) -> Option<Options> {
+    /// The options with the one that states the bounded amount set to `target`.
+    fn rewritten(&self, bounds: Bounds, target: Ratio, side: Extreme) -> Option<Options> {
+        let amount = bounds.amount;
         let mut options = Options::clone(&self.options);
         if amount.subject() == Subject::Gres && options.gpus().count() == 1 {
             self.recount_gpus(&mut options, amount, target, side)?;
@@ -70,8 +71,10 @@ impl Job<'_> {
             write(&mut options, spelling, value).ok()?;
             // A range's upper end breaks no minimum, but would let a job back over a maximum.
             if (spelling, side) == (Amount::Nodes, Extreme::Smallest) {
-                let most = self.options.nodes.and_then(|range| range.max).max(Some(value));
-                options.nodes = Some(NodeRange { min: value, max: most });
+                let allowed = bounds.max.and_then(|max| self.resolve(amount, max, side));
+                let most = self.options.nodes.and_then(|range| range.max).unwrap_or(value);
+                let most = allowed.map_or(most, |allowed| most.min(allowed.floor()));
+                options.nodes = Some(NodeRange { min: value, max: Some(most.max(value)) });
             }
         }
         Some(options)
