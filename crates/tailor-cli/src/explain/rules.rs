@@ -1,7 +1,7 @@
 //! One rule in plain words.
 
 use tailor_core::policy::{Assignment, Bounds, Comparison, Condition, Quantity, Rule, Verb};
-use tailor_core::vocabulary::{Flag, Name, Word};
+use tailor_core::vocabulary::{Amount, Flag, Name, Word};
 use tailor_core::{Change, Language, Mode, describe, figure, say};
 
 use super::markdown::code;
@@ -187,6 +187,9 @@ fn option(name: &str, value: &str) -> String {
 fn removal(assignment: &Assignment, language: Language) -> String {
     match assignment {
         Assignment::Name(Name::GpuType, _) => say!(language, "the GPU type", "le type de GPU"),
+        Assignment::Amount(Amount::Mem, _) => {
+            say!(language, "any memory option", "toute option de mémoire")
+        }
         Assignment::Flag(Flag::MpsDaemon, _) => say!(language, "the MPS daemon", "le démon MPS"),
         Assignment::Env(name, _) => say!(language, "the variable `{name}`", "la variable `{name}`"),
         _ => {

@@ -42,18 +42,19 @@ fn predicate(test: &Test, table: &[Test], place: Place, language: Language) -> S
     let usual = if place == Place::When { Stance::May } else { Stance::Must };
     let stance = test.stance.unwrap_or(usual);
     let says = |name, given| table.iter().any(|t| t.condition == Condition::NameGiven(name, given));
+    // A requirement lets a job pass on what Slurm fills in after the plugin.
+    let or_else =
+        |met: &str, unsaid: &str| say!(language, "{met} (or {unsaid})", "{met} (ou {unsaid})");
     match test.condition {
         Condition::NameGiven(name, given) => names::given(name, given, language),
         Condition::Matches(Name::Partition, ref patterns) if says(Name::Partition, false) => {
             names::default_partition(patterns, language)
         }
-        // Slurm fills these in after the plugin, so a requirement lets a job without one pass.
         Condition::Matches(name @ (Name::Qos | Name::Account | Name::Wckey), ref patterns)
             if place == Place::Require && !says(name, true) =>
         {
             let named = names::matches(name, patterns, stance, language);
-            let unnamed = names::given(name, false, language);
-            say!(language, "{named} (or {unnamed})", "{named} (ou {unnamed})")
+            or_else(&named, &names::given(name, false, language))
         }
         Condition::Matches(name, ref patterns) => names::matches(name, patterns, stance, language),
         Condition::AmountGiven(amount, given) => amount_given(amount, given, language),
@@ -67,7 +68,20 @@ fn predicate(test: &Test, table: &[Test], place: Place, language: Language) -> S
                 ),
                 None => "",
             };
-            comparison(amount, how, to, language) + wherever
+            let compared = comparison(amount, how, to, language) + wherever;
+            let is_asked =
+                table.iter().any(|t| t.condition == Condition::AmountGiven(amount, true));
+            match amount.subject() {
+                Subject::Time | Subject::Memory if place == Place::Require && !is_asked => {
+                    or_else(&compared, &amount_given(amount, false, language))
+                }
+                _ => compared,
+            }
+        }
+        Condition::Flag(Flag::Requeue, on) if place == Place::Require => {
+            let unsaid = language
+                .pick("leaves requeueing to Slurm", "laisse Slurm décider de la remise en file");
+            or_else(&flag(Flag::Requeue, on, stance, language), unsaid)
         }
         Condition::Flag(name, on) => flag(name, on, stance, language),
     }
@@ -101,14 +115,21 @@ pub fn comparison(amount: Amount, how: Comparison, to: Quantity, language: Langu
     let is_memory = amount.resource() == Some(Resource::Memory);
     let is_equality = matches!(how, Comparison::Equals | Comparison::Differs);
     if is_memory && is_equality && to == Quantity::Absolute(0) {
-        return uses("mem=0", how == Comparison::Equals, language);
+        return match how {
+            Comparison::Equals => uses("mem=0", true, language),
+            _ => say!(
+                language,
+                "uses a memory option other than `--mem=0`",
+                "utilise une autre option de mémoire que `--mem=0`"
+            ),
+        };
     }
     let is_count = !is_memory && amount != Amount::Time && !to.is_share();
     let (english, french) = match how {
         Comparison::AtMost => ("asks for at most", "demande au plus"),
         Comparison::AtLeast => ("asks for at least", "demande au moins"),
         Comparison::Equals => ("asks for exactly", "demande exactement"),
-        Comparison::Differs => ("does not ask for exactly", "ne demande pas exactement"),
+        Comparison::Differs => ("asks for something other than", "demande autre chose que"),
         Comparison::Below if is_count => ("asks for fewer than", "demande moins de"),
         Comparison::Below => ("asks for less than", "demande moins de"),
         Comparison::Above => ("asks for more than", "demande plus de"),
@@ -158,7 +179,13 @@ fn flag(flag: Flag, on: bool, stance: Stance, language: Language) -> String {
         }
         (Flag::Mig, false) => ("cannot get a MIG slice", "ne peut pas recevoir de tranche MIG"),
         (Flag::Exclusive, _) => return uses("exclusive", on, language),
-        (Flag::Multithread, _) => return uses("hint=nomultithread", !on, language),
+        (Flag::Multithread, true) => {
+            ("does not keep to one thread per core", "ne se limite pas à un thread par cœur")
+        }
+        (Flag::Multithread, false) => (
+            "keeps to one thread per core, as with `--hint=nomultithread`",
+            "se limite à un thread par cœur, comme avec `--hint=nomultithread`",
+        ),
         (Flag::Requeue, _) => {
             return uses(if on { "requeue" } else { "no-requeue" }, true, language);
         }

@@ -130,8 +130,11 @@ fn what_the_shipped_policies_do_not_use_has_words_too() {
         when = { chdir = '/home/{user}/*', group = '!staff', loads = '!gcc*' }
         require = [{ account = ['a', 'b', 'c'] }, { qos = true, must.qos = 'long' }]
         [[rule]]
+        id = 'not-given'
+        require = { time = '<= 1:00:00', mem = '!= 0', requeue = false }
+        [[rule]]
         id = 'removals'
-        set = { exclusive = false, gpu-type = false, env.A = false, requeue = false }
+        set = { mem = false, exclusive = false, gpu-type = false, env.A = false, requeue = false }
     ";
     let sandbox = Sandbox::new().file("p.toml", policy);
     insta::assert_snapshot!(rules_in_both_languages(&sandbox, "p.toml"));
