@@ -48,7 +48,7 @@ fn unknown(place: &str, used: &[Resource], pools: &[&Pool], whole_nodes: bool) -
         ));
         Some(problem.suggest(match pools.iter().copied().find(has_total) {
             Some(pool) => format!(
-                "add `cards` to pool `{}`; without GPUs, only a job with `exclusive = true` has a share",
+                "only exclusive jobs have a share there: add `exclusive = true` to the selector, or `cards` to pool `{}` if it has GPUs",
                 pool.name
             ),
             None => format!("give a [[pool]] {needed}, or a `share` with `{key}`"),
