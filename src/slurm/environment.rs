@@ -64,8 +64,9 @@ impl<'a> Environment<'a> {
         let entries = unsafe { slice::from_raw_parts_mut(*self.entries, *self.count as usize) };
         // SAFETY: each entry is null or a C string.
         let is_named = |entry| unsafe { value_if_named(entry, name) }.is_some();
-        let Some(mut kept) = entries.iter().position(|&entry| is_named(entry)) else { return };
-        for index in kept..entries.len() {
+        let Some(first) = entries.iter().position(|&entry| is_named(entry)) else { return };
+        let mut kept = first;
+        for index in first..entries.len() {
             let entry = std::mem::replace(&mut entries[index], ptr::null_mut());
             if is_named(entry) {
                 // SAFETY: it came from Slurm's allocator and has just left the array.

@@ -94,7 +94,7 @@ fn modules_are_found_in_every_spelling() {
 }
 
 #[test]
-fn a_search_names_the_line_where_the_command_starts() {
+fn bytes_that_are_not_utf8_hide_no_command() {
     let script = b"#!/bin/bash\ncat <<E\n\xff\nE\necho '\n\xfe'\nX=1 \\\n mpirun \xe9\nml a \\\n b";
     assert_eq!(runs_mpirun(script), Search::Found);
     assert_eq!(Script::read(script).loads(|name| name == "b"), Search::Found);
