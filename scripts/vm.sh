@@ -5,7 +5,8 @@
 #
 # ROOT and SITE are as for cluster.sh, and COMMAND is one path. Prints what COMMAND printed.
 # The machine is emulated, has no network and no disk: it runs from an initramfs that holds Slurm,
-# a few tools and their libraries. Debian's kernel and emulator are downloaded once, into the cache.
+# a few tools and their libraries. Debian's kernel is downloaded once, into the cache, and so is
+# its emulator if this machine has none.
 set -euo pipefail
 umask 022
 
@@ -44,7 +45,7 @@ fetch_emulator() {
     mkdir -p "$work/packages/partial"
     apt-get install --download-only --reinstall --no-install-recommends --yes --quiet=2 \
         -o APT::Sandbox::User=root -o Debug::NoLocking=1 -o Dir::Cache::archives="$work/packages" \
-        qemu-system-x86 >&2
+        qemu-system-x86 qemu-system-common qemu-system-data seabios >&2
     rm -rf "$1.partial"
     for package in "$work"/packages/*.deb; do
         dpkg-deb --extract "$package" "$1.partial"
@@ -52,7 +53,15 @@ fetch_emulator() {
     mv "$1.partial" "$1"
 }
 
+has_emulator() {
+    command -v qemu-system-x86_64 >/dev/null
+}
+
 emulate() {
+    if has_emulator; then
+        timeout --foreground $PATIENCE qemu-system-x86_64 "$@"
+        return
+    fi
     local libraries=("$emulator"/{,usr/}lib/*-linux-gnu*)
     local IFS=:
     LD_LIBRARY_PATH="${libraries[*]}" QEMU_MODULE_DIR=${libraries[-1]}/qemu \
@@ -94,7 +103,7 @@ mkdir -p "$CACHE/vm"
 {
     flock 9
     [[ -e $kernel ]] || fetch_kernel "$kernel"
-    [[ -e $emulator ]] || fetch_emulator "$emulator"
+    has_emulator || [[ -e $emulator ]] || fetch_emulator "$emulator"
 } 9>"$kernel.lock"
 
 build_tree
