@@ -87,6 +87,6 @@ fn main() {
         println!("\n{case}");
         println!("  without the plugin {}", spread(rounds().map(|[plain, ..]| *plain)));
         println!("  added by it        {}", spread(rounds().map(|[plain, with, _]| with - plain)));
-        println!("  added by nothing   {}", spread(rounds().map(|[plain, _, twin]| twin - plain)));
+        println!("  noise              {}", spread(rounds().map(|[plain, _, twin]| twin - plain)));
     }
 }
