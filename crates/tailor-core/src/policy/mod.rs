@@ -7,6 +7,8 @@ mod rule;
 mod selector;
 mod subjects;
 
+use std::ops::Range;
+
 pub(crate) use pool::Extreme;
 pub use pool::{Pool, SiteShare};
 pub use rule::{Assignment, Bounds, Quantity, Rule, Verb};
@@ -35,6 +37,7 @@ pub struct Policy {
     pub pools: Vec<Pool>,
     /// The rules, in the order in which they run.
     pub rules: Vec<Rule>,
+    exempt_span: Range<usize>,
     source: String,
 }
 

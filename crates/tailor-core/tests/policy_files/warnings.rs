@@ -110,6 +110,15 @@ fn a_comparison_that_can_never_hold() {
 }
 
 #[test]
+fn a_warning_about_exempt_points_at_it() {
+    for exempt in ["exempt = { gpus = '< 0' }", "[exempt]\ngpus = '< 0'"] {
+        let source = format!("version = 1\n\n{exempt}\n[[rule]]\nid = 'a'\nhint = 'x'");
+        let warnings = Policy::parse(source.as_bytes()).unwrap().warnings();
+        assert_eq!(Vec::from_iter(warnings.iter().map(|warning| warning.line)), [3], "{exempt}");
+    }
+}
+
+#[test]
 fn a_comparison_that_some_job_meets_gets_no_warning() {
     for tests in [
         "gpus = '< 1'",

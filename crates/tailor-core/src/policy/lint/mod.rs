@@ -26,7 +26,8 @@ pub(super) fn warnings(policy: &Policy) -> Vec<Diagnostic> {
     if let Some(exempt) = &policy.exempt {
         let mut problems = comparisons::in_selector("`exempt`", exempt);
         problems.extend(shares::in_exempt(exempt, &policy.pools));
-        warnings.extend(problems.into_iter().map(|problem| problem.at(0..0, "")));
+        let place = |problem: Problem| problem.at(policy.exempt_span.clone(), &policy.source);
+        warnings.extend(problems.into_iter().map(place));
     }
     let active: Vec<_> = policy.rules.iter().filter(|rule| rule.mode != Mode::Off).collect();
     for (index, rule) in active.iter().enumerate() {

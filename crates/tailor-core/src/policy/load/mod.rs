@@ -90,6 +90,7 @@ fn top_level(table: &Table<'_>, source: &str) -> Policy {
         decision_log: table.read("decision-log", absolute_path),
         pools,
         rules,
+        exempt_span: table.get("exempt").map(Node::span).unwrap_or_default(),
         source: source.to_owned(),
     }
 }
