@@ -113,6 +113,8 @@ pub const CASES: &[Case] = &[
     case("default = { nodes = 2 }", "-n4", "-n4 -N2", ALL),
     case("set = { nodes = 2 }", "-n4 -N1", "-n4 -N2", PLAIN_BATCH),
     case("set = { nodes = 2 }", "-n4 -N3", "-n4 -N2", PLAIN_BATCH),
+    case("limit = { nodes = { min = 2 } }\nclamp = true", "-n4 -N1-3", "-n4 -N2-3", PLAIN_BATCH),
+    case("limit = { nodes = { max = 2 } }\nclamp = true", "-n4 -N3-4", "-n4 -N2", PLAIN_BATCH),
     case("default = { ntasks = 4 }", "-N1", "", NONE),
     case("set = { ntasks = 4 }", "-n2 -N1", "", NONE),
     case("set = { ntasks = 4 }", "-n8 -N1", "", NONE),

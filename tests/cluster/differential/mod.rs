@@ -14,6 +14,7 @@ use std::{env, fs};
 use bench::Bench;
 use request::Request;
 use tailor_cli::policy_file::SHIPPED;
+use tailor_testkit::{Cluster, Node};
 
 const POLICY: &str = include_str!("policy.toml");
 
@@ -48,6 +49,23 @@ fn requests_of_sites_are_judged_alike() {
     for (site, requests) in by_site {
         for (name, policy) in policies_of(&site) {
             println!("{site} under {name}: {:?}", Bench::start(policy).compare(&requests));
+        }
+    }
+}
+
+#[test]
+fn quiet_hides_the_same_lines() {
+    let policy = "version = 1\n\
+        [[rule]]\nid = 'notice'\ndefault = { time = '1:00:00' }\n\
+        [[rule]]\nid = 'refusal'\nlimit = { time = { max = '2:00:00' } }";
+    let cluster = Cluster::builder().node(Node::new("n1")).policy(policy).start();
+    let cases: [(&str, &[&str]); 3] = [("", &["notice"]), ("-Q", &[]), ("-Q -t300", &["refusal"])];
+    for (program, task) in [("sbatch", "--wrap=true"), ("srun", "true"), ("salloc", "true")] {
+        for (options, rules) in cases {
+            for command in [program, &format!("tailor check --as {program} --")] {
+                let output = cluster.sh(&format!("{command} {options} {task} >&2")).run();
+                assert_eq!(output.rules(), rules, "{output}");
+            }
         }
     }
 }
