@@ -9,8 +9,6 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Duration;
 
-use tailor_core::Mode;
-
 use super::policy_file::{self, GoodPolicy};
 use super::worker::{Worker, lock};
 use crate::os::inotify::WriteWatch;
@@ -159,8 +157,7 @@ impl Watcher {
                 }
                 let new = Arc::new(new);
                 self.in_force.set(Arc::clone(&new));
-                let path = self.path.display();
-                let rules = new.policy.rules.iter().filter(|rule| rule.mode != Mode::Off).count();
+                let (path, rules) = (self.path.display(), new.policy.active_rules().count());
                 let plural = if rules == 1 { "" } else { "s" };
                 log::info!("loaded {path}: {rules} rule{plural} in force");
                 for warning in new.policy.warnings() {

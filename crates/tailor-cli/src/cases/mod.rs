@@ -67,9 +67,8 @@ pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
             failed += 1;
         }
     }
-    let unreached: Vec<_> = (policy.rules.iter())
-        .filter(|rule| rule.mode != Mode::Off && !reached.contains(rule.id.as_str()))
-        .collect();
+    let unreached: Vec<_> =
+        policy.active_rules().filter(|rule| !reached.contains(rule.id.as_str())).collect();
     for rule in &unreached {
         let remark =
             Remark::new(rule.span.clone(), format!("no case reaches the rule `{}`", rule.id));

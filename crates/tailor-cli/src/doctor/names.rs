@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use tailor_core::policy::{Assignment, Condition, Pattern, Rule, Selector, Verb};
 use tailor_core::vocabulary::Name;
-use tailor_core::{Glob, Mode, Policy, Template, closest};
+use tailor_core::{Glob, Policy, Template, closest};
 
 use super::findings::Findings;
 use crate::live::Cluster;
@@ -60,7 +60,7 @@ pub fn check(policy: &Policy, cluster: &Cluster, findings: &mut Findings) {
             tested(selector, known.name).for_each(|glob| known.require(glob, &owner, findings));
         }
     }
-    for rule in policy.rules.iter().filter(|rule| rule.mode != Mode::Off) {
+    for rule in policy.active_rules() {
         for known in [&partitions, &features, &types] {
             named_by(rule, known.name)
                 .iter()

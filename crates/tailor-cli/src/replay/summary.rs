@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use tailor_core::policy::{Condition, Rule, Selector};
 use tailor_core::vocabulary::{Flag, Name, Subject};
-use tailor_core::{Change, Level, Mode, Policy};
+use tailor_core::{Change, Level, Policy};
 
 use super::job::{Job, Label};
 use super::outcome::Outcome;
@@ -91,11 +91,10 @@ impl<'p> Summary<'p> {
             (self.without_user, "A script has no owner", reads_owner),
         ];
         for (_, why, reads) in blind.into_iter().filter(|(jobs, ..)| *jobs > 0) {
-            let is_blind = |rule: &&Rule| {
-                rule.mode != Mode::Off && rule.selectors().flat_map(Selector::conditions).any(reads)
-            };
+            let is_blind =
+                |rule: &&Rule| rule.selectors().flat_map(Selector::conditions).any(reads);
             let ids: Vec<_> =
-                self.policy.rules.iter().filter(is_blind).map(|r| r.id.as_str()).collect();
+                self.policy.active_rules().filter(is_blind).map(|r| r.id.as_str()).collect();
             if !ids.is_empty() {
                 notes.push(format!("{why}, so these rules may count wrongly: {}.", ids.join(", ")));
             }

@@ -18,7 +18,7 @@ pub(crate) use subjects::{PLACE, Subjects};
 use crate::diagnostic::Diagnostic;
 use crate::request::Gres;
 use crate::text::{Glob, Placeholder};
-use crate::vocabulary::{LanguageChoice, Name, OnError};
+use crate::vocabulary::{LanguageChoice, Mode, Name, OnError};
 
 /// A site's rules. Only [`Policy::parse`] makes one, so every policy is a valid one.
 #[derive(Debug, Clone)]
@@ -68,6 +68,11 @@ impl Policy {
     /// Rules that are valid but cannot do what they seem to.
     pub fn warnings(&self) -> Vec<Diagnostic> {
         lint::warnings(self)
+    }
+
+    /// The rules that are not off, in their order.
+    pub fn active_rules(&self) -> impl Iterator<Item = &Rule> {
+        self.rules.iter().filter(|rule| rule.mode != Mode::Off)
     }
 
     /// The GPU type that `kind` is another name for: by an alias, or by Slurm's own confusion.

@@ -29,7 +29,7 @@ pub(super) fn warnings(policy: &Policy) -> Vec<Diagnostic> {
         let place = |problem: Problem| problem.at(policy.exempt_span.clone(), &policy.source);
         warnings.extend(problems.into_iter().map(place));
     }
-    let active: Vec<_> = policy.rules.iter().filter(|rule| rule.mode != Mode::Off).collect();
+    let active: Vec<_> = policy.active_rules().collect();
     for (index, rule) in active.iter().enumerate() {
         let earlier = active[..index]
             .iter()
