@@ -62,6 +62,28 @@ fn edits_take_effect_and_the_last_good_policy_outlives_faults_and_restarts() {
 }
 
 #[test]
+fn a_policy_outlives_its_truncation_and_deletion_and_is_replaced_through_a_link() {
+    let cluster = controller_only().policy(greeting("first")).start();
+    let faults = [
+        ("truncate -s -4", "tailor.toml:5:12: "),
+        ("truncate -s 0", "empty"),
+        ("rm", "No such file"),
+    ];
+    for ((command, cause), count) in faults.into_iter().zip(1..) {
+        as_root(&cluster, &format!("{command} /etc/slurm/tailor.toml"));
+        let line = cluster.wait_for_log(ERROR, count);
+        assert!(line.contains(cause), "{line}");
+        assert_eq!(rules(&cluster), "first");
+    }
+
+    cluster.write("target.toml", greeting("linked"));
+    as_root(&cluster, "ln -s target.toml /etc/slurm/tailor.toml");
+    cluster.wait_for_log("tailor: loaded ", 2);
+    assert_eq!(rules(&cluster), "linked");
+    assert_eq!(count_in_log(&cluster, ERROR), faults.len());
+}
+
+#[test]
 fn the_policy_is_watched_in_a_slurmctld_that_forks_into_the_background() {
     let cluster = controller_only().policy(greeting("first")).start();
     cluster.stop_slurmctld();
@@ -158,6 +180,27 @@ fn names_come_from_the_user_database_and_updates_spare_administrators() {
 }
 
 #[test]
+fn jobs_flow_while_the_user_database_hangs() {
+    let folder = tempfile::tempdir().unwrap();
+    let cluster = controller_only()
+        .copy(
+            tailor_mock::compile("hung_users", folder.path(), &[]),
+            "/usr/local/lib/hung_users.so",
+        )
+        .policy(greeting("named") + "when.user = \"alice\"\n")
+        .start();
+    cluster.stop_slurmctld();
+    as_root(&cluster, "touch /tmp/hung");
+    cluster.start_slurmctld(&["env", "LD_PRELOAD=/usr/local/lib/hung_users.so"]);
+    assert_eq!([rules(&cluster), rules(&cluster)], [""; 2]);
+    assert!(cluster.wait_for_log(ERROR, 1).contains("cannot look up users"));
+
+    as_root(&cluster, "rm /tmp/hung");
+    wait_for("alice's name", || (rules(&cluster) == "named").then_some(()));
+    assert_eq!(count_in_log(&cluster, ERROR), 1);
+}
+
+#[test]
 fn a_request_that_cannot_be_parsed_is_refused_with_the_fields_name() {
     let policy = "version = 1\n[[rule]]\nid = \"r\"\nwhen.constraint = \"mps\"\nreject = \"no\"\n";
     let cluster = controller_only().policy(policy).start();
@@ -189,6 +232,20 @@ fn the_decision_log_survives_a_kill_and_is_complete_after_a_stop() {
     let last = records.last().unwrap();
     assert_eq!([&last["request"]["name"], &last["user"]], ["last", "alice"]);
     assert_eq!(cluster.sh(&format!("stat -c '%U %a' {DECISIONS}")).ok(), "slurm 600\n");
+}
+
+#[test]
+fn the_decision_log_is_rotated_without_a_signal() {
+    let cluster = controller_only().policy(logging_to(DECISIONS)).start();
+    let rotations =
+        [("first", "true"), ("second", "mv $log $log.1"), ("third", "truncate -s 0 $log")];
+    for (name, rotate) in rotations {
+        as_root(&cluster, &format!("log={DECISIONS}; {rotate}"));
+        cluster.sbatch(&format!("--hold --job-name={name}"), "true").id();
+        let log = wait_for(name, || cluster.try_read(DECISIONS).filter(|log| log.ends_with('\n')));
+        assert_eq!(serde_json::from_str::<Value>(&log).unwrap()["request"]["name"], name);
+    }
+    assert_eq!(count_in_log(&cluster, ERROR), 0);
 }
 
 #[test]
