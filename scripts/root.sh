@@ -7,7 +7,8 @@
 # the checkout and appear whole or not at all. Treat them as read-only; delete one to refresh it.
 set -euo pipefail
 
-readonly SLURM_PACKAGES=(slurmctld slurmd slurm-client libslurm-dev slurm-wlm-basic-plugins munge iproute2)
+readonly SLURM_PACKAGES=(slurmctld slurmd slurm-client libslurm-dev slurm-wlm-basic-plugins munge iproute2
+    slurmdbd slurm-wlm-mysql-plugin mariadb-server)
 readonly CACHE=${TAILOR_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/slurm-tailor}
 
 # The mirror that this machine already gets Debian from.

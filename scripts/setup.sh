@@ -7,7 +7,17 @@ set -euo pipefail
 
 # Each list adds to the one before.
 readonly BUILD=(gcc libc6-dev libclang-dev libslurm-dev)
-readonly DEMO=(iproute2 munge slurm-client slurm-wlm-basic-plugins slurmctld slurmd)
+readonly DEMO=(
+    iproute2
+    mariadb-server
+    munge
+    slurm-client
+    slurm-wlm-basic-plugins
+    slurm-wlm-mysql-plugin
+    slurmctld
+    slurmd
+    slurmdbd
+)
 readonly TEST=(
     cpio
     debian-archive-keyring
