@@ -6,7 +6,7 @@ pub mod laws;
 use std::sync::LazyLock;
 
 use laws::Trial;
-use tailor_cli::sbatch::{Invocation, Program};
+use tailor_clients::{Invocation, Program};
 use tailor_core::{JobFields, Policy, Release};
 
 /// A policy that reads every field.

@@ -10,7 +10,7 @@ use std::process::{Command, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use tailor_cli::sbatch::{Invocation, Program};
+use tailor_clients::{Invocation, Program};
 use tailor_core::{Event, Record, Verdict};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;

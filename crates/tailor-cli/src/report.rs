@@ -9,12 +9,12 @@ use std::time::{Duration, UNIX_EPOCH};
 use serde::Serialize;
 use tailor_core::{Event, Record, printable};
 
-use crate::history::tally::{Tally, Verdicts};
-use crate::history::{self, Entry, Progress, Skipped};
+use crate::inputs::{self, Entry, Progress, Skipped};
 use crate::output::{Output, counted};
 use crate::policy_file::PolicyFile;
 use crate::status::{Error, Result, Status};
 use crate::table;
+use crate::tally::{Tally, Verdicts};
 
 const USERS_SHOWN: usize = 20;
 
@@ -62,12 +62,12 @@ struct UserCount {
 
 pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
     let logs = match args.logs.as_slice() {
-        [] => vec![history::decision_log(&PolicyFile::find(None)?.parse()?)?],
+        [] => vec![inputs::decision_log(&PolicyFile::find(None)?.parse()?)?],
         named => named.to_vec(),
     };
     let mut report = Report::default();
     let mut users = BTreeMap::new();
-    report.skipped = history::read(&logs, &Progress::new(&logs), &mut |place, entry| {
+    report.skipped = inputs::read(&logs, &Progress::new(&logs), &mut |place, entry| {
         let Entry::Logged(record) = entry else {
             let error = Error::new(format!("{place}: this is not a decision log"));
             return Err(error.help("`tailor replay` reads sacct's output and scripts"));

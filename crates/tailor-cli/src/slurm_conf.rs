@@ -32,9 +32,9 @@ pub fn install_prefix() -> Option<PathBuf> {
 
 /// Slurm's settings, by names in any case.
 #[derive(Debug, Default)]
-pub struct Settings(BTreeMap<String, String>);
+pub struct SlurmConf(BTreeMap<String, String>);
 
-impl Settings {
+impl SlurmConf {
     /// Ends a chain of `Include` lines that loops.
     const MAX_DEPTH: u32 = 8;
     /// No setting of Slurm's has a space in its name.
@@ -130,7 +130,7 @@ mod tests {
         )
         .unwrap();
 
-        let settings = Settings::of_file(&conf).unwrap();
+        let settings = SlurmConf::of_file(&conf).unwrap();
         assert_eq!(settings.get("SlurmUser"), Some("slurm"));
         assert_eq!(settings.get("JobSubmitPlugins"), Some("lua,tailor"));
         assert_eq!(settings.get("PluginDir"), None);

@@ -1,7 +1,7 @@
 //! `#SBATCH`, `#PBS` and `#BSUB` lines, as `tailor check` reads them.
 #![no_main]
 
-use tailor_cli::sbatch::{Invocation, Program, remarks};
+use tailor_clients::{Invocation, Program, remarks};
 
 libfuzzer_sys::fuzz_target!(|script: &[u8]| {
     let (script, release) = (Some(script), tailor_fuzz::release_for(script));

@@ -3,7 +3,7 @@
 
 use std::sync::LazyLock;
 
-use tailor_cli::sbatch::Program;
+use tailor_clients::Program;
 use tailor_core::{Language, Policy, describe};
 use tailor_fuzz::laws::Trial;
 

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use serde_json::Value;
-use tailor_cli::sbatch::{Component, Invocation, Program};
+use tailor_clients::{Component, Invocation, Program};
 use tailor_core::{Record, Release, Verdict};
 use tailor_testkit::{Cluster, Node, Output, User, wait_for};
 

@@ -1,6 +1,6 @@
 //! Requests as users type them, in the words of the policy that will judge them.
 
-use tailor_cli::sbatch::Program;
+use tailor_clients::Program;
 use tailor_core::policy::{Condition, Pattern};
 use tailor_core::vocabulary::Name;
 use tailor_core::{Glob, Policy};

@@ -1,6 +1,6 @@
 //! The arithmetic of shares, on any hardware.
 
-use tailor_cli::sbatch::Program;
+use tailor_clients::Program;
 use tailor_core::vocabulary::Resource;
 
 use super::{Dice, Trial, policies};

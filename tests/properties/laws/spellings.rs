@@ -1,6 +1,6 @@
 //! One job, said in different ways.
 
-use tailor_cli::sbatch::Program;
+use tailor_clients::Program;
 
 use super::jobs::SCRIPTS;
 use super::{Dice, Trial};

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use tailor_cli::sbatch::{Invocation, Program};
+use tailor_clients::{Invocation, Program};
 use tailor_core::policy::Rule;
 use tailor_core::{
     Decision, JobFields, Level, Policy, Release, Request, Rewrite, StatedOrigin, Verdict, evaluate,

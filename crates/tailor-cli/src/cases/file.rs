@@ -3,14 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
+use tailor_clients::{Invocation, Program, Submission, scontrol};
 use tailor_core::policy::Rule;
 use tailor_core::{Decision, JobFields, Policy, StatedOrigin, Verdict, closest, evaluate_update};
 use toml::Spanned;
 
-use super::update;
 use crate::check;
 use crate::diagnostics::Remark;
-use crate::sbatch::{Invocation, Program, Submission};
 
 /// What a word processor puts for a space or a quote.
 const LOOKALIKES: [char; 5] = ['\u{a0}', '\u{202f}', '“', '‘', '«'];
@@ -55,7 +54,7 @@ pub enum OptionValue {
 }
 
 /// What a case sends to the controller.
-enum Request {
+enum Sent {
     Submit(Submission),
     Update(Box<JobFields>),
 }
@@ -113,12 +112,12 @@ impl Case {
             ..StatedOrigin::default()
         };
         Ok(match self.request()? {
-            Request::Submit(job) => check::merge(check::judge(policy, &job, &origin)),
-            Request::Update(fields) => evaluate_update(policy, &fields, &origin),
+            Sent::Submit(job) => check::merge(check::judge(policy, &job, &origin)),
+            Sent::Update(fields) => evaluate_update(policy, &fields, &origin),
         })
     }
 
-    fn request(&self) -> Result<Request, Remark> {
+    fn request(&self) -> Result<Sent, Remark> {
         let wrong = |message: String| Remark::new(self.command.span(), message);
         let words = shlex::split(self.command.get_ref())
             .ok_or_else(|| wrong("a quote is not closed".to_owned()))?;
@@ -127,9 +126,7 @@ impl Case {
             return Err(Remark::new(script.span(), "only sbatch takes a script"));
         }
         if name == "scontrol" && args.first().is_some_and(|verb| verb == "update") {
-            return update::fields(&args[1..])
-                .map(|job| Request::Update(job.into()))
-                .map_err(wrong);
+            return scontrol::update(&args[1..]).map(|job| Sent::Update(job.into())).map_err(wrong);
         }
         let program = Program::named(name).ok_or_else(|| {
             wrong("the command must be sbatch, srun, salloc or scontrol update".to_owned())
@@ -140,7 +137,7 @@ impl Case {
         let script = script.as_deref().map(str::as_bytes);
         let invocation = Invocation { script, env: &self.env, ..Invocation::new(program, args) };
         let submission = invocation.submit();
-        submission.map(Request::Submit).map_err(|why| wrong(format!("{name} refuses this: {why}")))
+        submission.map(Sent::Submit).map_err(|why| wrong(format!("{name} refuses this: {why}")))
     }
 }
 

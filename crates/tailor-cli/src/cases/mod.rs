@@ -1,7 +1,6 @@
 //! `tailor test`: a policy's own test cases.
 
 mod file;
-mod update;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};

@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
+use tailor_clients::{Directive, Header, Section};
 use tailor_core::{Change, Decision, Release};
-
-use crate::sbatch::{self, Directive, Header, Section};
 
 /// Bytes of the script, and what takes their place.
 type Edit = (Range<usize>, String);
@@ -17,7 +16,9 @@ pub fn corrected(script: &[u8], release: Release, decisions: &[Decision]) -> Vec
         let is_last = index + 1 == decisions.len();
         let mut changes = net_changes(&decision.changes);
         // Later components would inherit what was meant for this one.
-        changes.retain(|change| is_last || !sbatch::carries_over(spellings(&change.option)[0]));
+        changes.retain(|change| {
+            is_last || !tailor_clients::carries_over(spellings(&change.option)[0])
+        });
         edit_section(script, section, &changes, &mut edits);
     }
     edits.sort_by_key(|(bytes, _)| (bytes.start, bytes.end));

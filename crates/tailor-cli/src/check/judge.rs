@@ -2,11 +2,10 @@
 
 use std::borrow::Cow;
 
+use tailor_clients::{Component, Submission};
 use tailor_core::{
     Decision, Origin, Policy, Request, StatedOrigin, Trace, Verdict, evaluate, trace,
 };
-
-use crate::sbatch::{Component, Submission};
 
 /// The decision on each component, up to the first that is rejected.
 ///

@@ -2,11 +2,11 @@
 
 use std::process::Command;
 
+use tailor_clients::NEWEST_RELEASE;
 use tailor_core::{Release, StatedOrigin, printable};
 
 use crate::output;
-use crate::sbatch::NEWEST_RELEASE;
-use crate::slurm_conf::{self, Settings};
+use crate::slurm_conf::{self, SlurmConf};
 
 /// The settings that change what a client sends, or how the plugin reads it.
 pub struct Cluster {
@@ -18,7 +18,7 @@ pub struct Cluster {
 impl Cluster {
     /// On a machine that is no part of a cluster, the newest release and nothing else.
     pub fn of_this_machine() -> Self {
-        let Some(settings) = slurm_conf::find().and_then(|path| Settings::of_file(&path).ok())
+        let Some(settings) = slurm_conf::find().and_then(|path| SlurmConf::of_file(&path).ok())
         else {
             return Self { release: NEWEST_RELEASE, default_partition: None, gres_types: None };
         };

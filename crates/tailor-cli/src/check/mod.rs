@@ -7,11 +7,12 @@ mod machine;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use tailor_clients::{Environment, Invocation, Program, Remark, Submission};
 use tailor_core::{Change, Decision, Level, Policy, StatedOrigin, Verdict, printable};
 
 use crate::output::{self, Output};
 use crate::policy_file::PolicyArg;
-use crate::sbatch::{self, Environment, Invocation, Program, Remark, Submission};
 use crate::source::{self, Source};
 use crate::status::{Error, Result, Status};
 pub use judge::{judge, merge};
@@ -36,7 +37,7 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     /// The command that submits the job
-    #[arg(long = "as", value_name = "COMMAND", value_enum, default_value_t)]
+    #[arg(long = "as", value_name = "COMMAND", value_parser = program(), default_value = "sbatch")]
     program: Program,
     /// Who submits it [default: you]
     #[arg(long, value_hint = clap::ValueHint::Username)]
@@ -53,6 +54,11 @@ pub struct Args {
     /// Options for sbatch, srun or salloc
     #[arg(last = true)]
     options: Vec<String>,
+}
+
+fn program() -> impl TypedValueParser<Value = Program> {
+    PossibleValuesParser::new(Program::ALL.map(Program::name))
+        .try_map(|name| Program::named(&name).ok_or("no such command"))
 }
 
 pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
@@ -89,8 +95,8 @@ pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
     let owner = policy.needs_names().then(|| machine::owner(args.user.as_deref()));
     let origin = StatedOrigin { default_partition, ..owner.unwrap_or_default() };
     let script_name = script.as_ref().map_or("", |script| &script.name);
-    let job = Job { args, policy: &policy, invocation, origin, script_name };
-    Ok(Status::finding_if(job.report(out) == Verdict::Rejected))
+    let check = Check { args, policy: &policy, invocation, origin, script_name };
+    Ok(Status::finding_if(check.report(out) == Verdict::Rejected))
 }
 
 /// The script, which may also come after the options as it does for sbatch.
@@ -120,7 +126,7 @@ fn script_path<'a>(args: &'a Args, invocation: &Invocation<'a>) -> Result<Option
 }
 
 /// A job, with all that is needed to judge it.
-struct Job<'a> {
+struct Check<'a> {
     args: &'a Args,
     policy: &'a Policy,
     invocation: Invocation<'a>,
@@ -128,10 +134,10 @@ struct Job<'a> {
     script_name: &'a str,
 }
 
-impl Job<'_> {
+impl Check<'_> {
     fn report(&self, out: &mut Output) -> Verdict {
         let mut err = Output::stderr();
-        for remark in sbatch::remarks(&self.invocation) {
+        for remark in tailor_clients::remarks(&self.invocation) {
             let warning = err.paint(output::WARNING, "warning");
             writeln!(err, "{}: {warning}: {}", self.place(&remark), remark.message);
         }

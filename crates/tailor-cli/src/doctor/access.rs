@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::live;
-use crate::slurm_conf::Settings;
+use crate::slurm_conf::SlurmConf;
 
 /// The account that slurmctld runs as.
 #[derive(Debug)]
@@ -27,7 +27,7 @@ pub enum Right {
 
 impl SlurmUser {
     /// `None` if this machine has no such account.
-    pub fn of(settings: &Settings) -> Option<Self> {
+    pub fn of(settings: &SlurmConf) -> Option<Self> {
         let name = Self::name_in(settings);
         let ids = |flag| -> Option<Vec<u32>> {
             let ids = live::run("id", &[flag, "--", name]).ok()?;
@@ -37,7 +37,7 @@ impl SlurmUser {
     }
 
     /// The controller writes `slurm(64030)`, slurm.conf only `slurm`.
-    pub fn name_in(settings: &Settings) -> &str {
+    pub fn name_in(settings: &SlurmConf) -> &str {
         settings.get("SlurmUser").and_then(|user| user.split('(').next()).unwrap_or("root")
     }
 

@@ -11,22 +11,26 @@ use super::access::{Opening, Right, SlurmUser};
 use super::findings::Findings;
 use super::library::{self, Build, JOB_SUBMIT, PlugstackLine, SPANK};
 use crate::output::reason;
-use crate::slurm_conf::{self, Settings};
+use crate::slurm_conf::{self, SlurmConf};
 
 /// This machine's Slurm.
 pub struct Installation<'a> {
     slurm_conf: &'a Path,
     /// What the next start will read.
-    file: &'a Settings,
+    file: &'a SlurmConf,
     /// What is running, if it answers.
-    controller: Option<&'a Settings>,
+    controller: Option<&'a SlurmConf>,
     series: Option<Release>,
     plugin_folders: Vec<PathBuf>,
     user: Option<SlurmUser>,
 }
 
 impl<'a> Installation<'a> {
-    pub fn new(slurm_conf: &'a Path, file: &'a Settings, controller: Option<&'a Settings>) -> Self {
+    pub fn new(
+        slurm_conf: &'a Path,
+        file: &'a SlurmConf,
+        controller: Option<&'a SlurmConf>,
+    ) -> Self {
         Self {
             slurm_conf,
             file,
@@ -234,7 +238,7 @@ impl<'a> Installation<'a> {
     }
 }
 
-fn job_submit_plugins(settings: &Settings) -> Vec<&str> {
+fn job_submit_plugins(settings: &SlurmConf) -> Vec<&str> {
     let names = settings.get("JobSubmitPlugins").into_iter().flat_map(|list| list.split(','));
     names
         .map(|name| name.trim_start_matches("job_submit/"))

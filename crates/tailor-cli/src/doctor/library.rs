@@ -7,7 +7,7 @@ use memchr::memmem;
 use tailor_core::Release;
 
 use crate::live;
-use crate::slurm_conf::{self, Settings, without_comment};
+use crate::slurm_conf::{self, SlurmConf, without_comment};
 
 pub const JOB_SUBMIT: &str = "job_submit_tailor.so";
 pub const SPANK: &str = "spank_tailor.so";
@@ -50,7 +50,7 @@ pub fn installed_series() -> Option<Release> {
 }
 
 /// `PluginDir` as slurm.conf or the controller gives it, else the folder of Slurm's own plugins.
-pub fn plugin_folders(file: &Settings, controller: Option<&Settings>) -> Vec<PathBuf> {
+pub fn plugin_folders(file: &SlurmConf, controller: Option<&SlurmConf>) -> Vec<PathBuf> {
     match file.get("PluginDir").or_else(|| controller?.get("PluginDir")) {
         Some(folders) => folders.split(':').map(PathBuf::from).collect(),
         None => own_plugin_folder().into_iter().collect(),

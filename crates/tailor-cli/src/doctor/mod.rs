@@ -20,7 +20,7 @@ use self::pools::Placement;
 use crate::live::Cluster;
 use crate::output::{Output, counted};
 use crate::policy_file::{PolicyArg, PolicyFile};
-use crate::slurm_conf::{self, Settings};
+use crate::slurm_conf::{self, SlurmConf};
 use crate::source;
 use crate::status::{Error, Result, Status};
 
@@ -51,7 +51,7 @@ pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
             .help("run this on the controller, or set SLURM_CONF")
     })?;
     let settings =
-        Settings::of_file(&slurm_conf).map_err(|e| source::unreadable(&slurm_conf, &e))?;
+        SlurmConf::of_file(&slurm_conf).map_err(|e| source::unreadable(&slurm_conf, &e))?;
     let named = args.policy.policy.as_deref();
     let installed = slurm_conf::policy_beside(&slurm_conf);
     let file = match PolicyFile::find(Some(named.unwrap_or(&installed))) {

@@ -9,13 +9,13 @@ pub use node::{Node, named};
 pub use partition::{MemoryCap, Partition};
 
 use crate::output::reason;
-use crate::slurm_conf::Settings;
+use crate::slurm_conf::SlurmConf;
 use crate::status::{Error, Result};
 
 /// What the controller knows of its configuration, nodes and partitions.
 #[derive(Debug)]
 pub struct Cluster {
-    pub settings: Settings,
+    pub settings: SlurmConf,
     pub nodes: Vec<Node>,
     pub partitions: Vec<Partition>,
 }
@@ -28,7 +28,7 @@ impl Cluster {
     }
 
     pub fn parse(config: &str, nodes: &str, partitions: &str) -> Self {
-        let settings = Settings::of_controller(config);
+        let settings = SlurmConf::of_controller(config);
         Self {
             nodes: records(nodes, "NodeName").iter().filter_map(Node::of).collect(),
             partitions: (records(partitions, "PartitionName").iter())

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::Record;
-use crate::slurm_conf::Settings;
+use crate::slurm_conf::SlurmConf;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Partition {
@@ -27,7 +27,7 @@ pub enum MemoryCap {
 }
 
 impl Partition {
-    pub(super) fn of(record: &Record, cluster: &Settings) -> Option<Self> {
+    pub(super) fn of(record: &Record, cluster: &SlurmConf) -> Option<Self> {
         let job_default = |name: &str| {
             let lists = [record.get("JobDefaults"), cluster.get("JobDefaults")];
             let mut items = lists.into_iter().flatten().flat_map(|list| list.split(','));

@@ -11,11 +11,11 @@ use tailor_core::{
     evaluate_unworded, evaluate_update, printable,
 };
 
-use super::outcome::Outcome;
+use super::treatment::Treatment;
 use crate::check;
-use crate::history::{Entry, Place};
+use crate::inputs::{Entry, Place};
 
-/// Users' groups as this machine knows them today, since no history keeps them.
+/// Users' groups as this machine knows them today, since no input keeps them.
 pub struct Identities {
     /// `None` if no rule asks.
     groups: Option<HashMap<String, Option<Vec<String>>>>,
@@ -36,7 +36,7 @@ impl Identities {
     }
 }
 
-pub struct Job {
+pub struct Replayed {
     place: Place,
     pub entry: Entry,
     origin: StatedOrigin,
@@ -52,7 +52,7 @@ pub struct Label {
     request: String,
 }
 
-impl Job {
+impl Replayed {
     pub fn new(place: Place, mut entry: Entry, identities: &mut Identities) -> Self {
         let (user, default_partition) = match &mut entry {
             Entry::Logged(record) => (record.user.take(), record.default_partition.take()),
@@ -79,9 +79,9 @@ impl Job {
         }
     }
 
-    pub fn outcome(&self, policy: &Policy) -> Outcome {
+    pub fn treatment(&self, policy: &Policy) -> Treatment {
         let submit = |fields| evaluate_unworded(policy, &Request::new(fields, &self.origin));
-        Outcome::from(match &self.entry {
+        Treatment::from(match &self.entry {
             Entry::Logged(record) if record.event == Event::Update => {
                 evaluate_update(policy, &record.request, &self.origin)
             }

@@ -1,19 +1,19 @@
 //! `tailor replay`: what a policy would have done to past jobs.
 
 mod job;
-mod outcome;
 mod pipeline;
 mod summary;
+mod treatment;
 
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use serde::Serialize;
 
-use self::job::{Identities, Job, Label};
-use self::outcome::Outcome;
+use self::job::{Identities, Label, Replayed};
 use self::summary::Summary;
-use crate::history::{self, Progress, sacct};
+use self::treatment::Treatment;
+use crate::inputs::{self, Progress, sacct};
 use crate::output::{Output, counted};
 use crate::policy_file::{PolicyArg, PolicyFile};
 use crate::source;
@@ -62,8 +62,8 @@ pub struct Args {
 struct Difference {
     #[serde(flatten)]
     label: Label,
-    old: Outcome,
-    new: Outcome,
+    old: Treatment,
+    new: Treatment,
 }
 
 pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
@@ -75,7 +75,7 @@ pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
     let old =
         args.against.as_deref().map(|old| PolicyFile::find(Some(old))?.parse()).transpose()?;
     let inputs = match args.inputs.as_slice() {
-        [] => vec![history::decision_log(&policy)?],
+        [] => vec![inputs::decision_log(&policy)?],
         named => named.to_vec(),
     };
 
@@ -83,9 +83,12 @@ pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
     let identities = Identities::for_policies(old.iter().chain([&policy]));
     let mut summary = Summary::new(&policy);
     let mut listing = Listing { json: args.json, count: 0 };
-    let judge = |job: &Job| {
-        let new = job.outcome(&policy);
-        (old.as_ref().map(|old| job.outcome(old)).filter(|old| !old.is_same_for_the_job(&new)), new)
+    let judge = |job: &Replayed| {
+        let new = job.treatment(&policy);
+        (
+            old.as_ref().map(|old| job.treatment(old)).filter(|old| !old.is_same_for_the_job(&new)),
+            new,
+        )
     };
     let skipped = pipeline::run(&inputs, &progress, identities, judge, |job, (differing, new)| {
         summary.add(job, &new);

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use std::sync::mpsc::{self, SyncSender};
 use std::{mem, panic, thread};
 
-use super::job::{Identities, Job};
-use crate::history::{self, Entry, Progress, Skipped};
+use super::job::{Identities, Replayed};
+use crate::inputs::{self, Entry, Progress, Skipped};
 use crate::status::Result;
 
 /// With a batch being read, one waiting and one being judged, this bounds memory.
@@ -22,8 +22,8 @@ pub fn run<T: Send>(
     inputs: &[PathBuf],
     progress: &Progress,
     identities: Identities,
-    judge: impl Fn(&Job) -> T + Sync,
-    mut report: impl FnMut(&Job, T) -> ControlFlow<()>,
+    judge: impl Fn(&Replayed) -> T + Sync,
+    mut report: impl FnMut(&Replayed, T) -> ControlFlow<()>,
 ) -> Result<Skipped> {
     let threads = thread::available_parallelism().map_or(1, NonZero::get).min(MAX_THREADS);
     thread::scope(|scope| {
@@ -43,12 +43,12 @@ fn read(
     inputs: &[PathBuf],
     progress: &Progress,
     mut identities: Identities,
-    sender: &SyncSender<Vec<Job>>,
+    sender: &SyncSender<Vec<Replayed>>,
 ) -> Result<Skipped> {
     let (mut batch, mut weight) = (Vec::new(), 0);
-    let skipped = history::read(inputs, progress, &mut |place, entry| {
+    let skipped = inputs::read(inputs, progress, &mut |place, entry| {
         weight += if matches!(entry, Entry::Script(_)) { SCRIPT_WEIGHT } else { 1 };
-        batch.push(Job::new(place.clone(), entry, &mut identities));
+        batch.push(Replayed::new(place.clone(), entry, &mut identities));
         if weight < BATCH_JOBS {
             return Ok(ControlFlow::Continue(()));
         }
@@ -62,9 +62,9 @@ fn read(
 }
 
 fn map_in_parallel<T: Send>(
-    jobs: &[Job],
+    jobs: &[Replayed],
     threads: usize,
-    judge: &(impl Fn(&Job) -> T + Sync),
+    judge: &(impl Fn(&Replayed) -> T + Sync),
 ) -> Vec<T> {
     thread::scope(|scope| {
         let parts = jobs.chunks(jobs.len().div_ceil(threads).max(1));

@@ -7,11 +7,11 @@ use tailor_core::policy::{Condition, Rule, Selector};
 use tailor_core::vocabulary::{Flag, Name, Subject};
 use tailor_core::{Change, Level, Policy};
 
-use super::job::{Job, Label};
-use super::outcome::Outcome;
-use crate::history::tally::Tally;
-use crate::history::{Entry, Skipped};
+use super::job::{Label, Replayed};
+use super::treatment::Treatment;
+use crate::inputs::{Entry, Skipped};
 use crate::output::{HEADING, Output, counted};
+use crate::tally::Tally;
 
 const EXAMPLES_PER_RULE: usize = 3;
 
@@ -49,8 +49,8 @@ impl<'p> Summary<'p> {
         Self { policy, tally, examples, from_totals: 0, without_script: 0, without_user: 0 }
     }
 
-    pub fn add(&mut self, job: &Job, outcome: &Outcome) {
-        self.tally.add(job.event(), job.owner().as_deref(), outcome.verdict, &outcome.findings);
+    pub fn add(&mut self, job: &Replayed, treatment: &Treatment) {
+        self.tally.add(job.event(), job.owner().as_deref(), treatment.verdict, &treatment.findings);
         match &job.entry {
             Entry::Script(_) => self.without_user += 1,
             Entry::Logged(_) => self.without_script += 1,
@@ -59,15 +59,15 @@ impl<'p> Summary<'p> {
                 self.from_totals += u64::from(job.from_totals);
             }
         }
-        for finding in &outcome.findings {
+        for finding in &treatment.findings {
             if self.examples.get(&finding.rule).is_some_and(|all| all.len() >= EXAMPLES_PER_RULE) {
                 continue;
             }
             self.examples.entry(finding.rule.clone()).or_default().push(Example {
                 label: job.label(),
                 level: finding.level,
-                changes: outcome.changes_of(finding).cloned().collect(),
-                effect: outcome.effect(finding),
+                changes: treatment.changes_of(finding).cloned().collect(),
+                effect: treatment.effect(finding),
             });
         }
     }

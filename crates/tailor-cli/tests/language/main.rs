@@ -8,7 +8,7 @@ mod shares;
 mod updates;
 mod wording;
 
-use tailor_cli::sbatch::{Invocation, Program};
+use tailor_clients::{Invocation, Program};
 use tailor_core::{Decision, Level, Policy, Release, Request, StatedOrigin, evaluate};
 
 /// The design's MIG node, a larger one with whole cards, and one without GPUs.
@@ -72,7 +72,7 @@ fn decide_on(release: Release, policy: &Policy, command: &str) -> Decision {
     let program = words
         .next_if(|word| Program::named(word).is_some())
         .and_then(Program::named)
-        .unwrap_or_default();
+        .unwrap_or(Program::Sbatch);
     let args: Vec<_> =
         words.chain((program != Program::Sbatch).then_some("true")).map(str::to_owned).collect();
     let script = format!("#!/bin/bash\n{body}\n");

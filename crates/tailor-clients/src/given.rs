@@ -25,7 +25,7 @@ struct Setting {
 }
 
 #[derive(Debug)]
-pub struct Settings<'a> {
+pub struct Given<'a> {
     pub invocation: &'a Invocation<'a>,
     /// sbatch and salloc export a hint that they apply, and so read it back for the next component.
     pub exported_hint: Option<String>,
@@ -33,7 +33,7 @@ pub struct Settings<'a> {
     list: Vec<Setting>,
 }
 
-impl<'a> Settings<'a> {
+impl<'a> Given<'a> {
     pub fn new(invocation: &'a Invocation<'a>) -> Self {
         Self { invocation, exported_hint: None, list: Vec::with_capacity(16) }
     }

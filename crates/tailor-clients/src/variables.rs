@@ -1,7 +1,7 @@
 //! The environment variables that stand for options.
 
+use super::given::{Given, Source};
 use super::options::{ALL, Argument, Programs, SBATCH, SRUN, includes};
-use super::settings::{Settings, Source};
 use super::{Environment, Program, Refusal, values};
 
 /// Each variable's name after its program's prefix, the option, and who reads it.
@@ -70,11 +70,11 @@ pub fn prefixed(
 }
 
 /// Applies the variables, which outweigh the script and yield to the command line.
-pub fn read(settings: &mut Settings<'_>) -> Result<(), Refusal> {
-    let invocation = settings.invocation;
+pub fn read(given: &mut Given<'_>) -> Result<(), Refusal> {
+    let invocation = given.invocation;
     let named =
         |name: &'static str, option| Some((name, option, invocation.env.get(name)?.as_str()));
-    let exported_hint = settings.exported_hint.clone();
+    let exported_hint = given.exported_hint.clone();
     let hint = match &exported_hint {
         Some(hint) => Some(("SLURM_HINT", "hint", hint.as_str())),
         None => named("SLURM_HINT", "hint"),
@@ -88,12 +88,12 @@ pub fn read(settings: &mut Settings<'_>) -> Result<(), Refusal> {
     for (name, option, value) in
         variables.chain(prefixed(invocation.env, invocation.program)).chain(after)
     {
-        let Some(spec) = settings.spec(option) else { continue };
+        let Some(spec) = given.spec(option) else { continue };
         if spec.argument == Argument::None && !is_true(value) {
-            settings.unset(option);
+            given.unset(option);
             continue;
         }
-        settings
+        given
             .set(spec, Some(value), Source::Variable)
             .map_err(|refusal| Refusal::new(format!("in {name}: {}", refusal.message)))?;
     }

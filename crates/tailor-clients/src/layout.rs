@@ -2,7 +2,7 @@
 
 use tailor_core::JobFields;
 
-use super::settings::Settings;
+use super::given::Given;
 use super::{Program, Refusal, hostlist, quoted, values};
 
 /// Nodes and tasks, while they are being reconciled.
@@ -23,26 +23,25 @@ struct Layout {
 
 /// Fills in the size of the job. `cpus_per_task` is what `-c` or its equivalent says.
 pub fn derive(
-    settings: &Settings<'_>,
+    given: &Given<'_>,
     cpus_per_task: Option<u32>,
     fields: &mut JobFields,
 ) -> Result<(), Refusal> {
-    let invocation = settings.invocation;
-    let listed = listed_hosts(settings)?;
-    let arbitrary = settings.text("distribution").is_some_and(values::is_arbitrary)
-        || (!listed.is_empty() && settings.last_of(&["nodelist", "nodefile"]).is_none());
-    if arbitrary && (listed.is_empty() || (settings.is_typed("nodes") && invocation.since(23, 11)))
-    {
+    let invocation = given.invocation;
+    let listed = listed_hosts(given)?;
+    let arbitrary = given.text("distribution").is_some_and(values::is_arbitrary)
+        || (!listed.is_empty() && given.last_of(&["nodelist", "nodefile"]).is_none());
+    if arbitrary && (listed.is_empty() || (given.is_typed("nodes") && invocation.since(23, 11))) {
         let message = "an arbitrary distribution needs --nodelist, and excludes --nodes";
-        return Err(settings.refusal(&["distribution"], message));
+        return Err(given.refusal(&["distribution"], message));
     }
 
-    let mut layout = Layout::new(settings, listed.clone());
-    layout.apply_hint(settings)?;
+    let mut layout = Layout::new(given, listed.clone());
+    layout.apply_hint(given)?;
     if arbitrary && invocation.program == Program::Srun {
         layout.one_task_per_listed_host(listed.len());
     }
-    layout.reconcile(settings);
+    layout.reconcile(given);
     if arbitrary {
         let repeats_count = invocation.since(23, 2);
         layout.one_task_per_listed_host(if repeats_count {
@@ -54,37 +53,34 @@ pub fn derive(
     if let (Some(tasks), Some(threads)) = (layout.tasks_per_core, layout.topology[2]) {
         if tasks > threads && invocation.since(23, 2) {
             let message = "--ntasks-per-core exceeds --threads-per-core";
-            return Err(settings.refusal(&["ntasks-per-core", "threads-per-core"], message));
+            return Err(given.refusal(&["ntasks-per-core", "threads-per-core"], message));
         }
     }
 
     let hosts = if arbitrary && invocation.since(23, 11) { &listed } else { &layout.hosts };
     fields.req_nodes = Some(hosts).filter(|hosts| !hosts.is_empty()).map(|h| hostlist::compress(h));
-    layout.write(settings, cpus_per_task, fields);
+    layout.write(given, cpus_per_task, fields);
     Ok(())
 }
 
 /// The hosts that the job asks for, as they were listed.
-fn listed_hosts(settings: &Settings<'_>) -> Result<Vec<String>, Refusal> {
-    let from_variable =
-        || Some(("nodefile", settings.invocation.env.get("SLURM_HOSTFILE")?.as_str()));
-    let Some((key, value)) = settings.last_of(&["nodelist", "nodefile"]).or_else(from_variable)
-    else {
+fn listed_hosts(given: &Given<'_>) -> Result<Vec<String>, Refusal> {
+    let from_variable = || Some(("nodefile", given.invocation.env.get("SLURM_HOSTFILE")?.as_str()));
+    let Some((key, value)) = given.last_of(&["nodelist", "nodefile"]).or_else(from_variable) else {
         return Ok(Vec::new());
     };
-    let list = hosts_in(settings, key, value)?;
-    hostlist::expand(&list).ok_or_else(|| {
-        settings.refusal(&[key], format!("{} is not a list of hosts", quoted(&list)))
-    })
+    let list = hosts_in(given, key, value)?;
+    hostlist::expand(&list)
+        .ok_or_else(|| given.refusal(&[key], format!("{} is not a list of hosts", quoted(&list))))
 }
 
 /// The value of an option that lists hosts, or names a file that does.
-pub fn hosts_in(settings: &Settings<'_>, key: &str, value: &str) -> Result<String, Refusal> {
+pub fn hosts_in(given: &Given<'_>, key: &str, value: &str) -> Result<String, Refusal> {
     if key != "nodefile" && !value.contains('/') {
         return Ok(value.to_owned());
     }
-    let text = (settings.invocation.read_file)(value).ok_or_else(|| {
-        settings.refusal(&[key], format!("the file of hosts {} cannot be read", quoted(value)))
+    let text = (given.invocation.read_file)(value).ok_or_else(|| {
+        given.refusal(&[key], format!("the file of hosts {} cannot be read", quoted(value)))
     })?;
     let lines = text.lines().filter_map(|line| line.split('#').next());
     let list = lines.collect::<Vec<_>>().join(",");
@@ -102,14 +98,14 @@ fn length(count: usize) -> u32 {
 }
 
 impl Layout {
-    fn new(settings: &Settings<'_>, mut hosts: Vec<String>) -> Self {
-        let release = settings.invocation.release;
-        let nodes = settings.text("nodes").and_then(|text| values::node_range(text, release));
+    fn new(given: &Given<'_>, mut hosts: Vec<String>) -> Self {
+        let release = given.invocation.release;
+        let nodes = given.text("nodes").and_then(|text| values::node_range(text, release));
         let (min_nodes, max_nodes) = nodes.unwrap_or((1, 0));
         let mut index = 0..;
         let topology = ["sockets-per-node", "cores-per-socket", "threads-per-core"].map(|key| {
             let index = index.next()?;
-            match settings.last_of(&[key, "extra-node-info"])? {
+            match given.last_of(&[key, "extra-node-info"])? {
                 ("extra-node-info", all) => values::topology(all)?[index],
                 (_, count) => values::count(count),
             }
@@ -119,17 +115,17 @@ impl Layout {
             nodes_set: nodes.is_some(),
             min_nodes,
             max_nodes,
-            tasks_set: settings.has("ntasks"),
-            tasks: settings.count("ntasks").unwrap_or(1),
-            tasks_per_node: settings.count("ntasks-per-node"),
+            tasks_set: given.has("ntasks"),
+            tasks: given.count("ntasks").unwrap_or(1),
+            tasks_per_node: given.count("ntasks-per-node"),
             topology,
-            tasks_per_core: settings.count("ntasks-per-core"),
+            tasks_per_core: given.count("ntasks-per-core"),
             hosts,
         }
     }
 
-    fn apply_hint(&mut self, settings: &Settings<'_>) -> Result<(), Refusal> {
-        for hint in settings.text("hint").iter().flat_map(|hints| hints.split(',')) {
+    fn apply_hint(&mut self, given: &Given<'_>) -> Result<(), Refusal> {
+        for hint in given.text("hint").iter().flat_map(|hints| hints.split(',')) {
             let [sockets, cores, _] = self.topology;
             self.topology = match hint.to_ascii_lowercase().as_str() {
                 "compute_bound" => [None, None, Some(1)],
@@ -142,7 +138,7 @@ impl Layout {
                 _ => {
                     let hints = "compute_bound, memory_bound, multithread or nomultithread";
                     let message = format!("--hint takes {hints}, not {}", quoted(hint));
-                    return Err(settings.refusal(&["hint"], message));
+                    return Err(given.refusal(&["hint"], message));
                 }
             };
         }
@@ -173,8 +169,8 @@ impl Layout {
         }
     }
 
-    fn reconcile(&mut self, settings: &Settings<'_>) {
-        let invocation = settings.invocation;
+    fn reconcile(&mut self, given: &Given<'_>) {
+        let invocation = given.invocation;
         let is_srun = invocation.program == Program::Srun;
         let is_oldest = !invocation.since(23, 2);
 
@@ -190,7 +186,7 @@ impl Layout {
             self.implied_tasks().into_iter().for_each(|tasks| self.set_tasks(tasks));
         }
 
-        let has_shape = self.nodes_set || settings.has("extra-node-info");
+        let has_shape = self.nodes_set || given.has("extra-node-info");
         let per_node_decides = self.tasks_per_node.is_some() && !is_oldest;
         if has_shape && self.has_fixed_nodes() && !self.tasks_set && !per_node_decides {
             self.tasks = self.min_nodes.max(1);
@@ -210,7 +206,7 @@ impl Layout {
                 let even = self.tasks.checked_div(self.min_nodes);
                 self.tasks_per_node.take_if(|count| even.is_some_and(|even| even != *count));
             } else if is_srun && self.tasks_per_node.is_some() {
-                let inherited = |key| settings.has(key) && !settings.is_typed(key);
+                let inherited = |key| given.has(key) && !given.is_typed(key);
                 self.tasks_set = !inherited("ntasks") || inherited("nodes");
             }
         }
@@ -219,11 +215,11 @@ impl Layout {
         }
     }
 
-    fn write(&self, settings: &Settings<'_>, cpus_per_task: Option<u32>, fields: &mut JobFields) {
-        let invocation = settings.invocation;
+    fn write(&self, given: &Given<'_>, cpus_per_task: Option<u32>, fields: &mut JobFields) {
+        let invocation = given.invocation;
         let implied = self.implied_tasks().filter(|_| self.has_fixed_nodes());
         let tasks = implied.unwrap_or(self.tasks);
-        fields.overcommit = settings.has("overcommit");
+        fields.overcommit = given.has("overcommit");
         fields.min_cpus = Some(match cpus_per_task {
             _ if fields.overcommit => self.min_nodes.max(1),
             Some(cpus) => tasks.saturating_mul(cpus),
@@ -232,7 +228,7 @@ impl Layout {
         });
         fields.cpus_set = cpus_per_task.is_some();
         fields.cpus_per_task = cpus_per_task.and_then(narrow);
-        fields.pn_min_cpus = settings.count("mincpus").max(cpus_per_task).and_then(narrow);
+        fields.pn_min_cpus = given.count("mincpus").max(cpus_per_task).and_then(narrow);
         fields.ntasks_set = self.tasks_set;
         fields.num_tasks = self.tasks_set.then_some(self.tasks);
         if self.nodes_set {
@@ -242,7 +238,7 @@ impl Layout {
             fields.min_nodes = self.tasks_per_node.map(|per_node| self.tasks.div_ceil(per_node));
         }
         fields.ntasks_per_node = self.tasks_per_node.and_then(narrow);
-        fields.ntasks_per_tres = settings.count("ntasks-per-gpu").and_then(narrow);
+        fields.ntasks_per_tres = given.count("ntasks-per-gpu").and_then(narrow);
         fields.ntasks_per_core = self.tasks_per_core.and_then(narrow);
         fields.sockets_per_node = self.topology[0].and_then(narrow);
         fields.threads_per_core = self.topology[2].and_then(narrow);

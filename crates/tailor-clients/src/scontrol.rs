@@ -53,7 +53,7 @@ const KEYS: &[(&str, Setter)] = &[
 ];
 
 /// The fields that the words after `scontrol update` change.
-pub fn fields(words: &[String]) -> Result<JobFields, String> {
+pub fn update(words: &[String]) -> Result<JobFields, String> {
     let mut job = JobFields::default();
     for word in words {
         let (key, value) = word.split_once('=').ok_or(format!("`{word}` is not KEY=VALUE"))?;

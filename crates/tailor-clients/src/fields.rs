@@ -2,69 +2,69 @@
 
 use tailor_core::{Client, JobFields, Release, Sharing};
 
-use super::settings::Settings;
+use super::given::Given;
 use super::values::{self, push_item};
 use super::{Program, Refusal, conflicts, gres, layout};
 
 /// The request that the options describe. `name` is the job's unless they give one.
-pub fn derive(settings: &mut Settings<'_>, name: &str) -> Result<JobFields, Refusal> {
-    conflicts::settle(settings)?;
-    let invocation = settings.invocation;
+pub fn derive(given: &mut Given<'_>, name: &str) -> Result<JobFields, Refusal> {
+    conflicts::settle(given)?;
+    let invocation = given.invocation;
     let is_batch = invocation.program == Program::Sbatch;
     // salloc changes directory itself, and only once it has the allocation.
-    let chdir = settings.text("chdir").filter(|_| invocation.program != Program::Salloc);
+    let chdir = given.text("chdir").filter(|_| invocation.program != Program::Salloc);
     let work_dir = absolute(chdir.unwrap_or(invocation.cwd), invocation.cwd);
     let stream = |key| {
-        let path = settings.text(key).filter(|_| is_batch)?;
+        let path = given.text(key).filter(|_| is_batch)?;
         Some(absolute(
             if path.eq_ignore_ascii_case("none") { "/dev/null" } else { path },
             &work_dir,
         ))
     };
-    let memory = |key| settings.text(key).and_then(values::mebibytes);
-    let excluded = settings.text("exclude").map(|list| layout::hosts_in(settings, "exclude", list));
+    let memory = |key| given.text(key).and_then(values::mebibytes);
+    let excluded = given.text("exclude").map(|list| layout::hosts_in(given, "exclude", list));
     let mut fields = JobFields {
         client: if is_batch { Client::Batch } else { Client::Interactive },
-        partition: settings.string("partition"),
-        qos: settings.string("qos"),
-        account: settings.string("account"),
-        features: settings.string("constraint"),
-        prefer: settings.string("prefer"),
-        licenses: settings.string("licenses"),
-        reservation: settings.string("reservation"),
+        partition: given.string("partition"),
+        qos: given.string("qos"),
+        account: given.string("account"),
+        features: given.string("constraint"),
+        prefer: given.string("prefer"),
+        licenses: given.string("licenses"),
+        reservation: given.string("reservation"),
         exc_nodes: excluded.transpose()?,
-        name: settings.text("job-name").or(Some(name).filter(|n| !n.is_empty())).map(str::to_owned),
-        comment: settings.string("comment"),
-        wckey: settings.string("wckey"),
+        name: given.text("job-name").or(Some(name).filter(|n| !n.is_empty())).map(str::to_owned),
+        comment: given.string("comment"),
+        wckey: given.string("wckey"),
         std_out: stream("output"),
         std_err: stream("error"),
-        array_inx: settings.string("array"),
+        array_inx: given.string("array"),
         mem_per_node: memory("mem"),
         mem_per_cpu: memory("mem-per-cpu"),
-        time_limit: settings.text("time").and_then(values::minutes),
-        time_min: settings.text("time-min").and_then(values::minutes),
-        shared: match settings.last_of(&["exclusive", "oversubscribe"]) {
+        time_limit: given.text("time").and_then(values::minutes),
+        time_min: given.text("time-min").and_then(values::minutes),
+        shared: match given.last_of(&["exclusive", "oversubscribe"]) {
             Some(("exclusive", whom)) => values::sharing(whom, invocation.release),
             other => other.map(|_| Sharing::Oversubscribe),
         },
-        requeue: settings.last_of(&["requeue", "no-requeue"]).map(|(key, _)| key == "requeue"),
-        nice: settings.text("nice").and_then(values::nice),
+        requeue: given.last_of(&["requeue", "no-requeue"]).map(|(key, _)| key == "requeue"),
+        nice: given.text("nice").and_then(values::nice),
         ..JobFields::default()
     };
     fields.work_dir = Some(work_dir);
-    if let Some(resources) = settings.text("resources") {
+    if let Some(resources) = given.text("resources") {
         push_item(&mut fields.licenses, resources);
     }
 
-    write_gres(settings, &mut fields);
-    let cpus_per_task = write_per_task(settings, &mut fields)?;
-    layout::derive(settings, cpus_per_task, &mut fields)?;
+    write_gres(given, &mut fields);
+    let cpus_per_task = write_per_task(given, &mut fields)?;
+    layout::derive(given, cpus_per_task, &mut fields)?;
     // Another cluster may have other resources, so the client leaves them to its controller.
-    if !settings.has("clusters") {
-        gres::validate(settings, &mut fields)?;
+    if !given.has("clusters") {
+        gres::validate(given, &mut fields)?;
     }
-    if invocation.program != Program::Srun && settings.has("hint") {
-        settings.exported_hint = settings.string("hint");
+    if invocation.program != Program::Srun && given.has("hint") {
+        given.exported_hint = given.string("hint");
     }
     Ok(fields)
 }
@@ -82,29 +82,29 @@ fn gpu_items(list: &str, release: Release) -> Option<String> {
     items
 }
 
-fn write_gres(settings: &Settings<'_>, fields: &mut JobFields) {
-    let release = settings.invocation.release;
+fn write_gres(given: &Given<'_>, fields: &mut JobFields) {
+    let release = given.invocation.release;
     let prefix = release.gres_prefix();
-    let gpus = |key| gpu_items(settings.text(key)?, release);
+    let gpus = |key| gpu_items(given.text(key)?, release);
     fields.tres_per_job = gpus("gpus");
     fields.tres_per_node = gpus("gpus-per-node");
     fields.tres_per_socket = gpus("gpus-per-socket");
-    let list = settings.text("gres").filter(|list| !list.eq_ignore_ascii_case("none"));
+    let list = given.text("gres").filter(|list| !list.eq_ignore_ascii_case("none"));
     for item in list.iter().flat_map(|list| list.split(',')) {
         let item = item.strip_prefix(prefix).unwrap_or(item);
         push_item(&mut fields.tres_per_node, &[prefix, item].concat());
     }
-    let memory = settings.text("mem-per-gpu").and_then(values::mebibytes);
+    let memory = given.text("mem-per-gpu").and_then(values::mebibytes);
     fields.mem_per_tres = memory.map(|mebibytes| format!("{prefix}gpu:{mebibytes}"));
-    fields.cpus_per_tres = settings.count("cpus-per-gpu").map(|cpus| format!("{prefix}gpu:{cpus}"));
+    fields.cpus_per_tres = given.count("cpus-per-gpu").map(|cpus| format!("{prefix}gpu:{cpus}"));
 }
 
 /// Merges `--tres-per-task`, `--gpus-per-task` and `-c`, and returns the CPUs per task.
-fn write_per_task(settings: &Settings<'_>, fields: &mut JobFields) -> Result<Option<u32>, Refusal> {
-    let release = settings.invocation.release;
-    let gpus = settings.text("gpus-per-task").unwrap_or_default();
-    let cpus = settings.count("cpus-per-task");
-    let stated = settings.text("tres-per-task").unwrap_or_default();
+fn write_per_task(given: &Given<'_>, fields: &mut JobFields) -> Result<Option<u32>, Refusal> {
+    let release = given.invocation.release;
+    let gpus = given.text("gpus-per-task").unwrap_or_default();
+    let cpus = given.count("cpus-per-task");
+    let stated = given.text("tres-per-task").unwrap_or_default();
     if !release.has_cpus_in_tres_per_task() {
         fields.tres_per_task = gpu_items(gpus, release);
         if !stated.is_empty() {
@@ -117,22 +117,22 @@ fn write_per_task(settings: &Settings<'_>, fields: &mut JobFields) -> Result<Opt
     let mut items: Vec<_> = stated.map(|item| item.replacen("gres:", "gres/", 1)).collect();
     if items.iter().any(|item| !["cpu", "gres/", "license"].iter().any(|k| item.starts_with(k))) {
         let message = "--tres-per-task takes only cpu, gres/NAME and license/NAME";
-        return Err(settings.refusal(&["tres-per-task"], message));
+        return Err(given.refusal(&["tres-per-task"], message));
     }
     let mut merge = |key: &str, name: &str, count: i64| {
         let item = format!("{name}{}{count}", release.per_task_separator());
         match items.iter_mut().find(|item| item.starts_with(name)) {
-            Some(_) if settings.is_typed(key) && settings.is_typed("tres-per-task") => {
+            Some(_) if given.is_typed(key) && given.is_typed("tres-per-task") => {
                 let message = format!("--{key} and --tres-per-task both give {name}");
-                return Err(settings.refusal(&[key, "tres-per-task"], message));
+                return Err(given.refusal(&[key, "tres-per-task"], message));
             }
-            Some(old) if settings.is_typed(key) => *old = item,
+            Some(old) if given.is_typed(key) => *old = item,
             None if count != 0 => items.insert(0, item),
             _ => {}
         }
         Ok(())
     };
-    let types = if settings.invocation.since(25, 5) { usize::MAX } else { 1 };
+    let types = if given.invocation.since(25, 5) { usize::MAX } else { 1 };
     for item in gpus.split(',').filter(|item| !item.is_empty()).take(types) {
         let (name, count) = match item.split_once([':', '=']) {
             Some((kind, count)) => (format!("gres/gpu:{kind}"), count),
@@ -149,5 +149,5 @@ fn write_per_task(settings: &Settings<'_>, fields: &mut JobFields) -> Result<Opt
         return Ok(None);
     };
     let count = count.get(1..).and_then(values::count);
-    count.map(Some).ok_or_else(|| settings.refusal(&["tres-per-task"], "cpu needs a count above 0"))
+    count.map(Some).ok_or_else(|| given.refusal(&["tres-per-task"], "cpu needs a count above 0"))
 }

@@ -1,9 +1,9 @@
 //! The `#BSUB` and `#PBS` lines that sbatch translates, and lets outweigh `#SBATCH`.
 
 use super::getopt::Getopt;
+use super::given::{Given, Source};
 use super::header::{Words, lines};
 use super::options::{Spec, flag, value};
-use super::settings::{Settings, Source};
 use super::{Program, Refusal, quoted, values, variables};
 
 /// sbatch looks for these lines among commands too, up to this many lines that are no comment.
@@ -53,10 +53,10 @@ static PBS: &[Spec] = &[
 ];
 
 /// Applies the `#BSUB` lines, or if there are none the `#PBS` lines.
-pub fn read(script: &[u8], settings: &mut Settings<'_>) -> Result<(), Refusal> {
-    let invocation = settings.invocation;
+pub fn read(script: &[u8], given: &mut Given<'_>) -> Result<(), Refusal> {
+    let invocation = given.invocation;
     let ignored = invocation.env.get("SBATCH_IGNORE_PBS").is_some_and(|v| variables::is_true(v));
-    if ignored || settings.has("ignore-pbs") {
+    if ignored || given.has("ignore-pbs") {
         return Ok(());
     }
     for (mark, table) in [("#BSUB", BSUB), ("#PBS", PBS)] {
@@ -86,7 +86,7 @@ pub fn read(script: &[u8], settings: &mut Settings<'_>) -> Result<(), Refusal> {
         for found in options.by_ref() {
             let found = found.map_err(|misuse| refusal(misuse.word, misuse.message))?;
             let source = Source::Line(words.places[found.words.start].0);
-            let mut translator = Translator { settings, source };
+            let mut translator = Translator { given, source };
             let (letter, value) = (found.spec.short, found.value.unwrap_or_default());
             if mark == "#PBS" {
                 translator.pbs(letter, value)
@@ -103,18 +103,18 @@ pub fn read(script: &[u8], settings: &mut Settings<'_>) -> Result<(), Refusal> {
 }
 
 struct Translator<'s, 'a> {
-    settings: &'s mut Settings<'a>,
+    given: &'s mut Given<'a>,
     source: Source,
 }
 
 impl Translator<'_, '_> {
     fn set(&mut self, option: &str, value: &str) -> Result<(), Refusal> {
-        self.settings.set_named(option, value, self.source)
+        self.given.set_named(option, value, self.source)
     }
 
     /// Sets a list to its old items followed by `item`.
     fn extend(&mut self, option: &str, item: &str) -> Result<(), Refusal> {
-        let mut list = self.settings.string(option);
+        let mut list = self.given.string(option);
         values::push_item(&mut list, item);
         self.set(option, &list.unwrap_or_default())
     }
@@ -186,7 +186,7 @@ impl Translator<'_, '_> {
                 "nice" => self.set("nice", value)?,
                 "nodes" => self.pbs_nodes(value)?,
                 "proc" => {
-                    let old = self.settings.string("constraint");
+                    let old = self.given.string("constraint");
                     self.set("constraint", value)?;
                     old.map_or(Ok(()), |old| self.extend("constraint", &old))?;
                     rest = rest.split_once(',').unwrap_or_default().1;

@@ -3,9 +3,8 @@
 //! Accounting keeps the command line without its quotes or the script's `#SBATCH` lines, and the
 //! job's totals after Slurm has applied its defaults. A request is rebuilt from both.
 
+use tailor_clients::{Invocation, Program};
 use tailor_core::{Client, JobFields, Memory, Minutes, printable};
-
-use crate::sbatch::{Invocation, Program};
 
 /// The command whose output is read. Its delimiter is one that names and constraints never hold.
 macro_rules! command {

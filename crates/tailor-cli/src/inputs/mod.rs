@@ -1,10 +1,9 @@
-//! Past jobs, streamed from decision logs, sacct's output or scripts, and counts of them.
+//! What `replay` and `report` read: jobs streamed from decision logs, the output of sacct, or scripts.
 
 mod lines;
 mod progress;
 pub mod sacct;
 mod scripts;
-pub mod tally;
 
 use std::fmt;
 use std::io::Read;
@@ -13,13 +12,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::Serialize;
+use tailor_clients::Submission;
 use tailor_core::{Policy, Record};
 
 use self::lines::{Lines, MAX_LINE_MIB};
 pub use self::progress::Progress;
 use self::sacct::{Accounted, Table};
 use crate::output;
-use crate::sbatch::Submission;
 use crate::source;
 use crate::status::{Error, Result};
 

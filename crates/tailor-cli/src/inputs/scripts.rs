@@ -3,8 +3,9 @@
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use tailor_clients::{Invocation, Program, Submission};
+
 use crate::output::reason;
-use crate::sbatch::{Invocation, Program, Submission};
 
 /// Slurm's default `max_script_size`.
 const MAX_SCRIPT_MIB: u64 = 4;

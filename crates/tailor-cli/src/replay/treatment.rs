@@ -8,19 +8,19 @@ use tailor_core::{Change, Decision, Finding, Level, Mode, Verdict, printable};
 
 /// A decision without its wording, under the names of the decision log.
 #[derive(Debug, Serialize)]
-pub struct Outcome {
+pub struct Treatment {
     pub verdict: Verdict,
     changes: Vec<Change>,
     pub findings: Vec<Finding>,
 }
 
-impl From<Decision> for Outcome {
+impl From<Decision> for Treatment {
     fn from(Decision { verdict, changes, findings, .. }: Decision) -> Self {
         Self { verdict, changes, findings }
     }
 }
 
-impl Outcome {
+impl Treatment {
     /// Whether the job ends with the same options, refusals and hints, and the same audit.
     ///
     /// Which rule made a change does not matter.
@@ -79,7 +79,7 @@ fn spelled(change: &Change) -> String {
     }))
 }
 
-impl fmt::Display for Outcome {
+impl fmt::Display for Treatment {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", self.verdict)?;
         self.effective()

@@ -2,8 +2,8 @@
 
 use tailor_core::JobFields;
 
+use super::given::Given;
 use super::layout::narrow;
-use super::settings::Settings;
 use super::{Invocation, Refusal, quoted};
 
 /// The options that a refusal here may be about.
@@ -53,19 +53,19 @@ struct Counts {
 }
 
 /// Refuses resources that contradict each other, and fills in what follows from them.
-pub fn validate(settings: &Settings<'_>, fields: &mut JobFields) -> Result<(), Refusal> {
+pub fn validate(given: &Given<'_>, fields: &mut JobFields) -> Result<(), Refusal> {
     let mut counts = Counts {
         tasks: fields.num_tasks.map(u64::from),
         min_nodes: fields.min_nodes.map(u64::from),
         max_nodes: fields.max_nodes.map(u64::from),
         tasks_per_node: fields.ntasks_per_node.map(u64::from),
-        tasks_per_socket: settings.count("ntasks-per-socket").map(u64::from),
+        tasks_per_socket: given.count("ntasks-per-socket").map(u64::from),
         tasks_per_gpu: fields.ntasks_per_tres.map(u64::from).filter(|&count| count > 0),
         sockets: fields.sockets_per_node.map(u64::from),
         cpus_per_task: fields.cpus_per_task.map(u64::from),
         min_cpus: fields.min_cpus.map(u64::from),
     };
-    counts.refine(fields, settings.invocation).map_err(|why| settings.refusal(OPTIONS, why))?;
+    counts.refine(fields, given.invocation).map_err(|why| given.refusal(OPTIONS, why))?;
     let wide = |count: Option<u64>| count.map(|count| u32::try_from(count).unwrap_or(u32::MAX));
     fields.num_tasks = wide(counts.tasks);
     fields.min_nodes = wide(counts.min_nodes);

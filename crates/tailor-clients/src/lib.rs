@@ -1,22 +1,24 @@
-//! What sbatch, srun and salloc would send to the controller, worked out without them.
+//! What sbatch, srun, salloc and [`scontrol`] would send to the controller, worked out without them.
 //!
 //! Options from `#SBATCH` lines ([`header`]), `#PBS` and `#BSUB` lines ([`foreign`]), variables
-//! ([`variables`]) and the command line pile up in [`settings`]. For each component,
+//! ([`variables`]) and the command line pile up in [`given`]. For each component,
 //! [`conflicts`] then weighs them against each other and [`fields`] derives the request.
 //! Nothing here touches the process or the system.
+#![forbid(unsafe_code)]
 
 mod conflicts;
 mod environment;
 mod fields;
 mod foreign;
 mod getopt;
+mod given;
 mod gres;
 mod header;
 mod hostlist;
 mod layout;
 mod options;
 mod remarks;
-mod settings;
+pub mod scontrol;
 #[cfg(test)]
 mod tests;
 mod values;
@@ -28,10 +30,10 @@ use std::fmt;
 use tailor_core::{JobFields, Release, printable};
 
 use getopt::Getopt;
+use given::{Given, Source};
 pub use header::{Directive, Header, Section};
 pub use options::carries_over;
 pub use remarks::remarks;
-use settings::{Settings, Source};
 
 /// The newest Slurm whose clients are described here.
 pub const NEWEST_RELEASE: Release = Release::new(26, 5);
@@ -42,19 +44,21 @@ const MAX_COMPONENTS: usize = 128;
 pub type Environment = BTreeMap<String, String>;
 
 /// A command that submits jobs.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
-#[expect(missing_docs, reason = "clap would print a comment beside each name")]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[expect(missing_docs, reason = "each is its command's name")]
 pub enum Program {
-    #[default]
     Sbatch,
     Srun,
     Salloc,
 }
 
 impl Program {
+    /// All three.
+    pub const ALL: [Self; 3] = [Self::Sbatch, Self::Srun, Self::Salloc];
+
     /// The program with this file name.
     pub fn named(name: &str) -> Option<Self> {
-        [Self::Sbatch, Self::Srun, Self::Salloc].into_iter().find(|p| p.name() == name)
+        Self::ALL.into_iter().find(|p| p.name() == name)
     }
 
     /// Its file name.
@@ -180,10 +184,10 @@ impl<'a> Invocation<'a> {
 
     /// What the program would send, or why it would not.
     pub fn submit(&self) -> Result<Submission, Refusal> {
-        let mut settings = Settings::new(self);
+        let mut given = Given::new(self);
         let mut submission = match self.program {
-            Program::Sbatch => self.submit_batch(&mut settings)?,
-            Program::Srun | Program::Salloc => self.submit_interactive(&mut settings)?,
+            Program::Sbatch => self.submit_batch(&mut given)?,
+            Program::Srun | Program::Salloc => self.submit_interactive(&mut given)?,
         };
         if submission.components.len() > 1 {
             join_components(&mut submission.components)?;
@@ -191,17 +195,17 @@ impl<'a> Invocation<'a> {
         Ok(submission)
     }
 
-    fn submit_batch(&self, settings: &mut Settings<'_>) -> Result<Submission, Refusal> {
+    fn submit_batch(&self, given: &mut Given<'_>) -> Result<Submission, Refusal> {
         // sbatch reads its whole command line once before the script. What a later component says
         // there thus reaches the earlier ones, unless it is reset for each.
         let mut args = self.args;
         let operand = loop {
-            match self.read_command_line(args, Source::FirstPass, settings)? {
+            match self.read_command_line(args, Source::FirstPass, given)? {
                 [separator, rest @ ..] if separator == ":" => args = rest,
                 rest => break rest.first().map(String::as_str).or(self.script_path),
             }
         };
-        let (script, name) = match (settings.text("wrap"), operand) {
+        let (script, name) = match (given.text("wrap"), operand) {
             (Some(_), Some(_)) => return Err(Refusal::new("--wrap does not go with a script")),
             (Some(command), None) => (Some(header::wrapped(command).into_bytes()), "wrap"),
             (None, path) => {
@@ -210,53 +214,53 @@ impl<'a> Invocation<'a> {
             }
         };
         // The lines of a wrapped command are never searched for directives.
-        let text = self.script.filter(|_| !settings.has("wrap")).unwrap_or_default();
+        let text = self.script.filter(|_| !given.has("wrap")).unwrap_or_default();
         let header = Header::read(text, self.release)?;
 
         let mut components: Vec<Component> = Vec::with_capacity(1);
         let mut args = self.args;
         loop {
             let index = components.len();
-            settings.start_component();
+            given.start_component();
             for directive in header.sections.get(index).iter().flat_map(|s| &s.directives) {
-                settings.set_directive(directive)?;
+                given.set_directive(directive)?;
             }
-            foreign::read(text, settings)?;
-            variables::read(settings)?;
-            let rest = self.read_command_line(args, Source::CommandLine, settings)?;
+            foreign::read(text, given)?;
+            variables::read(given)?;
+            let rest = self.read_command_line(args, Source::CommandLine, given)?;
             let separated = rest.first().is_some_and(|word| word == ":");
             let more = separated || index + 1 < header.sections.len();
             if separated {
                 args = &rest[1..];
             }
 
-            let fields = fields::derive(settings, name)?;
-            components.push(Component { fields, env: environment::exported(settings)? });
+            let fields = fields::derive(given, name)?;
+            components.push(Component { fields, env: environment::exported(given)? });
             let group = (more || index > 0).then_some(index);
-            environment::describe_request(settings, &mut components, group);
+            environment::describe_request(given, &mut components, group);
             if !more || index == MAX_COMPONENTS {
-                return Ok(Submission { components, script, is_quiet: settings.has("quiet") });
+                return Ok(Submission { components, script, is_quiet: given.has("quiet") });
             }
         }
     }
 
-    fn submit_interactive(&self, settings: &mut Settings<'_>) -> Result<Submission, Refusal> {
+    fn submit_interactive(&self, given: &mut Given<'_>) -> Result<Submission, Refusal> {
         let mut components = Vec::with_capacity(1);
         let mut args = self.args;
         let mut first_command = None;
         loop {
-            settings.start_component();
-            variables::read(settings)?;
-            let rest = self.read_command_line(args, Source::CommandLine, settings)?;
+            given.start_component();
+            variables::read(given)?;
+            let rest = self.read_command_line(args, Source::CommandLine, given)?;
             let separator = rest.iter().position(|word| word == ":");
             first_command = first_command.or(rest.first().filter(|_| separator != Some(0)));
             let (name, separator) = match self.program {
                 Program::Srun => (first_command.map_or("", |path| file_name(path)), separator),
                 // Whatever follows salloc's command is that command's.
-                _ if settings.has("no-shell") => ("no-shell", separator.filter(|&at| at == 0)),
+                _ if given.has("no-shell") => ("no-shell", separator.filter(|&at| at == 0)),
                 _ => ("interactive", separator.filter(|&at| at == 0)),
             };
-            let fields = fields::derive(settings, name)?;
+            let fields = fields::derive(given, name)?;
             components.push(Component { fields, env: Environment::new() });
             match separator {
                 Some(at) if components.len() <= MAX_COMPONENTS => args = &rest[at + 1..],
@@ -264,7 +268,7 @@ impl<'a> Invocation<'a> {
                     return Ok(Submission {
                         components,
                         script: None,
-                        is_quiet: settings.has("quiet"),
+                        is_quiet: given.has("quiet"),
                     });
                 }
             }
@@ -276,12 +280,12 @@ impl<'a> Invocation<'a> {
         &self,
         args: &'a [String],
         source: Source,
-        settings: &mut Settings<'_>,
+        given: &mut Given<'_>,
     ) -> Result<&'a [String], Refusal> {
         let mut options = self.getopt(args);
         for option in options.by_ref() {
             let option = option.map_err(|misuse| Refusal::new(misuse.message))?;
-            settings.set(option.spec, option.value, source)?;
+            given.set(option.spec, option.value, source)?;
         }
         Ok(options.rest())
     }
