@@ -86,7 +86,7 @@ fn version_number(header: &str) -> Option<u32> {
     })
 }
 
-/// The last bit of a job's flags marks it for MPS (src/node/mark.rs). Slurm numbers its own from
+/// The last bit of a job's flags marks it for MPS (src/slurm/mps_mark.rs). Slurm numbers its own from
 /// the first, in one paragraph of slurm.h.
 fn check_mps_flag_is_free(headers: &Path) -> Result<(), String> {
     let header = fs::read_to_string(headers.join("slurm.h")).unwrap_or_default();
@@ -115,8 +115,8 @@ fn generate_bindings(include_dir: &Path, out_dir: &Path) -> Result<(), String> {
         .header("c_shim/shim.h")
         .clang_arg(format!("-I{}", include_dir.display()))
         .allowlist_item("(tailor|TAILOR)_.*")
-        .allowlist_type("job_desc_msg_t|spank_item_t|slurm_err_t")
-        .allowlist_function("spank_.*")
+        .allowlist_type("job_desc_msg_t|slurm_conf_t|spank_item_t|slurm_err_t")
+        .allowlist_function("spank_.*|slurm_xfree|slurm_get_extra_conf_path")
         .allowlist_var("SLURM_VERSION_NUMBER|NICE_OFFSET|NO_VAL(8|16)?|JOB_SHARED_.*")
         .prepend_enum_name(false)
         .generate_comments(false)

@@ -5,8 +5,6 @@ extern void *slurm_xcalloc(size_t count, size_t size, bool clear, bool may_fail,
 			   const char *file, int line, const char *func);
 extern void *slurm_xrecalloc(void **item, size_t count, size_t size, bool clear, bool may_fail,
 			     const char *file, int line, const char *func);
-extern void slurm_xfree(void **item);
-extern char *slurm_get_extra_conf_path(const char *name);
 
 void *tailor_alloc(size_t size)
 {
@@ -16,11 +14,6 @@ void *tailor_alloc(size_t size)
 void tailor_resize(void **item, size_t count, size_t size)
 {
 	slurm_xrecalloc(item, count, size, true, false, __FILE__, __LINE__, __func__);
-}
-
-void tailor_free(void **item)
-{
-	slurm_xfree(item);
 }
 
 void tailor_log(enum tailor_log_level level, const char *line)
@@ -35,18 +28,10 @@ void tailor_log(enum tailor_log_level level, const char *line)
 	case TAILOR_LOG_DEBUG:
 		slurm_debug("%s", line);
 		break;
-	case TAILOR_LOG_TRACE:
-		slurm_debug2("%s", line);
-		break;
 	case TAILOR_LOG_USER:
 		slurm_spank_log("%s", line);
 		break;
 	}
-}
-
-char *tailor_conf_path(const char *name)
-{
-	return slurm_get_extra_conf_path(name);
 }
 
 char **tailor_job_size_str(job_desc_msg_t *job)
@@ -57,14 +42,4 @@ char **tailor_job_size_str(job_desc_msg_t *job)
 	(void)job;
 	return NULL;
 #endif
-}
-
-const char *tailor_state_save_location(const void *slurm_conf)
-{
-	return ((const slurm_conf_t *)slurm_conf)->state_save_location;
-}
-
-uint32_t tailor_slurm_user_id(const void *slurm_conf)
-{
-	return ((const slurm_conf_t *)slurm_conf)->slurm_user_id;
 }

@@ -25,26 +25,21 @@ enum tailor_u64 {
 /* Slurm's allocator. Memory comes zeroed; running out of it ends the process, as Slurm does. */
 void *tailor_alloc(size_t size);
 void tailor_resize(void **item, size_t count, size_t size);
-void tailor_free(void **item);
+
+/* libslurm exports these for plugins, but no public header declares them. */
+void slurm_xfree(void **item);
+char *slurm_get_extra_conf_path(const char *name);
 
 enum tailor_log_level {
 	TAILOR_LOG_ERROR,
 	TAILOR_LOG_INFO,
 	TAILOR_LOG_DEBUG,
-	TAILOR_LOG_TRACE,
 	TAILOR_LOG_USER, /* a plain line in the job's own output */
 };
 
 void tailor_log(enum tailor_log_level level, const char *line);
 
-/* The path of a file beside slurm.conf. Release it with tailor_free. */
-char *tailor_conf_path(const char *name);
-
 /* The address of the request's list of node counts; NULL in releases without one. */
 char **tailor_job_size_str(job_desc_msg_t *job);
-
-/* Fields of the running daemon's configuration, whose struct changes with every release. */
-const char *tailor_state_save_location(const void *slurm_conf);
-uint32_t tailor_slurm_user_id(const void *slurm_conf);
 
 #endif

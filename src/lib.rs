@@ -11,7 +11,8 @@ mod slurm;
 use std::ffi::{c_char, c_int, c_void};
 use std::ptr;
 
-use slurm::job::{Job, Reply};
+use slurm::daemon::{Locked, Slurmctld};
+use slurm::job::{JobDesc, Reply};
 use slurm::{RELEASE, SUCCESS, guard, sys};
 
 #[unsafe(export_name = "plugin_name")]
@@ -25,28 +26,22 @@ static PLUGIN_TYPE: [u8; 6] = *b"spank\0";
 static PLUGIN_VERSION: u32 = sys::SLURM_VERSION_NUMBER;
 
 const BUILD: &str =
-    concat!("slurm-tailor ", env!("CARGO_PKG_VERSION"), " for Slurm ", env!("SLURM_SERIES"));
+    concat!("slurm-tailor ", env!("CARGO_PKG_VERSION"), " for Slurm ", env!("SLURM_SERIES"), "\0");
 
 /// Lets `tailor doctor` and `strings` tell which Slurm a file was built for, without loading it.
 #[unsafe(export_name = "tailor_build")]
-static BUILD_MARKER: [u8; BUILD.len() + 1] = nul_terminated(BUILD);
-
-const fn nul_terminated<const SIZE: usize>(text: &str) -> [u8; SIZE] {
-    let mut bytes = [0; SIZE];
-    let mut index = 0;
-    while index < text.len() {
-        bytes[index] = text.as_bytes()[index];
-        index += 1;
-    }
-    bytes
-}
+static BUILD_MARKER: [u8; BUILD.len()] = *BUILD.as_bytes().first_chunk().unwrap();
 
 /// Runs in every program that loads the library. It never fails: that would stop slurmctld.
 #[unsafe(no_mangle)]
 extern "C" fn init() -> c_int {
     guard(|| {
         slurm::log::install();
-        controller::start();
+        if let Some(slurmctld) = Slurmctld::find() {
+            // SAFETY: this is `init`.
+            let (policy, state_dir) = unsafe { slurmctld.paths(c"tailor.toml") };
+            controller::start(policy.unwrap_or_default(), state_dir);
+        }
     });
     SUCCESS
 }
@@ -57,16 +52,19 @@ extern "C" fn fini() {
 }
 
 /// # Safety
-/// Called as slurmctld calls it: see [`Job::from_ptr`] and [`Reply::from_ptr`].
+/// Called as slurmctld calls it: see [`JobDesc::from_ptr`] and [`Reply::from_ptr`].
 #[unsafe(no_mangle)]
 unsafe extern "C" fn job_submit(
     job: *mut sys::job_desc_msg_t,
     _sender: u32,
     err_msg: *mut *mut c_char,
 ) -> c_int {
-    // SAFETY: slurmctld lends both to this call alone.
-    let (job, reply) = unsafe { (Job::from_ptr(job), Reply::from_ptr(err_msg)) };
-    guard(|| Some(controller::running()?.submit(job?, reply))).flatten().unwrap_or(SUCCESS)
+    // SAFETY: slurmctld holds its locks, and lends both pointers to this call alone.
+    let (locked, job, reply) =
+        unsafe { (Locked::assume(), JobDesc::from_ptr(job), Reply::from_ptr(err_msg)) };
+    guard(|| Some(controller::running()?.submit(&locked?, job?, reply)))
+        .flatten()
+        .unwrap_or(SUCCESS)
 }
 
 /// # Safety
@@ -80,9 +78,10 @@ unsafe extern "C" fn job_modify(
     err_msg: *mut *mut c_char,
 ) -> c_int {
     let err_msg = if RELEASE.has_update_messages() { err_msg } else { ptr::null_mut() };
-    // SAFETY: slurmctld lends both to this call alone.
-    let (update, reply) = unsafe { (Job::from_ptr(update), Reply::from_ptr(err_msg)) };
-    guard(|| Some(controller::running()?.modify(update?, sender, reply)))
+    // SAFETY: slurmctld holds its locks, and lends both pointers to this call alone.
+    let (locked, update, reply) =
+        unsafe { (Locked::assume(), JobDesc::from_ptr(update), Reply::from_ptr(err_msg)) };
+    guard(|| Some(controller::running()?.modify(&locked?, update?, sender, reply)))
         .flatten()
         .unwrap_or(SUCCESS)
 }

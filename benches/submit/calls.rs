@@ -3,7 +3,7 @@
 use std::thread;
 use std::time::{Duration, Instant};
 
-use tailor_mock::{Job, Reply, Slurmctld};
+use tailor_mock::{MockJob, Reply, Slurmctld};
 
 use crate::samples::Samples;
 use crate::{SCRIPT, environment, worst};
@@ -23,7 +23,7 @@ enum Case {
 }
 
 impl Case {
-    fn job<'s>(self, slurmctld: &'s Slurmctld, script: &str) -> Job<'s> {
+    fn job<'s>(self, slurmctld: &'s Slurmctld, script: &str) -> MockJob<'s> {
         let mut job = slurmctld.job("sbatch");
         let gpu = if slurmctld.release() < (23, 11) { "gres:gpu:1" } else { "gres/gpu:1" };
         job.set_text("script", script).set_text("tres_per_node", gpu).set_number("time_limit", 600);
@@ -58,7 +58,11 @@ impl Case {
 }
 
 /// Microseconds for each of `count` calls, and what the last one said.
-fn time<'s>(slurmctld: &'s Slurmctld, count: usize, job: impl Fn() -> Job<'s>) -> (Samples, Reply) {
+fn time<'s>(
+    slurmctld: &'s Slurmctld,
+    count: usize,
+    job: impl Fn() -> MockJob<'s>,
+) -> (Samples, Reply) {
     let mut reply = Reply::SILENT;
     let mut call = || {
         let (mut job, start) = (job(), Instant::now());

@@ -13,15 +13,14 @@ mod submit;
 mod watcher;
 mod worker;
 
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::mpsc::Sender;
 use std::sync::{Arc, Mutex, Once};
 use std::time::{Duration, Instant};
 use std::{mem, process};
 
-use crate::os::process::at_exit;
 use crate::os::users;
-use crate::slurm::daemon::Slurmctld;
 use crate::slurm::guard;
 use decision_log::DecisionLog;
 use names::NameCache;
@@ -38,7 +37,6 @@ static OWNER: AtomicU32 = AtomicU32::new(0);
 
 /// All that the plugin keeps between jobs.
 pub struct Controller {
-    slurmctld: Slurmctld,
     policy: InForce,
     users: Arc<NameCache<String>>,
     groups: Arc<NameCache<Vec<String>>>,
@@ -47,18 +45,18 @@ pub struct Controller {
     workers: Mutex<Vec<Worker>>,
 }
 
-/// Loads the policy and starts the threads, if this is slurmctld. It has daemonized and dropped
-/// its privileges before it loads plugins.
-pub fn start() {
+/// Loads the policy and starts the threads. slurmctld has daemonized and dropped its privileges
+/// before it loads plugins.
+pub fn start(path: PathBuf, state_dir: Option<PathBuf>) {
     static STOP_AT_EXIT: Once = Once::new();
 
-    let Some(slurmctld) = Slurmctld::find() else { return };
     stop();
-    let controller = Controller::start(slurmctld);
+    let controller = Controller::start(path, state_dir);
     *lock(&RUNNING) = Some(Arc::new(controller));
     OWNER.store(process::id(), Ordering::Relaxed);
     // Only debug builds of slurmctld call `fini` on their way out.
-    STOP_AT_EXIT.call_once(|| at_exit(stop_at_exit));
+    // SAFETY: the library is linked with `nodelete`, so the handler stays mapped.
+    STOP_AT_EXIT.call_once(|| _ = unsafe { libc::atexit(stop_at_exit) });
 }
 
 /// Writes out the decision log and ends the threads.
@@ -85,17 +83,16 @@ pub fn running() -> Option<Arc<Controller>> {
 }
 
 impl Controller {
-    fn start(slurmctld: Slurmctld) -> Self {
+    fn start(path: PathBuf, state_dir: Option<PathBuf>) -> Self {
         let policy = InForce::default();
-        let path = slurmctld.beside_slurm_conf(c"tailor.toml").unwrap_or_default();
-        let copy_path = slurmctld.state_dir().map(|dir| dir.join(LAST_GOOD_COPY));
+        let copy_path = state_dir.map(|dir| dir.join(LAST_GOOD_COPY));
         let (stop_watching, watching) = Watcher::load(path, copy_path, policy.clone()).start();
         let (users, finding_users) = NameCache::start("users", users::user_name);
         let (groups, finding_groups) = NameCache::start("groups", users::group_names);
         let (decision_log, writing) = DecisionLog::start(Arc::clone(&users));
         let workers = [writing, watching, finding_users, finding_groups];
         let workers = Mutex::new(workers.into_iter().flatten().collect());
-        Self { slurmctld, policy, users, groups, decision_log, stop_watching, workers }
+        Self { policy, users, groups, decision_log, stop_watching, workers }
     }
 
     fn stop(&self) {

@@ -7,12 +7,14 @@ use std::sync::Arc;
 use tailor_core::Origin;
 
 use super::Controller;
-use crate::slurm::job::Job;
+use crate::slurm::daemon::Locked;
+use crate::slurm::job::JobDesc;
 
 /// The surroundings of one request. Each answer is kept, so that all rules get the same one.
 pub struct JobOrigin<'a> {
     controller: &'a Controller,
-    job: &'a Job,
+    locked: &'a Locked,
+    job: &'a JobDesc,
     user: OnceCell<Option<Arc<String>>>,
     groups: OnceCell<Option<Arc<Vec<String>>>>,
     script: OnceCell<Option<&'a [u8]>>,
@@ -20,9 +22,9 @@ pub struct JobOrigin<'a> {
 
 impl<'a> JobOrigin<'a> {
     /// Fetches nothing yet.
-    pub fn new(controller: &'a Controller, job: &'a Job) -> Self {
+    pub fn new(controller: &'a Controller, locked: &'a Locked, job: &'a JobDesc) -> Self {
         let (user, groups, script) = Default::default();
-        Self { controller, job, user, groups, script }
+        Self { controller, locked, job, user, groups, script }
     }
 }
 
@@ -46,6 +48,6 @@ impl Origin for JobOrigin<'_> {
     }
 
     fn default_partition(&self) -> Option<Cow<'_, str>> {
-        self.controller.slurmctld.default_partition().map(Cow::from)
+        self.locked.default_partition().map(Cow::from)
     }
 }

@@ -9,7 +9,7 @@ use tailor_core::{
     Change, Decision, Event, Finding, JobFields, Level, Mode, Subject, Verdict, printable,
 };
 
-use crate::slurm::job::Job;
+use crate::slurm::job::JobDesc;
 use crate::slurm::{SUCCESS, sys};
 
 /// The code whose text, which Slurm prints below our message, fits the refusal. For an update on
@@ -41,7 +41,7 @@ pub fn error_code(decision: &Decision) -> c_int {
 }
 
 /// One line for a job that was changed or rejected, or that an audit rule would have.
-pub fn log(event: Event, job: &Job, fields: &JobFields, decision: &Decision) {
+pub fn log(event: Event, job: &JobDesc, fields: &JobFields, decision: &Decision) {
     let mut audited = decision.findings.iter().filter(|f| f.mode == Mode::Audit).peekable();
     let verdict = match decision.verdict {
         Verdict::Accepted if audited.peek().is_none() => return,

@@ -9,30 +9,31 @@ use tailor_core::{
 
 use super::origin::JobOrigin;
 use super::{Controller, report};
-use crate::slurm::job::{Job, Reply};
+use crate::slurm::daemon::Locked;
+use crate::slurm::job::{JobDesc, Reply};
 use crate::slurm::{RELEASE, SUCCESS, guard};
 
 impl Controller {
     /// Judges a new job, corrects it, and returns Slurm's code for the verdict.
-    pub fn submit(&self, job: &mut Job, reply: Reply<'_>) -> c_int {
+    pub fn submit(&self, locked: &Locked, job: &mut JobDesc, reply: Reply<'_>) -> c_int {
         let Some(in_force) = self.policy.get() else { return SUCCESS };
         let policy = &in_force.policy;
         let fields = job.submitted_fields();
-        let decision = guard(|| self.correct(policy, job, &fields)).flatten();
-        self.conclude(policy, Event::Submit, job, fields, decision, reply)
+        let decision = guard(|| self.correct(locked, policy, job, &fields)).flatten();
+        self.conclude(locked, policy, Event::Submit, job, fields, decision, reply)
     }
 
     /// Judges `scontrol update` by the user `sender`. An update is never corrected.
-    pub fn modify(&self, job: &Job, sender: u32, reply: Reply<'_>) -> c_int {
+    pub fn modify(&self, locked: &Locked, job: &JobDesc, sender: u32, reply: Reply<'_>) -> c_int {
         let Some(in_force) = self.policy.get() else { return SUCCESS };
-        if self.slurmctld.is_administrator(sender) {
+        if locked.is_administrator(sender) {
             return SUCCESS;
         }
         let policy = &in_force.policy;
         let fields = job.updated_fields();
         let decision = guard(|| {
             panic_on_request(&fields);
-            evaluate_update(policy, &fields, &JobOrigin::new(self, job))
+            evaluate_update(policy, &fields, &JobOrigin::new(self, locked, job))
         });
         // Holding an array would otherwise fill the decision log with a line for each task.
         if decision
@@ -41,13 +42,19 @@ impl Controller {
         {
             return SUCCESS;
         }
-        self.conclude(policy, Event::Update, job, fields, decision, reply)
+        self.conclude(locked, policy, Event::Update, job, fields, decision, reply)
     }
 
     /// `None` for an internal error. The job is written last, so that it is then untouched.
-    fn correct(&self, policy: &Policy, job: &mut Job, fields: &JobFields) -> Option<Decision> {
+    fn correct(
+        &self,
+        locked: &Locked,
+        policy: &Policy,
+        job: &mut JobDesc,
+        fields: &JobFields,
+    ) -> Option<Decision> {
         let (decision, rewrite) = {
-            let origin = JobOrigin::new(self, job);
+            let origin = JobOrigin::new(self, locked, job);
             let request = Request::new(fields, &origin);
             let decision = evaluate(policy, &request);
             let rewrite = decision.rewrite(&request, RELEASE);
@@ -62,11 +69,13 @@ impl Controller {
         Some(decision)
     }
 
+    #[expect(clippy::too_many_arguments, reason = "all that is known of one call")]
     fn conclude(
         &self,
+        locked: &Locked,
         policy: &Policy,
         event: Event,
-        job: &Job,
+        job: &JobDesc,
         fields: JobFields,
         decision: Option<Decision>,
         mut reply: Reply<'_>,
@@ -78,25 +87,31 @@ impl Controller {
             reply.append(decision.messages.iter().map(|message| message.text.as_str()));
             report::log(event, job, &fields, &decision);
             if let Some(path) = &policy.decision_log {
-                self.decision_log.record(path, self.record(event, job, fields, decision));
+                self.decision_log.record(path, record(locked, event, job, fields, decision));
             }
         });
         code
     }
+}
 
-    fn record(&self, event: Event, job: &Job, request: JobFields, decision: Decision) -> Record {
-        Record {
-            version: Record::VERSION,
-            time: SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |time| time.as_secs()),
-            event,
-            uid: job.owner(),
-            user: None,
-            default_partition: self.slurmctld.default_partition(),
-            request,
-            verdict: decision.verdict,
-            changes: decision.changes,
-            findings: decision.findings,
-        }
+fn record(
+    locked: &Locked,
+    event: Event,
+    job: &JobDesc,
+    request: JobFields,
+    decision: Decision,
+) -> Record {
+    Record {
+        version: Record::VERSION,
+        time: SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |time| time.as_secs()),
+        event,
+        uid: job.owner(),
+        user: None,
+        default_partition: locked.default_partition(),
+        request,
+        verdict: decision.verdict,
+        changes: decision.changes,
+        findings: decision.findings,
     }
 }
 

@@ -2,9 +2,11 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use crate::os::process::with_signals_blocked;
+use nix::sys::signal::{SigSet, SigmaskHow};
+
+use crate::os::process::poll;
 use crate::slurm::guard;
 
 /// A running thread. Its owner tells it to end, then calls [`Worker::wait_until`].
@@ -14,7 +16,11 @@ impl Worker {
     /// Calls `step` until it returns false. A step that panics does not end the thread.
     pub fn spawn(name: &str, mut step: impl FnMut() -> bool + Send + 'static) -> Option<Self> {
         let thread = thread::Builder::new().name(name.to_owned());
-        with_signals_blocked(|| thread.spawn(move || while guard(&mut step) != Some(false) {}))
+        // The thread inherits this mask, and so never takes a signal that slurmctld waits for.
+        let mask = SigSet::all().thread_swap_mask(SigmaskHow::SIG_SETMASK);
+        let thread = thread.spawn(move || while guard(&mut step) != Some(false) {});
+        let _ = mask.and_then(|mask| mask.thread_set_mask());
+        thread
             .inspect_err(|error| log::error!("cannot start thread {name}: {error}"))
             .ok()
             .map(Self)
@@ -22,12 +28,10 @@ impl Worker {
 
     /// Joins the thread, or leaves it behind if a disk or a directory server still holds it.
     pub fn wait_until(self, deadline: Instant) {
-        while !self.0.is_finished() {
-            if Instant::now() >= deadline {
-                let name = self.0.thread().name().unwrap_or_default();
-                return log::warn!("thread {name} is still waiting for I/O; going on without it");
-            }
-            thread::sleep(Duration::from_millis(1));
+        let patience = deadline.saturating_duration_since(Instant::now());
+        if poll(patience, || self.0.is_finished().then_some(())).is_none() {
+            let name = self.0.thread().name().unwrap_or_default();
+            return log::warn!("thread {name} is still waiting for I/O; going on without it");
         }
         drop(self.0.join());
     }

@@ -6,7 +6,10 @@ use std::io::{self, Write};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt, lchown};
 use std::path::{Path, PathBuf};
 
-use super::ffi::process::{self, User};
+use nix::errno::Errno;
+use nix::fcntl::{Flock, FlockArg};
+
+use crate::os::process::User;
 
 /// Local to the node, emptied at boot, and the same inside a job that has a private /tmp.
 pub const ROOT: &str = "/run/slurm-tailor";
@@ -65,9 +68,13 @@ impl Folder {
     }
 
     /// Keeps the job's other tasks and steps waiting until the result is dropped.
-    pub fn lock(&self) -> io::Result<File> {
-        let file = self.open("lock")?;
-        process::lock(&file).map(|()| file)
+    pub fn lock(&self) -> io::Result<Flock<File>> {
+        loop {
+            match Flock::lock(self.open("lock")?, FlockArg::LockExclusive) {
+                Err((_, Errno::EINTR)) => {}
+                result => return result.map_err(|(_, error)| error.into()),
+            }
+        }
     }
 
     /// Makes a folder inside this one that only `user` can enter.

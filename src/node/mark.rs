@@ -1,29 +1,14 @@
-//! How a node learns that a rule gave a job `mps-daemon = true`.
-//!
-//! Nothing that `job_submit` writes travels to the nodes with an srun or salloc job: neither its
-//! environment nor, without `PrologFlags=Alloc`, its SPANK environment. So the mark is a spare bit
-//! of the job's flags, which the controller keeps and no user sees, and a node asks for it once
-//! per job. A variable spares unmarked batch jobs even that.
-//!
-//! Users can forge both, and gain a daemon that they could have started themselves.
+//! Reading the mark of [`crate::slurm::mps_mark`] on a node, and passing the answer on to steps.
 
-use super::Job;
-use super::ffi::controller;
-use super::ffi::spank::{Spank, StepKind};
+use super::controller;
 use super::folder::MARKED_GRES;
-
-/// In `bitflags`, which Slurm fills from the bottom. build.rs checks that it is still free.
-pub const FLAG: u64 = 1 << 63;
-
-/// Its prefix carries it through `--export=NONE`.
-pub const VARIABLE: &str = "SLURM_TAILOR_MPS";
-
-/// The value of [`VARIABLE`] in a marked batch job.
-pub const ASK: &str = "1";
+use super::job::LocalJob;
+use super::spank::{Spank, StepKind};
+use crate::slurm::mps_mark::{ASK, FLAG, VARIABLE};
 
 const UNMARKED: &str = "unmarked";
 
-pub(super) enum Mark {
+pub enum Mark {
     Absent,
     /// With the job's GRES on this node.
     Present(String),
@@ -31,7 +16,7 @@ pub(super) enum Mark {
     Unconfirmed,
 }
 
-pub(super) fn read(spank: &Spank, job: &Job, kind: StepKind) -> Mark {
+pub fn read(spank: &Spank, job: &LocalJob, kind: StepKind) -> Mark {
     let hint = spank.var(VARIABLE);
     let is_hinted = hint.as_deref() == Some(ASK);
     let gpus = if kind == StepKind::Srun { "SLURM_STEP_GPUS" } else { "SLURM_JOB_GPUS" };
@@ -50,7 +35,7 @@ pub(super) fn read(spank: &Spank, job: &Job, kind: StepKind) -> Mark {
 }
 
 /// Tells the steps that inherit this environment that they need no daemon of ours.
-pub(super) fn pass_on_no(spank: &Spank, job_id: u32) {
+pub fn pass_on_no(spank: &Spank, job_id: u32) {
     spank.set_var(VARIABLE, no_for(job_id));
 }
 
@@ -59,7 +44,7 @@ fn no_for(job_id: u32) -> String {
     format!("no:{job_id}")
 }
 
-fn ask_once(job: &Job) -> Mark {
+fn ask_once(job: &LocalJob) -> Mark {
     let answer = job.folder.read(MARKED_GRES).or_else(|| {
         let found = controller::job(job.id, &job.node)?;
         let answer = if found.flags & FLAG == 0 { UNMARKED.into() } else { found.node_gres };

@@ -5,7 +5,7 @@ use std::fmt;
 use tailor_core::Memory;
 
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Request {
+pub struct Booking {
     /// `None` if the job took the cluster's default.
     pub memory: Option<MemoryOption>,
     /// The `--cpus-per-task` of a job with one task.

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::request::{MemoryOption, Request};
+use super::request::{Booking, MemoryOption};
 
 /// Shorter jobs are mostly start-up.
 const LONG_ENOUGH: Duration = Duration::from_secs(60);
@@ -35,7 +35,7 @@ impl Usage {
     }
 
     /// Calls `request`, which costs a round trip, only if there may be something to advise.
-    pub fn advice(&self, request: impl FnOnce() -> Option<Request>) -> Advice {
+    pub fn advice(&self, request: impl FnOnce() -> Option<Booking>) -> Advice {
         let is_telling = self.succeeded && !self.has_other_nodes && self.elapsed >= LONG_ENOUGH;
         let may_save = self.less_memory().is_some() || self.fewer_cpus_than(self.cpus).is_some();
         let request = if is_telling && may_save { request() } else { None };
@@ -108,11 +108,11 @@ mod tests {
         }
     }
 
-    fn request(memory: Option<MemoryOption>) -> Request {
-        Request { memory, cpus_of_single_task: Some(8), ..Request::default() }
+    fn request(memory: Option<MemoryOption>) -> Booking {
+        Booking { memory, cpus_of_single_task: Some(8), ..Booking::default() }
     }
 
-    fn advice(usage: Usage, request: Request) -> (Option<MemoryOption>, Option<u16>) {
+    fn advice(usage: Usage, request: Booking) -> (Option<MemoryOption>, Option<u16>) {
         let advice = usage.advice(|| Some(request));
         (advice.memory, advice.cpus_per_task)
     }
@@ -153,10 +153,10 @@ mod tests {
     #[test]
     fn no_advice_where_the_figures_do_not_mean_waste() {
         let stated = request(Some(PerNode(64 * G)));
-        assert_eq!(advice(usage(G, 1.0), Request { is_exclusive: true, ..stated }), (None, None));
+        assert_eq!(advice(usage(G, 1.0), Booking { is_exclusive: true, ..stated }), (None, None));
         for request in [
-            Request { was_suspended: true, ..stated },
-            Request { cpus_of_single_task: None, ..stated },
+            Booking { was_suspended: true, ..stated },
+            Booking { cpus_of_single_task: None, ..stated },
         ] {
             assert_eq!(advice(usage(40 * G, 1.0), request), (None, None));
         }

@@ -1,4 +1,4 @@
-//! The few system calls that the controller's side needs and `std` lacks.
+//! What the plugin asks of the operating system, and `std` lacks.
 
 pub mod inotify;
 pub mod process;

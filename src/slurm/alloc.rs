@@ -2,7 +2,7 @@
 //! that came from anywhere else.
 
 use std::ffi::{CStr, c_char};
-use std::ptr;
+use std::{ptr, slice};
 
 use super::sys;
 
@@ -64,7 +64,7 @@ impl From<Option<&str>> for SlurmString {
 impl Drop for SlurmString {
     fn drop(&mut self) {
         // SAFETY: the pointer is ours and from Slurm's allocator, which also takes null.
-        unsafe { sys::tailor_free(ptr::from_mut(&mut self.0).cast()) }
+        unsafe { sys::slurm_xfree(ptr::from_mut(&mut self.0).cast()) }
     }
 }
 
@@ -75,4 +75,16 @@ impl Drop for SlurmString {
 pub unsafe fn borrowed_bytes<'a>(pointer: *const c_char) -> Option<&'a [u8]> {
     // SAFETY: not null here, and the caller vouches for the rest.
     (!pointer.is_null()).then(|| unsafe { CStr::from_ptr(pointer) }.to_bytes())
+}
+
+/// The items of a C array; none for null.
+///
+/// # Safety
+/// `list` is null, or holds `count` items that stay unchanged for `'a`.
+pub unsafe fn borrowed_array<'a, T>(list: *const T, count: impl TryInto<usize>) -> &'a [T] {
+    match count.try_into() {
+        // SAFETY: not null here, and the caller vouches for the rest.
+        Ok(count) if !list.is_null() => unsafe { slice::from_raw_parts(list, count) },
+        _ => &[],
+    }
 }

@@ -1,10 +1,13 @@
 //! What only slurmctld has. Its symbols are looked up at run time, because linking to one would
 //! keep the library from loading in sbatch.
 
-use std::ffi::{CStr, OsStr, c_char, c_void};
+use std::ffi::{CStr, OsStr, c_char};
+use std::marker::PhantomData;
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 use std::ptr::NonNull;
+
+use once_cell::sync::Lazy;
 
 use super::alloc::{SlurmString, borrowed_bytes};
 use super::sys;
@@ -12,53 +15,66 @@ use super::sys;
 /// The globals of the slurmctld that loaded us.
 pub struct Slurmctld {
     default_partition: NonNull<*const c_char>,
-    conf: NonNull<c_void>,
+    conf: NonNull<sys::slurm_conf_t>,
 }
 
-// SAFETY: both point to globals that live as long as the process and that we only read, either in
-// `init` or under the locks that slurmctld holds around `job_submit` and `job_modify`.
+// SAFETY: both point to globals that live as long as the process, and that are read only in `init`
+// or through a `Locked`.
 unsafe impl Send for Slurmctld {}
 // SAFETY: as for `Send`.
 unsafe impl Sync for Slurmctld {}
 
 impl Slurmctld {
     /// `None` in every other program.
-    pub fn find() -> Option<Self> {
-        let default_partition = global(c"default_part_name")?.cast();
-        Some(Self { default_partition, conf: global(c"slurm_conf")? })
+    pub fn find() -> Option<&'static Self> {
+        static FOUND: Lazy<Option<Slurmctld>> = Lazy::new(|| {
+            let default_partition = global(c"default_part_name")?;
+            Some(Slurmctld { default_partition, conf: global(c"slurm_conf")? })
+        });
+        FOUND.as_ref()
     }
 
-    /// The default partition. Only for use within `job_submit` and `job_modify`.
+    /// Where the file `name` lies beside slurm.conf, and `StateSaveLocation`.
+    ///
+    /// # Safety
+    /// The caller is `init`, during which nothing rereads the configuration.
+    pub unsafe fn paths(&self, name: &CStr) -> (Option<PathBuf>, Option<PathBuf>) {
+        let path = |bytes: &[u8]| OsStr::from_bytes(bytes).into();
+        // SAFETY: the first string is ours to free, and the caller vouches for the second.
+        unsafe {
+            let file = SlurmString::from_raw(sys::slurm_get_extra_conf_path(name.as_ptr()));
+            let state = borrowed_bytes((*self.conf.as_ptr()).state_save_location);
+            (file.bytes().map(path), state.map(path))
+        }
+    }
+}
+
+/// Proof that this thread holds slurmctld's locks, and the only way to what they protect. It can
+/// be neither copied nor sent, so a borrow of it ends with the call that slurmctld made.
+pub struct Locked(&'static Slurmctld, PhantomData<*const ()>);
+
+impl Locked {
+    /// # Safety
+    /// The caller is `job_submit` or `job_modify`, and drops the result before it returns.
+    pub unsafe fn assume() -> Option<Self> {
+        Some(Self(Slurmctld::find()?, PhantomData))
+    }
+
+    /// The default partition.
     pub fn default_partition(&self) -> Option<String> {
-        // SAFETY: the global is null or a C string, and the caller's partition lock keeps it so.
-        let name = unsafe { borrowed_bytes(self.default_partition.read()) }?;
+        // SAFETY: the global is null or a C string, and the lock on partitions keeps it so.
+        let name = unsafe { borrowed_bytes(self.0.default_partition.read()) }?;
         Some(String::from_utf8_lossy(name).into_owned())
     }
 
     /// Whether `uid` is root or `SlurmUser`.
     pub fn is_administrator(&self, uid: u32) -> bool {
-        // SAFETY: `conf` is a `slurm_conf_t`, whose layout is fixed within a series.
-        uid == 0 || uid == unsafe { sys::tailor_slurm_user_id(self.conf.as_ptr()) }
-    }
-
-    /// `StateSaveLocation`. Only for use within `init`.
-    pub fn state_dir(&self) -> Option<PathBuf> {
-        // SAFETY: `conf` is a `slurm_conf_t`, and nothing rereads it while plugins load.
-        unsafe { borrowed_bytes(sys::tailor_state_save_location(self.conf.as_ptr())) }.map(path)
-    }
-
-    /// Where a file called `name` would lie beside slurm.conf.
-    pub fn beside_slurm_conf(&self, name: &CStr) -> Option<PathBuf> {
-        // SAFETY: `name` is a C string, and the result is ours to free.
-        unsafe { SlurmString::from_raw(sys::tailor_conf_path(name.as_ptr())) }.bytes().map(path)
+        // SAFETY: the struct's layout is fixed within a series, and the configuration is locked.
+        uid == 0 || uid == unsafe { (*self.0.conf.as_ptr()).slurm_user_id }
     }
 }
 
-fn global(name: &CStr) -> Option<NonNull<c_void>> {
+fn global<T>(name: &CStr) -> Option<NonNull<T>> {
     // SAFETY: `name` is a C string.
-    NonNull::new(unsafe { libc::dlsym(libc::RTLD_DEFAULT, name.as_ptr()) })
-}
-
-fn path(bytes: &[u8]) -> PathBuf {
-    OsStr::from_bytes(bytes).into()
+    NonNull::new(unsafe { libc::dlsym(libc::RTLD_DEFAULT, name.as_ptr()) }.cast())
 }

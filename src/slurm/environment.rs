@@ -3,7 +3,7 @@
 use std::ffi::c_char;
 use std::{ptr, slice};
 
-use super::alloc::{SlurmString, borrowed_bytes};
+use super::alloc::{SlurmString, borrowed_array, borrowed_bytes};
 use super::sys;
 
 /// The variables of a request. Nothing is copied: most jobs bring hundreds and need none.
@@ -14,11 +14,8 @@ impl<'a> Variables<'a> {
     /// # Safety
     /// `entries` is null or holds `count` pointers, each null or a C string, all unchanged for `'a`.
     pub(super) unsafe fn new(entries: *mut *mut c_char, count: u32) -> Self {
-        if entries.is_null() {
-            return Self(&[]);
-        }
-        // SAFETY: not null here, and the caller vouches for the rest.
-        Self(unsafe { slice::from_raw_parts(entries, count as usize) })
+        // SAFETY: the caller vouches for the array.
+        Self(unsafe { borrowed_array(entries, count) })
     }
 
     /// The value of `name`. Of duplicates Slurm gives the job the last.

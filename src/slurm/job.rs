@@ -7,14 +7,13 @@ use tailor_core::{Client, JobFields, Rewrite};
 
 use super::alloc::{SlurmString, borrowed_bytes};
 use super::environment::{Environment, Variables};
-use super::{fields, sys};
-use crate::node::mark;
+use super::{fields, mps_mark, sys};
 
 /// A `job_desc_msg_t` whose pointers are known to be as slurmctld unpacks them.
 #[repr(transparent)]
-pub struct Job(sys::job_desc_msg_t);
+pub struct JobDesc(sys::job_desc_msg_t);
 
-impl Job {
+impl JobDesc {
     /// # Safety
     /// `job` is null or points to a request that nothing else uses for `'a`. Its strings and
     /// arrays are null or come from Slurm's allocator, and their counts are right.
@@ -104,11 +103,11 @@ impl Job {
         Ok(())
     }
 
-    /// Makes the job's nodes start an MPS daemon; [`mark`] says how they find out.
+    /// Makes the job's nodes start an MPS daemon; [`mps_mark`] says how they find out.
     fn mark_for_mps(&mut self, client: Client) {
-        self.0.bitflags |= mark::FLAG;
+        self.0.bitflags |= mps_mark::FLAG;
         if client == Client::Batch {
-            self.environment().set(mark::VARIABLE, Some(mark::ASK));
+            self.environment().set(mps_mark::VARIABLE, Some(mps_mark::ASK));
         }
     }
 

@@ -37,8 +37,7 @@ impl Log for SlurmLog {
             Level::Error => (sys::TAILOR_LOG_ERROR, ""),
             Level::Warn => (sys::TAILOR_LOG_INFO, "warning: "),
             Level::Info => (sys::TAILOR_LOG_INFO, ""),
-            Level::Debug => (sys::TAILOR_LOG_DEBUG, ""),
-            Level::Trace => (sys::TAILOR_LOG_TRACE, ""),
+            Level::Debug | Level::Trace => (sys::TAILOR_LOG_DEBUG, ""),
         };
         let mut line = String::with_capacity(512);
         let _ = write!(line, "tailor: {label}{}", record.args());

@@ -6,6 +6,7 @@ pub mod environment;
 pub mod fields;
 pub mod job;
 pub mod log;
+pub mod mps_mark;
 
 use std::ffi::c_int;
 use std::panic::{self, AssertUnwindSafe};

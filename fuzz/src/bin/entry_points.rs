@@ -6,7 +6,7 @@
 use std::cell::RefCell;
 use std::env;
 
-use tailor_mock::{Job, Slurmctld};
+use tailor_mock::{MockJob, Slurmctld};
 
 fn start() -> RefCell<Slurmctld> {
     let program = env::current_exe().expect("this program has a path");
@@ -17,7 +17,7 @@ fn start() -> RefCell<Slurmctld> {
     RefCell::new(slurmctld)
 }
 
-fn fill(job: &mut Job<'_>, input: &[u8]) {
+fn fill(job: &mut MockJob<'_>, input: &[u8]) {
     for line in input.split(|&byte| byte == b'\n') {
         let Some(space) = line.iter().position(|&byte| byte == b' ') else { continue };
         let (name, value) = (String::from_utf8_lossy(&line[..space]), &line[space + 1..]);
@@ -25,13 +25,13 @@ fn fill(job: &mut Job<'_>, input: &[u8]) {
         if value.starts_with(b"tailor-test-panic") {
             continue;
         }
-        if Job::text_fields().any(|field| field == name) {
+        if MockJob::text_fields().any(|field| field == name) {
             // A zero would end the string, so it stands for the line break.
             job.set_text(
                 &name,
                 Vec::from_iter(value.iter().map(|&b| if b == 0 { b'\n' } else { b })),
             );
-        } else if Job::number_fields().any(|field| field == name) {
+        } else if MockJob::number_fields().any(|field| field == name) {
             // Negative numbers give Slurm's markers, at any width.
             let number = String::from_utf8_lossy(value).parse::<i128>();
             job.set_number(&name, number.unwrap_or_default() as u64);

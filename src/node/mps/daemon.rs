@@ -9,10 +9,17 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use super::{Failure, LOG_VARIABLE, PIPE_VARIABLE};
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
+
+use super::failure::Failure;
 use crate::node::cgroup::{self, StepCgroup};
-use crate::node::ffi::process::{self, User};
 use crate::node::folder::Folder;
+use crate::os::process::{self, User};
+
+pub const CONTROL: &str = "nvidia-cuda-mps-control";
+pub const PIPE_VARIABLE: &str = "CUDA_MPS_PIPE_DIRECTORY";
+pub const LOG_VARIABLE: &str = "CUDA_MPS_LOG_DIRECTORY";
 
 const START_PATIENCE: Duration = Duration::from_secs(10);
 const STOP_PATIENCE: Duration = Duration::from_secs(5);
@@ -131,7 +138,7 @@ impl Daemon<'_> {
     fn kill(&self) -> bool {
         let attempt = || {
             let left = self.processes();
-            left.iter().copied().for_each(process::kill);
+            left.iter().for_each(|pid| _ = kill(Pid::from_raw(*pid), Signal::SIGKILL));
             left.is_empty().then_some(())
         };
         process::poll(STOP_PATIENCE, attempt).is_some()

@@ -1,27 +1,23 @@
 //! One MPS control daemon per marked job and node.
 
 mod daemon;
+mod failure;
 mod gpus;
 mod script;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use tailor_core::Language;
-
-pub use daemon::stop;
+pub use daemon::{CONTROL, stop};
+pub use failure::Failure;
 pub use script::starts_its_own_daemon;
 
-use super::ffi::controller;
-use super::ffi::spank::{Spank, StepKind};
+use super::job::LocalJob;
 use super::mark::{self, Mark};
-use super::{Job, folder, wording};
-use daemon::Daemon;
+use super::spank::{Spank, StepKind};
+use super::{controller, folder};
+use daemon::{Daemon, LOG_VARIABLE, PIPE_VARIABLE};
 use gpus::Gpus;
 
-pub const CONTROL: &str = "nvidia-cuda-mps-control";
-
-const PIPE_VARIABLE: &str = "CUDA_MPS_PIPE_DIRECTORY";
-const LOG_VARIABLE: &str = "CUDA_MPS_LOG_DIRECTORY";
 const DEVICES_VARIABLE: &str = "CUDA_VISIBLE_DEVICES";
 const ORDER_VARIABLE: &str = "CUDA_DEVICE_ORDER";
 
@@ -33,34 +29,19 @@ pub struct Service {
     gpus: Result<Gpus, Failure>,
 }
 
-pub enum Outcome {
+pub enum Readiness {
     Running,
-    Failed(Failure),
-    FailedBefore,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Failure {
-    ControllerSilent,
-    NoGpu,
-    Root,
-    NotInstalled(PathBuf),
-    Hung {
-        seconds: u64,
+    /// `is_news` for the one task that is to tell the user.
+    Failed {
+        failure: Failure,
+        is_news: bool,
     },
-    /// In the control program's words, or the system's.
-    Error(String),
-}
-
-impl From<std::io::Error> for Failure {
-    fn from(error: std::io::Error) -> Self {
-        Self::Error(error.to_string())
-    }
+    FailedBefore,
 }
 
 impl Service {
     /// `None` if the step needs no daemon of ours.
-    pub fn plan(spank: &Spank, job: &Job, kind: StepKind) -> Option<Self> {
+    pub fn plan(spank: &Spank, job: &LocalJob, kind: StepKind) -> Option<Self> {
         // Ours may have been inherited from another node or another job.
         for name in [PIPE_VARIABLE, LOG_VARIABLE] {
             if spank.var(name).is_some_and(|path| Path::new(&path).starts_with(folder::ROOT)) {
@@ -83,23 +64,22 @@ impl Service {
     }
 
     /// Starts the daemon unless it runs. Every task comes through here, one at a time.
-    pub fn ensure(&self, spank: &Spank, job: &Job, program: &Path) -> Outcome {
+    pub fn ensure(&self, spank: &Spank, job: &LocalJob, program: &Path) -> Readiness {
         let turn = job.folder.lock();
         if job.folder.has(FAILED) {
-            return Outcome::FailedBefore;
+            return Readiness::FailedBefore;
         }
         let started = match &turn {
             Ok(_) => self.start(spank, job, program),
             Err(error) => Err(Failure::Error(format!("{}: {error}", folder::ROOT))),
         };
-        let Err(failure) = started else { return Outcome::Running };
-        log::warn!("JobId={}: {}", job.id, wording::mps_failure(&failure, Language::English));
+        let Err(failure) = started else { return Readiness::Running };
         // The controller may well answer the next step.
         let note = if failure == Failure::ControllerSilent { "mps-unconfirmed" } else { FAILED };
-        if job.folder.is_first_to(note) { Outcome::Failed(failure) } else { Outcome::FailedBefore }
+        Readiness::Failed { failure, is_news: job.folder.is_first_to(note) }
     }
 
-    fn start(&self, spank: &Spank, job: &Job, program: &Path) -> Result<(), Failure> {
+    fn start(&self, spank: &Spank, job: &LocalJob, program: &Path) -> Result<(), Failure> {
         let gpus = self.gpus.as_ref().map_err(Failure::clone)?;
         let owner = spank.owner().filter(|owner| owner.uid != 0).ok_or(Failure::Root)?;
         let daemon = Daemon { folder: &job.folder, owner: &owner };
@@ -114,7 +94,7 @@ impl Service {
     }
 
     /// Points a task at the daemon.
-    pub fn connect(&self, spank: &Spank, job: &Job) {
+    pub fn connect(&self, spank: &Spank, job: &LocalJob) {
         spank.set_var(PIPE_VARIABLE, daemon::pipe_folder(&job.folder));
         if spank.var(LOG_VARIABLE).is_none() {
             spank.set_var(LOG_VARIABLE, daemon::log_folder(&job.folder));

@@ -11,7 +11,7 @@ use std::os::unix::fs::OpenOptionsExt;
 
 use tailor_core::{Script, Search};
 
-use super::CONTROL;
+use super::daemon::CONTROL;
 
 const LONGEST_SCRIPT: u64 = 4 << 20;
 const MOST_HELPERS: usize = 16;

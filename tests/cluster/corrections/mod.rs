@@ -14,7 +14,7 @@ use std::thread;
 use tailor_testkit::{Cluster, Node, User};
 
 use self::footprint::Footprint;
-use self::table::{CASES, Case, Outcome};
+use self::table::{CASES, Case, Effect};
 use crate::probe::{self, Client, Probe, SIDE_PARTITION};
 
 /// Jobs spend most of their time waiting for the scheduler, so many go at once.
@@ -90,9 +90,9 @@ fn in_parallel<T: Send, R: Send>(
 /// The submission that, with no rule in play, gives the job that this case must end up as.
 fn reference(case: &Case, client: Client) -> Option<(Client, &'static str)> {
     let options = match case.outcome(client) {
-        Outcome::Works => case.as_if,
-        Outcome::Skipped => case.asked,
-        Outcome::Refused => return None,
+        Effect::Works => case.as_if,
+        Effect::Skipped => case.asked,
+        Effect::Refused => return None,
     };
     let client = match client {
         Client::Array => Client::Sbatch,
@@ -104,7 +104,7 @@ fn reference(case: &Case, client: Client) -> Option<(Client, &'static str)> {
 }
 
 fn judge(
-    outcome: Outcome,
+    outcome: Effect,
     rule: &str,
     seen: &Probe,
     reference: Option<&Footprint>,
@@ -113,9 +113,9 @@ fn judge(
     let is_told = !told.is_empty() && told.iter().all(|&id| id == rule);
     let is_refused = seen.output.code == Some(1) && seen.output.stderr.contains("tailor: refused");
     let said_right = match outcome {
-        Outcome::Works => is_told && !is_refused,
-        Outcome::Skipped => told.is_empty(),
-        Outcome::Refused => is_told && is_refused,
+        Effect::Works => is_told && !is_refused,
+        Effect::Skipped => told.is_empty(),
+        Effect::Refused => is_told && is_refused,
     };
     if !said_right {
         return Err(format!("the client said {:?}", seen.output.stderr));

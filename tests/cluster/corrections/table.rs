@@ -13,7 +13,7 @@ const PLAIN_BATCH: &[Client] = &[Sbatch, Array];
 const NONE: &[Client] = &[];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Outcome {
+pub enum Effect {
     Works,
     Skipped,
     Refused,
@@ -37,13 +37,13 @@ impl Case {
         Self { moot_for, ..self }
     }
 
-    pub fn outcome(&self, client: Client) -> Outcome {
+    pub fn outcome(&self, client: Client) -> Effect {
         if self.works_for.contains(&client) {
-            Outcome::Works
+            Effect::Works
         } else if self.verb.starts_with("default") || self.moot_for.contains(&client) {
-            Outcome::Skipped
+            Effect::Skipped
         } else {
-            Outcome::Refused
+            Effect::Refused
         }
     }
 }

@@ -7,7 +7,7 @@ use tailor_clients::{Component, Invocation, Program};
 use tailor_core::{Record, Release, Verdict};
 use tailor_testkit::{Cluster, Node, Output, User, wait_for};
 
-use super::request::Request;
+use super::request::Specimen;
 
 const DECISION_LOG: &str = "/var/log/slurm/decisions.jsonl";
 const HOST_FILE: &str = "/etc/slurm/hosts";
@@ -52,7 +52,7 @@ impl Bench {
     }
 
     /// Panics with every difference, if there is one.
-    pub fn compare(&self, requests: &[Request]) -> Counts {
+    pub fn compare(&self, requests: &[Specimen]) -> Counts {
         let outputs: Vec<_> = requests.iter().zip(0..).map(|(r, n)| self.run_both(r, n)).collect();
         let records = self.records();
         let mut counts = Counts::default();
@@ -92,7 +92,7 @@ impl Bench {
         counts
     }
 
-    fn run_both(&self, request: &Request, number: usize) -> (Output, Output) {
+    fn run_both(&self, request: &Specimen, number: usize) -> (Output, Output) {
         let script = request.script();
         let run = |program: &str, words: &[&str]| {
             let command =
@@ -118,7 +118,7 @@ impl Bench {
     }
 
     /// What the command takes the client to send.
-    fn components(&self, request: &Request, number: usize) -> Vec<Component> {
+    fn components(&self, request: &Specimen, number: usize) -> Vec<Component> {
         let (arguments, script) = (arguments(request, number), request.script());
         let gres_types = GRES_TYPES.map(str::to_owned);
         let invocation = Invocation {
@@ -157,7 +157,7 @@ fn tag(number: usize) -> String {
     format!("request-{number}")
 }
 
-fn arguments(request: &Request, number: usize) -> Vec<String> {
+fn arguments(request: &Specimen, number: usize) -> Vec<String> {
     let (before, after): (&[&str], &[&str]) = match request.program() {
         "sbatch" => (&["--hold"], &[]),
         // So that they do not wait: Slurm refuses this once the plugin has had its say.

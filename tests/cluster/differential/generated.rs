@@ -1,6 +1,6 @@
 //! Seeded requests: random options, in random spellings, given in each way that a client takes.
 
-use super::request::Request;
+use super::request::Specimen;
 
 /// An option, its letter, the end of its variable's name, one chance in how many, and its values.
 /// An empty value makes a flag.
@@ -98,18 +98,18 @@ impl Dice {
     }
 }
 
-pub fn sample(seed: u64, size: usize) -> Vec<Request> {
+pub fn sample(seed: u64, size: usize) -> Vec<Specimen> {
     let mut dice = Dice(seed);
     (0..size).map(|_| request(&mut dice)).collect()
 }
 
-fn request(dice: &mut Dice) -> Request {
+fn request(dice: &mut Dice) -> Specimen {
     let (program, prefix) = match dice.below(8) {
         0 => ("srun", "SLURM_"),
         1 => ("salloc", "SALLOC_"),
         _ => ("sbatch", "SBATCH_"),
     };
-    let mut request = Request { program: Some(program.to_owned()), ..Request::default() };
+    let mut request = Specimen { program: Some(program.to_owned()), ..Specimen::default() };
     let components = if dice.one_in(10) { 2 } else { 1 };
     for component in 0..components {
         let separated_in_script = program == "sbatch" && !dice.one_in(3);

@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 use std::{env, fs};
 
 use bench::Bench;
-use request::Request;
+use request::Specimen;
 use tailor_cli::policy_file::SHIPPED;
 use tailor_testkit::{Cluster, Node};
 
@@ -20,7 +20,7 @@ const POLICY: &str = include_str!("policy.toml");
 
 #[test]
 fn odd_forms_are_judged_alike() {
-    let requests = Request::parse_all(include_str!("odd-forms.jsonl"));
+    let requests = Specimen::parse_all(include_str!("odd-forms.jsonl"));
     let counts = Bench::start(POLICY).compare(&requests);
     println!("odd forms: {counts:?}");
     assert!(counts.refused_by_client >= 20 && counts.accepted >= 20, "{counts:?}");
@@ -38,11 +38,11 @@ fn generated_requests_are_judged_alike() {
 /// Each request is judged by its site's shipped policies, or by the test's own if there is none.
 #[test]
 fn requests_of_sites_are_judged_alike() {
-    let mut requests = Request::parse_all(include_str!("sites.jsonl"));
+    let mut requests = Specimen::parse_all(include_str!("sites.jsonl"));
     if let Some(path) = env::var_os("TAILOR_TEST_REQUESTS") {
-        requests = Request::parse_all(&fs::read_to_string(path).expect("a file of requests"));
+        requests = Specimen::parse_all(&fs::read_to_string(path).expect("a file of requests"));
     }
-    let mut by_site: BTreeMap<String, Vec<Request>> = BTreeMap::new();
+    let mut by_site: BTreeMap<String, Vec<Specimen>> = BTreeMap::new();
     for request in requests {
         by_site.entry(request.site.clone()).or_default().push(request);
     }

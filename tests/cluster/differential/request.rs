@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Request {
+pub struct Specimen {
     /// The name of a shipped policy.
     pub site: String,
     /// sbatch unless it is given.
@@ -33,7 +33,7 @@ pub struct Modules {
     pub sources: bool,
 }
 
-impl Request {
+impl Specimen {
     pub fn parse_all(text: &str) -> Vec<Self> {
         let parse = |line| serde_json::from_str(line).unwrap_or_else(|e| panic!("{line}: {e}"));
         text.lines().filter(|line| !line.trim().is_empty()).map(parse).collect()

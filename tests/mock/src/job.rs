@@ -9,13 +9,13 @@ use crate::host::{Field, HOST, Kind};
 use crate::{Call, Slurmctld};
 
 /// A request in Slurm's memory. Dropping it frees every field, as slurmctld does.
-pub struct Job<'s> {
+pub struct MockJob<'s> {
     pub(crate) desc: *mut c_void,
     /// It has to be freed before its controller looks for leaks.
     controller: PhantomData<&'s Slurmctld>,
 }
 
-impl Job<'_> {
+impl MockJob<'_> {
     /// Fields that this Slurm does not have are left out.
     pub(crate) fn from_call(call: &Call) -> Self {
         let mut job = Self { desc: allocate(HOST.job_size), controller: PhantomData };
@@ -135,7 +135,7 @@ impl Job<'_> {
     }
 }
 
-impl Drop for Job<'_> {
+impl Drop for MockJob<'_> {
     fn drop(&mut self) {
         for field in HOST.fields.values().filter(|field| field.kind != Kind::Number) {
             // SAFETY: a pointer lies there; a list's leads to as many pointers as its count says.

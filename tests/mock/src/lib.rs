@@ -29,7 +29,7 @@ mod slurmctld;
 
 pub use allocator::Fault;
 pub use host::UserDatabase;
-pub use job::Job;
+pub use job::MockJob;
 pub use native::compile;
 pub use recording::{Call, Recording};
 pub use slurmctld::{Reply, Slurmctld};

@@ -47,7 +47,7 @@ impl Recording {
         all
     }
 
-    /// Runs `commands` on a real cluster of the Slurm under test. Job 1 is theirs to update.
+    /// Runs `commands` on a real cluster of the Slurm under test. MockJob 1 is theirs to update.
     pub fn make(commands: &[&str]) -> Self {
         let build = TempDir::new().expect("a temporary folder");
         let cluster = Cluster::builder()

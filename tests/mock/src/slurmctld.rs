@@ -12,7 +12,7 @@ use crate::allocator::{release, take_faults};
 use crate::host::{HOST, LOG, USERS, USERS_CHANGED};
 use crate::job::{bytes_at, duplicate};
 use crate::native::Library;
-use crate::{Call, Fault, Job, Recording, UserDatabase, lock};
+use crate::{Call, Fault, MockJob, Recording, UserDatabase, lock};
 
 type Submit = unsafe extern "C" fn(*mut c_void, u32, *mut *mut c_void) -> c_int;
 type Modify = unsafe extern "C" fn(*mut c_void, *mut c_void, u32, *mut *mut c_void) -> c_int;
@@ -135,7 +135,7 @@ impl Slurmctld {
 
     /// The request that `command` makes, as recorded from the nearest series.
     #[track_caller]
-    pub fn job(&self, command: &str) -> Job<'_> {
+    pub fn job(&self, command: &str) -> MockJob<'_> {
         static NEAREST: LazyLock<Recording> = LazyLock::new(|| {
             let mut all = Recording::committed().into_iter();
             all.rfind(|recording| recording.release <= HOST.release).expect("a recording")
@@ -144,24 +144,24 @@ impl Slurmctld {
     }
 
     /// The request of a recorded call.
-    pub fn job_of(&self, call: &Call) -> Job<'_> {
-        Job::from_call(call)
+    pub fn job_of(&self, call: &Call) -> MockJob<'_> {
+        MockJob::from_call(call)
     }
 
     /// Calls `job_submit` as the job's owner.
-    pub fn submit(&self, job: &mut Job<'_>) -> Reply {
+    pub fn submit(&self, job: &mut MockJob<'_>) -> Reply {
         self.submit_after(job, None)
     }
 
     /// Calls `job_submit` after a plugin that left this message.
-    pub fn submit_after(&self, job: &mut Job<'_>, earlier: Option<&str>) -> Reply {
+    pub fn submit_after(&self, job: &mut MockJob<'_>, earlier: Option<&str>) -> Reply {
         let (submit, owner) = (self.plugin().submit, job.number("user_id") as u32);
         // SAFETY: the arguments are as slurmctld passes them.
         call(earlier, |err_msg| unsafe { submit(job.desc, owner, err_msg) })
     }
 
     /// Calls `job_modify` as the user `sender`.
-    pub fn modify(&self, update: &mut Job<'_>, sender: u32) -> Reply {
+    pub fn modify(&self, update: &mut MockJob<'_>, sender: u32) -> Reply {
         let modify = self.plugin().modify;
         call(None, |err_msg| {
             // 22.05 has no such argument, and following this stand-in for a stray value crashes.

@@ -1,6 +1,6 @@
 //! A decision's way back into Slurm's struct.
 
-use tailor_mock::{Job, Reply, Slurmctld};
+use tailor_mock::{MockJob, Reply, Slurmctld};
 
 use crate::{ENDLESS_JOB, MIG_JOB, MPS_JOB, PLAIN_JOB, POLICY, policy_of};
 
@@ -81,18 +81,18 @@ fn bytes_that_are_not_utf8_survive_a_correction() {
 #[test]
 fn no_value_of_any_field_causes_an_internal_error() {
     let slurmctld = Slurmctld::with_policy(POLICY);
-    let try_both = |job: &mut Job<'_>| {
+    let try_both = |job: &mut MockJob<'_>| {
         slurmctld.modify(job, 2001);
         slurmctld.submit(job);
         assert_eq!(slurmctld.count_in_log("error: "), 0);
     };
     for command in [MIG_JOB, MPS_JOB] {
-        for field in Job::text_fields() {
+        for field in MockJob::text_fields() {
             for value in [&b""[..], b",", b"\xff\n%s%n", b"gres/gpu:99999999999999999999", b"[(("] {
                 try_both(slurmctld.job(command).set_text(field, value));
             }
         }
-        for field in Job::number_fields() {
+        for field in MockJob::number_fields() {
             for value in [0, 1, u64::MAX, u64::MAX - 2, u64::MAX >> 1, MEM_PER_CPU] {
                 try_both(slurmctld.job(command).set_number(field, value));
             }

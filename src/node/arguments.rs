@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use tailor_core::{Language, printable};
 
 #[derive(Debug, PartialEq, Eq)]
-pub struct Settings {
+pub struct Arguments {
     /// The MPS control program, by its path or its name; `None` turns MPS off.
     pub mps: Option<PathBuf>,
     pub oom: bool,
@@ -14,23 +14,23 @@ pub struct Settings {
     pub language: Option<Language>,
 }
 
-impl Default for Settings {
+impl Default for Arguments {
     fn default() -> Self {
         Self { mps: Some(super::mps::CONTROL.into()), oom: true, summary: false, language: None }
     }
 }
 
-impl Settings {
+impl Arguments {
     /// A faulty argument is described and skipped, so that a typo cannot stop jobs.
-    pub fn parse(arguments: impl Iterator<Item = impl AsRef<str>>) -> (Self, Vec<String>) {
-        let mut settings = Self::default();
-        let faults = arguments.filter_map(|argument| {
+    pub fn parse(words: impl Iterator<Item = impl AsRef<str>>) -> (Self, Vec<String>) {
+        let mut arguments = Self::default();
+        let faults = words.filter_map(|argument| {
             let argument = argument.as_ref().trim();
-            let expected = settings.apply(argument).err().filter(|_| !argument.is_empty())?;
+            let expected = arguments.apply(argument).err().filter(|_| !argument.is_empty())?;
             Some(format!("ignoring `{}`: expected {expected}", printable(argument)))
         });
         let faults = faults.collect();
-        (settings, faults)
+        (arguments, faults)
     }
 
     fn apply(&mut self, argument: &str) -> Result<(), &'static str> {
@@ -59,8 +59,8 @@ impl Settings {
 mod tests {
     use super::*;
 
-    fn parse(line: &str) -> (Settings, Vec<String>) {
-        Settings::parse(line.split(' '))
+    fn parse(line: &str) -> (Arguments, Vec<String>) {
+        Arguments::parse(line.split(' '))
     }
 
     #[test]
@@ -68,7 +68,7 @@ mod tests {
         let mps = Some("nvidia-cuda-mps-control".into());
         assert_eq!(
             parse(""),
-            (Settings { mps, oom: true, summary: false, language: None }, vec![])
+            (Arguments { mps, oom: true, summary: false, language: None }, vec![])
         );
     }
 
@@ -77,15 +77,15 @@ mod tests {
         let (mps, language) = (Some("/opt/NV/control".into()), Some(Language::French));
         assert_eq!(
             parse("MPS=\"/opt/NV/control\" oom=OFF language=fr summary=on\r"),
-            (Settings { mps, oom: false, summary: true, language }, vec![])
+            (Arguments { mps, oom: false, summary: true, language }, vec![])
         );
         assert_eq!(parse("mps=off").0.mps, None);
     }
 
     #[test]
     fn a_faulty_argument_is_named_and_the_others_still_count() {
-        let (settings, faults) = parse("mps=bin/control sumary=on oom summary=on");
-        assert_eq!(settings, Settings { summary: true, ..Settings::default() });
+        let (arguments, faults) = parse("mps=bin/control sumary=on oom summary=on");
+        assert_eq!(arguments, Arguments { summary: true, ..Arguments::default() });
         assert_eq!(
             faults,
             [

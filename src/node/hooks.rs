@@ -6,9 +6,9 @@
 use std::ffi::{c_char, c_int};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use super::arguments::Arguments;
 use super::spank::{Spank, strings};
-use crate::node::settings::Settings;
-use crate::node::{Step, end_job};
+use super::step::{Step, end_job};
 use crate::slurm::{SUCCESS, guard, sys};
 
 /// Hooks never overlap, so no other thread holds this when slurmstepd forks a task.
@@ -25,12 +25,12 @@ unsafe extern "C" fn slurm_spank_init(
 ) -> c_int {
     guard(|| {
         // SAFETY: Slurm passes a handle that is valid until the hook returns, and `argc` strings.
-        let (spank, arguments, context) =
+        let (spank, words, context) =
             unsafe { (Spank::new(handle), strings(argc, argv), sys::spank_context()) };
-        let (settings, faults) = Settings::parse(arguments.iter().map(|a| a.to_string_lossy()));
+        let (arguments, faults) = Arguments::parse(words.iter().map(|a| a.to_string_lossy()));
         match context {
             sys::S_CTX_SLURMD => faults.iter().for_each(|f| log::error!("plugstack.conf: {f}")),
-            sys::S_CTX_REMOTE => *current_step() = Step::begin(&spank, settings),
+            sys::S_CTX_REMOTE => *current_step() = Step::begin(&spank, arguments),
             _ => {}
         }
     });

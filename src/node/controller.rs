@@ -5,7 +5,7 @@
 
 use std::ffi::{CString, c_char};
 
-use crate::node::request::{MemoryOption, Request};
+use super::request::{Booking, MemoryOption};
 use crate::slurm::sys;
 
 /// A running job, as the controller knows it.
@@ -13,7 +13,7 @@ pub struct RunningJob {
     pub flags: u64,
     /// The job's GRES on the node asked about, such as `gpu:a100:2(IDX:0-1)`.
     pub node_gres: String,
-    pub request: Request,
+    pub request: Booking,
 }
 
 pub fn job(id: u32, node: &str) -> Option<RunningJob> {
@@ -32,7 +32,7 @@ pub fn job(id: u32, node: &str) -> Option<RunningJob> {
         (false, _) => MemoryOption::from_mem_per_tres(&text(&job.mem_per_tres)),
     };
     let is_one_task = job.num_tasks <= 1 || job.num_tasks == sys::NO_VAL;
-    let request = Request {
+    let request = Booking {
         memory,
         cpus_of_single_task: (is_one_task && job.states_cpus_per_task).then_some(job.cpus_per_task),
         is_exclusive: u32::from(job.shared) == sys::JOB_SHARED_NONE,

@@ -2,9 +2,10 @@
 
 use std::ffi::{CStr, CString, OsStr, OsString, c_char, c_int};
 use std::os::unix::ffi::OsStrExt;
-use std::{ptr, slice};
+use std::ptr;
 
-use super::process::User;
+use crate::os::process::User;
+use crate::slurm::alloc::{borrowed_array, borrowed_bytes};
 use crate::slurm::sys;
 
 const SUCCESS: sys::spank_err_t = 0;
@@ -86,7 +87,7 @@ impl Spank {
                 &raw mut list,
                 &raw mut count,
             );
-            array(count, list).to_vec()
+            borrowed_array(list, count).to_vec()
         };
         let uid = item!(self, S_JOB_UID as libc::uid_t)?;
         Some(User { uid, gid: item!(self, S_JOB_GID as libc::gid_t)?, groups })
@@ -134,20 +135,8 @@ impl Spank {
 /// # Safety
 /// `list` is null or holds `count` pointers, each null or to a C string.
 pub unsafe fn strings(count: c_int, list: *const *const c_char) -> Vec<OsString> {
-    // SAFETY: the caller vouches for the array.
-    let pointers = unsafe { array(count, list) }.iter().filter(|text| !text.is_null());
-    // SAFETY: the caller vouches for each string that is not null.
-    pointers
-        .map(|text| OsStr::from_bytes(unsafe { CStr::from_ptr(*text) }.to_bytes()).into())
-        .collect()
-}
-
-/// # Safety
-/// `list` is null or holds `count` items for as long as the result is used.
-unsafe fn array<'a, T>(count: c_int, list: *const T) -> &'a [T] {
-    match usize::try_from(count) {
-        // SAFETY: the caller vouches for a list that is not null.
-        Ok(count) if !list.is_null() => unsafe { slice::from_raw_parts(list, count) },
-        _ => &[],
-    }
+    // SAFETY: the caller vouches for the array and its strings, which are copied at once.
+    let texts =
+        unsafe { borrowed_array(list, count).iter().filter_map(|text| borrowed_bytes(*text)) };
+    texts.map(|text| OsStr::from_bytes(text).into()).collect()
 }
