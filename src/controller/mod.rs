@@ -20,7 +20,6 @@ use std::sync::{Arc, Mutex, Once};
 use std::time::{Duration, Instant};
 use std::{mem, process};
 
-use crate::os::users;
 use crate::slurm::guard;
 use decision_log::DecisionLog;
 use names::NameCache;
@@ -87,8 +86,8 @@ impl Controller {
         let policy = InForce::default();
         let copy_path = state_dir.map(|dir| dir.join(LAST_GOOD_COPY));
         let (stop_watching, watching) = Watcher::load(path, copy_path, policy.clone()).start();
-        let (users, finding_users) = NameCache::start("users", users::user_name);
-        let (groups, finding_groups) = NameCache::start("groups", users::group_names);
+        let (users, finding_users) = NameCache::start("users", tailor_users::user_name);
+        let (groups, finding_groups) = NameCache::start("groups", tailor_users::group_names);
         let (decision_log, writing) = DecisionLog::start(Arc::clone(&users));
         let workers = [writing, watching, finding_users, finding_groups];
         let workers = Mutex::new(workers.into_iter().flatten().collect());

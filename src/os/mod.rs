@@ -2,4 +2,3 @@
 
 pub mod inotify;
 pub mod process;
-pub mod users;

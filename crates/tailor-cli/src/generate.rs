@@ -3,11 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use clap::CommandFactory;
-
 use crate::output::{Output, reason};
+use crate::schema;
 use crate::status::{Error, Result, Status};
-use crate::{Cli, schema};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -40,14 +38,14 @@ enum What {
     Schema,
 }
 
-pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
+pub fn run(args: &Args, mut cli: clap::Command, out: &mut Output) -> Result<Status> {
     match &args.what {
-        What::Man { folder } => write_man_pages(folder).map_err(|error| {
+        What::Man { folder } => write_man_pages(cli, folder).map_err(|error| {
             Error::new(format!("cannot write to {}: {}", folder.display(), reason(&error)))
         })?,
         What::Completions { shell } => {
             let mut script = Vec::new();
-            clap_complete::generate(*shell, &mut Cli::command(), "tailor", &mut script);
+            clap_complete::generate(*shell, &mut cli, "tailor", &mut script);
             out.bytes(&script);
         }
         What::Schema => writeln!(out, "{:#}", schema::policy()),
@@ -55,9 +53,9 @@ pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
     Ok(Status::Fine)
 }
 
-fn write_man_pages(folder: &Path) -> io::Result<()> {
+fn write_man_pages(cli: clap::Command, folder: &Path) -> io::Result<()> {
     fs::create_dir_all(folder)?;
-    let mut cli = Cli::command().disable_help_subcommand(true);
+    let mut cli = cli.disable_help_subcommand(true);
     cli.build();
     write_man_page_tree(&cli, folder)
 }

@@ -14,6 +14,7 @@ mod inputs;
 mod live;
 pub mod output;
 pub mod policy_file;
+mod release;
 mod replay;
 mod report;
 mod schema;
@@ -26,7 +27,7 @@ mod validate;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use output::Output;
 use status::{Result, Status};
@@ -75,7 +76,7 @@ impl Command {
             Self::Replay(args) => replay::run(args, out),
             Self::Report(args) => report::run(args, out),
             Self::Explain(args) => explain::run(args, out),
-            Self::Generate(args) => generate::run(args, out),
+            Self::Generate(args) => generate::run(args, Cli::command(), out),
         }
     }
 }
@@ -89,7 +90,7 @@ pub fn main() -> ExitCode {
     match outcome.and_then(|status| written.map(|()| status)) {
         Ok(status) => status.into(),
         Err(error) => {
-            error.print();
+            output::fail(&error);
             Status::Unusable.into()
         }
     }

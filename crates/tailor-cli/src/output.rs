@@ -98,6 +98,15 @@ pub fn warn(message: impl Display) {
     writeln!(err, "tailor: {}: {message}", err.paint(WARNING, "warning"));
 }
 
+/// Prints the error that ends the command on standard error.
+pub(crate) fn fail(error: &Error) {
+    let mut err = Output::stderr();
+    writeln!(err, "tailor: {}: {error}", err.paint(ERROR, "error"));
+    if let Some(help) = &error.help {
+        writeln!(err, "tailor: {}: {help}", err.paint(NOTE, "help"));
+    }
+}
+
 /// The system's words for `error`, without its number.
 pub fn reason(error: &io::Error) -> String {
     let text = error.to_string();

@@ -3,8 +3,6 @@
 use std::fmt;
 use std::process::ExitCode;
 
-use crate::output::{self, Output};
-
 /// The exit status.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Status {
@@ -33,7 +31,7 @@ impl From<Status> for ExitCode {
 #[derive(Debug)]
 pub struct Error {
     message: String,
-    help: Option<String>,
+    pub(crate) help: Option<String>,
 }
 
 /// The result of anything that can end a subcommand.
@@ -49,14 +47,6 @@ impl Error {
     #[must_use]
     pub fn help(self, help: impl Into<String>) -> Self {
         Self { help: Some(help.into()), ..self }
-    }
-
-    pub(crate) fn print(&self) {
-        let mut err = Output::stderr();
-        writeln!(err, "tailor: {}: {}", err.paint(output::ERROR, "error"), self.message);
-        if let Some(help) = &self.help {
-            writeln!(err, "tailor: {}: {help}", err.paint(output::NOTE, "help"));
-        }
     }
 }
 

@@ -1,7 +1,8 @@
 //! Options that exclude each other: a typed one beats a variable, and two of a rank are refused.
 
-use super::given::Given;
-use super::{Program, Refusal};
+use crate::given::Given;
+use crate::program::Program;
+use crate::refusal::Refusal;
 
 const MEMORY: [&str; 3] = ["mem", "mem-per-cpu", "mem-per-gpu"];
 

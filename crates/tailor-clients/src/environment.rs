@@ -1,7 +1,9 @@
 //! The environment that sbatch sends with a job.
 
-use super::given::Given;
-use super::{Component, Environment, Refusal, quoted, values};
+use crate::given::Given;
+use crate::invocation::{Component, Environment};
+use crate::refusal::{Refusal, quoted};
+use crate::values;
 
 /// The part of the user's environment that `--export` and `--export-file` let through.
 pub fn exported(given: &Given<'_>) -> Result<Environment, Refusal> {

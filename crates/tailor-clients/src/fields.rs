@@ -2,9 +2,11 @@
 
 use tailor_core::{Client, JobFields, Release, Sharing};
 
-use super::given::Given;
-use super::values::{self, push_item};
-use super::{Program, Refusal, conflicts, gres, layout};
+use crate::given::Given;
+use crate::program::Program;
+use crate::refusal::Refusal;
+use crate::values::{self, push_item};
+use crate::{conflicts, gres, layout};
 
 /// The request that the options describe. `name` is the job's unless they give one.
 pub fn derive(given: &mut Given<'_>, name: &str) -> Result<JobFields, Refusal> {
@@ -48,7 +50,7 @@ pub fn derive(given: &mut Given<'_>, name: &str) -> Result<JobFields, Refusal> {
             other => other.map(|_| Sharing::Oversubscribe),
         },
         requeue: given.last_of(&["requeue", "no-requeue"]).map(|(key, _)| key == "requeue"),
-        nice: given.text("nice").and_then(values::nice),
+        nice: given.text("nice").and_then(values::adjustment),
         ..JobFields::default()
     };
     fields.work_dir = Some(work_dir);

@@ -1,23 +1,25 @@
 //! The `#BSUB` and `#PBS` lines that sbatch translates, and lets outweigh `#SBATCH`.
 
-use super::getopt::Getopt;
-use super::given::{Given, Source};
-use super::header::{Words, lines};
-use super::options::{Spec, flag, value};
-use super::{Program, Refusal, quoted, values, variables};
+use crate::getopt::Getopt;
+use crate::given::{Given, Source};
+use crate::header::{Words, lines};
+use crate::options::{Spec, TABLE, flag, value};
+use crate::program::Program;
+use crate::refusal::{Refusal, quoted};
+use crate::{values, variables};
 
 /// sbatch looks for these lines among commands too, up to this many lines that are no comment.
 const MAX_OTHER_LINES: usize = 100;
 
 static BSUB: &[Spec] = &[
-    value("cwd").short('c'),
-    value("error_file").short('e'),
+    value("cwd").short('c').means("chdir"),
+    value("error_file").short('e').means("error"),
     flag("exclusive").short('x'),
     value("hostname").short('m'),
-    value("job_name").short('J'),
+    value("job_name").short('J').means("job-name"),
     value("memory_limit").short('M'),
-    value("output_file").short('o'),
-    value("queue_name").short('q'),
+    value("output_file").short('o').means("output"),
+    value("queue_name").short('q').means("partition"),
     value("tasks").short('n'),
     value("time").short('W'),
 ];
@@ -87,12 +89,8 @@ pub fn read(script: &[u8], given: &mut Given<'_>) -> Result<(), Refusal> {
             let found = found.map_err(|misuse| refusal(misuse.word, misuse.message))?;
             let source = Source::Line(words.places[found.words.start].0);
             let mut translator = Translator { given, source };
-            let (letter, value) = (found.spec.short, found.value.unwrap_or_default());
-            if mark == "#PBS" {
-                translator.pbs(letter, value)
-            } else {
-                translator.bsub(letter, value)
-            }?;
+            let translate = if mark == "#PBS" { Translator::pbs } else { Translator::bsub };
+            translate(&mut translator, found.spec, found.value.unwrap_or_default())?;
         }
         return options.rest().first().map_or(Ok(()), |stray| {
             let word = words.texts.len() - options.rest().len();
@@ -119,48 +117,41 @@ impl Translator<'_, '_> {
         self.set(option, &list.unwrap_or_default())
     }
 
-    fn bsub(&mut self, letter: Option<char>, value: &str) -> Result<(), Refusal> {
-        match letter {
-            Some('c') => self.set("chdir", value),
-            Some('e') => self.set("error", value),
-            Some('J') => self.set("job-name", value),
+    fn bsub(&mut self, spec: &Spec, value: &str) -> Result<(), Refusal> {
+        match spec.short {
             Some('m') => self.set("nodelist", &value.replace(' ', ",")),
             Some('M') if value.ends_with(|c: char| c.is_ascii_digit()) => {
                 self.set("mem-per-cpu", &format!("{value}K"))
             }
             Some('M') => self.set("mem-per-cpu", value),
             Some('n') => self.set("ntasks", value.split_once(',').map_or(value, |(_, most)| most)),
-            Some('o') => self.set("output", value),
-            Some('q') => self.set("partition", value),
-            Some('W') => self.set("time", value),
-            _ => self.set("exclusive", ""),
+            _ => self.set(spec.key, value),
         }
     }
 
-    fn pbs(&mut self, letter: Option<char>, value: &str) -> Result<(), Refusal> {
-        match letter {
-            Some('A') => self.set("account", value),
-            Some('d' | 'w') => self.set("chdir", value),
-            Some('e') => self.set("error", value),
-            Some('J' | 't') => self.set("array", value),
+    fn pbs(&mut self, spec: &Spec, value: &str) -> Result<(), Refusal> {
+        match spec.short {
             Some('l') => self.pbs_resources(value),
-            Some('N') => self.set("job-name", value),
-            Some('o') => self.set("output", value),
-            Some('p') => self.set("nice", value),
-            Some('q') => self.set("partition", value),
             Some('v') => self.extend("export", value),
-            _ => Ok(()),
+            letter => self.pbs_plain(&String::from_iter(letter), value),
         }
+    }
+
+    fn pbs_plain(&mut self, name: &str, value: &str) -> Result<(), Refusal> {
+        let spec = TABLE.iter().find(|spec| spec.pbs.contains(&name));
+        spec.map_or(Ok(()), |spec| self.set(spec.name, value))
     }
 
     /// sbatch finds the names of `-l` anywhere in its value, not only after a separator.
     fn pbs_resources(&mut self, mut rest: &str) -> Result<(), Refusal> {
-        const NAMES: &str = "accelerator arch cput file host mem mpiprocs naccelerators ncpus nice \
-            nodes opsys other pcput pmem proc pvmem select software vmem walltime";
+        const OTHERS: &str = "accelerator arch file host mem naccelerators nodes opsys other pmem \
+            proc pvmem software vmem";
+        let plain = TABLE.iter().flat_map(|spec| spec.pbs).copied().filter(|name| name.len() > 1);
         let mut gpus = None;
         let mut chunk = [None; 3];
         while let Some((before, after)) = rest.split_once('=') {
-            let known = NAMES.split(' ').filter(|name| before.ends_with(name));
+            let known =
+                OTHERS.split(' ').chain(plain.clone()).filter(|name| before.ends_with(name));
             let Some(name) = known.max_by_key(|name| name.len()) else {
                 rest = after;
                 continue;
@@ -178,12 +169,8 @@ impl Translator<'_, '_> {
                 "accelerator" if value.to_lowercase().starts_with("true") => {
                     gpus = gpus.or(Some("1"))
                 }
-                "cput" | "pcput" | "walltime" => self.set("time", value)?,
                 "mem" => self.set("mem", value.strip_suffix(['b', 'B']).unwrap_or(value))?,
-                "mpiprocs" => self.set("ntasks-per-node", value)?,
                 "naccelerators" => gpus = Some(value),
-                "ncpus" => self.set("mincpus", value)?,
-                "nice" => self.set("nice", value)?,
                 "nodes" => self.pbs_nodes(value)?,
                 "proc" => {
                     let old = self.given.string("constraint");
@@ -191,8 +178,7 @@ impl Translator<'_, '_> {
                     old.map_or(Ok(()), |old| self.extend("constraint", &old))?;
                     rest = rest.split_once(',').unwrap_or_default().1;
                 }
-                "select" => self.set("nodes", value)?,
-                _ => {}
+                _ => self.pbs_plain(name, value)?,
             }
         }
         if let [Some(_), Some(cpus), Some(tasks)] = chunk {

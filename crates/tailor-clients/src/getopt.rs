@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use tailor_core::Release;
 
-use super::options::{Argument, Spec};
-use super::{Program, quoted};
+use crate::options::{Argument, Spec};
+use crate::program::Program;
+use crate::refusal::{look_alike, quoted};
 
 pub struct Getopt<'a> {
     words: &'a [String],
@@ -95,9 +96,10 @@ impl<'a> Getopt<'a> {
         let joined = letters.as_str();
         self.letters = "";
         let word = &self.words[self.next - 1];
-        let spec = self.specs(|spec| spec.short == letter).next().ok_or_else(|| {
-            format!("{} is not an option{}", quoted(word), super::remarks::look_alike(word))
-        })?;
+        let spec = self
+            .specs(|spec| spec.short == letter)
+            .next()
+            .ok_or_else(|| format!("{} is not an option{}", quoted(word), look_alike(word)))?;
         match spec.argument {
             Argument::None => {
                 self.letters = joined;

@@ -1,8 +1,10 @@
 //! The options in force, each with its last value and where that came from.
 
-use super::header::Directive;
-use super::options::{self, Kind, Spec};
-use super::{Invocation, Refusal, quoted, remarks, values};
+use crate::header::Directive;
+use crate::invocation::Invocation;
+use crate::options::{self, Kind, Spec};
+use crate::refusal::{Refusal, quoted, why_not_a_value};
+use crate::values;
 
 /// Where a value came from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -45,13 +47,12 @@ impl<'a> Given<'a> {
             return Err(Refusal::new(format!("--{name} submits no job")));
         }
         values::check(spec.kind, value, self.invocation.release).map_err(|expected| {
-            let why = remarks::why_not_a_value(spec, value);
+            let why = why_not_a_value(spec, value);
             Refusal::new(format!("--{name} takes {expected}, not {}{why}", quoted(value)))
                 .on_line(line)
         })?;
-        let key = spec.key();
+        let Spec { key, per_component, .. } = *spec;
         self.unset(key);
-        let per_component = spec.per_component;
         self.list.push(Setting { key, per_component, value: value.to_owned(), source });
         Ok(())
     }

@@ -2,9 +2,10 @@
 
 use tailor_core::JobFields;
 
-use super::given::Given;
-use super::layout::narrow;
-use super::{Invocation, Refusal, quoted};
+use crate::given::Given;
+use crate::invocation::Invocation;
+use crate::layout::narrow;
+use crate::refusal::{Refusal, quoted};
 
 /// The options that a refusal here may be about.
 const OPTIONS: &[&str] = &[

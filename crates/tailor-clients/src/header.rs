@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use tailor_core::Release;
 
-use super::getopt::Getopt;
-use super::options::{self, Argument, Kind, Spec};
-use super::{Program, Refusal, quoted, remarks};
+use crate::getopt::Getopt;
+use crate::options::{self, Argument, Kind, Spec};
+use crate::program::Program;
+use crate::refusal::{Refusal, look_alike, quoted};
 
 /// The directives that sbatch reads.
 #[derive(Debug)]
@@ -41,7 +42,7 @@ pub struct Directive {
 impl Directive {
     /// The option's long name.
     pub fn option(&self) -> &'static str {
-        self.spec.key()
+        self.spec.key
     }
 
     /// Whether sbatch heeds this option only on its command line.
@@ -153,7 +154,7 @@ impl Words {
 
 /// The likely cause of a word that is not an option, given the directive before it on its line.
 fn why_stray(word: &str, before: Option<&Directive>) -> String {
-    let look_alike = remarks::look_alike(word);
+    let look_alike = look_alike(word);
     match before.map(|directive| (directive.spec, directive.value.as_deref())) {
         _ if !look_alike.is_empty() => look_alike.to_owned(),
         Some((spec, Some("" | "="))) => format!("; write --{}=VALUE without spaces", spec.name),

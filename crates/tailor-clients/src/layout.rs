@@ -2,8 +2,10 @@
 
 use tailor_core::JobFields;
 
-use super::given::Given;
-use super::{Program, Refusal, hostlist, quoted, values};
+use crate::given::Given;
+use crate::program::Program;
+use crate::refusal::{Refusal, quoted};
+use crate::{hostlist, values};
 
 /// Nodes and tasks, while they are being reconciled.
 struct Layout {

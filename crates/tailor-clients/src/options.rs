@@ -1,22 +1,19 @@
 //! Every option of sbatch, srun and salloc, from Slurm 22.05 to 26.05.
 //!
 //! Those that no policy can see are listed too: they decide which abbreviations are ambiguous,
-//! and whether the next word is a value.
+//! and whether the next word is a value. Of the variables, only those that a policy can see are.
 
 use tailor_core::Release;
 
-use super::Program;
-use Kind::{
-    Count, Distribution, GresFlags, Help, MailType, Memory, Nice, Nodes, Requeue, Sharing, Time,
-    Topology,
-};
+use crate::program::Program;
+use Kind::*;
 
 /// A set of programs.
-pub type Programs = u8;
-pub const SBATCH: Programs = 1 << Program::Sbatch as u8;
-pub const SRUN: Programs = 1 << Program::Srun as u8;
-pub const SALLOC: Programs = 1 << Program::Salloc as u8;
-pub const ALL: Programs = SBATCH | SRUN | SALLOC;
+type Programs = u8;
+const SBATCH: Programs = 1 << Program::Sbatch as u8;
+const SRUN: Programs = 1 << Program::Srun as u8;
+const SALLOC: Programs = 1 << Program::Salloc as u8;
+const ALL: Programs = SBATCH | SRUN | SALLOC;
 
 /// Whether an option takes a value.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -39,9 +36,10 @@ pub enum Kind {
     Help,
     MailType,
     Memory,
-    Nice,
+    /// Signed, and 100 if it is left out.
+    Adjustment,
     Nodes,
-    Requeue,
+    Expedite,
     Sharing,
     Time,
     Topology,
@@ -50,11 +48,17 @@ pub enum Kind {
 #[derive(Debug)]
 pub struct Spec {
     pub name: &'static str,
+    /// The name under which it is kept, which differs for a synonym.
+    pub key: &'static str,
     pub short: Option<char>,
     pub argument: Argument,
     pub kind: Kind,
     /// It does not carry over to the next component of a heterogeneous job.
     pub per_component: bool,
+    /// The letters of `#PBS` lines, and the names after their `-l`, that give its value as it is.
+    pub pbs: &'static [&'static str],
+    env_of: Programs,
+    env_names: Option<&'static [&'static str]>,
     programs: Programs,
     since: Release,
     before: Release,
@@ -63,10 +67,14 @@ pub struct Spec {
 pub const fn value(name: &'static str) -> Spec {
     Spec {
         name,
+        key: name,
         short: None,
         argument: Argument::Required,
         kind: Kind::Text,
         per_component: false,
+        pbs: &[],
+        env_of: 0,
+        env_names: None,
         programs: ALL,
         since: Release::new(0, 0),
         before: Release::new(u8::MAX, 0),
@@ -84,6 +92,23 @@ const fn optional(name: &'static str) -> Spec {
 impl Spec {
     pub const fn short(self, letter: char) -> Self {
         Self { short: Some(letter), ..self }
+    }
+
+    pub const fn means(self, key: &'static str) -> Self {
+        Self { key, ..self }
+    }
+
+    /// These programs also read it from a variable: their prefix, then its name in capitals.
+    const fn env(self, env_of: Programs) -> Self {
+        Self { env_of, ..self }
+    }
+
+    const fn env_as(self, env_of: Programs, names: &'static [&'static str]) -> Self {
+        Self { env_of, env_names: Some(names), ..self }
+    }
+
+    const fn pbs(self, pbs: &'static [&'static str]) -> Self {
+        Self { pbs, ..self }
     }
 
     const fn kind(self, kind: Kind) -> Self {
@@ -110,15 +135,20 @@ impl Spec {
         includes(self.programs, program) && (self.since..self.before).contains(&release)
     }
 
-    /// The name under which the option is kept, which differs for a synonym.
-    pub fn key(&self) -> &'static str {
-        match self.name {
-            "cluster" => "clusters",
-            "cpu_bind" => "cpu-bind",
-            "ntasks-per-tres" => "ntasks-per-gpu",
-            "tasks-per-node" => "ntasks-per-node",
-            name => name,
-        }
+    /// Whether `program` reads it from the variable that has this name after its prefix.
+    pub fn has_variable(&self, program: Program, name: &str) -> bool {
+        let is_own = || self.name.to_uppercase().replace('-', "_") == name;
+        includes(self.env_of, program) && self.env_names.map_or_else(is_own, |n| n.contains(&name))
+    }
+}
+
+/// The options of sbatch that an option of a policy stands for.
+pub fn spellings(option: &str) -> [&str; 2] {
+    match option {
+        "exclusive" => ["exclusive", "oversubscribe"],
+        "multithread" | "threads-per-core" => ["hint", "threads-per-core"],
+        "requeue" => ["requeue", "no-requeue"],
+        _ => [option; 2],
     }
 }
 
@@ -127,15 +157,15 @@ pub fn carries_over(option: &str) -> bool {
     TABLE.iter().any(|spec| spec.name == option && !spec.per_component)
 }
 
-pub fn includes(programs: Programs, program: Program) -> bool {
+fn includes(programs: Programs, program: Program) -> bool {
     programs & (1 << program as u8) != 0
 }
 
 pub static TABLE: &[Spec] = &[
     value("accel-bind").of(SRUN).per_component(),
-    value("account").short('A'),
+    value("account").short('A').env(ALL).pbs(&["A"]),
     value("acctg-freq"),
-    value("array").short('a').of(SBATCH),
+    value("array").short('a').of(SBATCH).env_as(SBATCH, &["ARRAY_INX"]).pbs(&["J", "t"]),
     flag("async").of(SRUN).since(26, 5),
     value("autocomplete").kind(Help).since(23, 2),
     value("batch").of(SBATCH),
@@ -145,38 +175,38 @@ pub static TABLE: &[Spec] = &[
     value("bcast-exclude").of(SRUN).per_component(),
     value("begin").short('b'),
     flag("bell").of(SALLOC),
-    value("chdir").short('D'),
-    value("cluster"),
+    value("chdir").short('D').env_as(SRUN, &["REMOTE_CWD", "WORKING_DIR"]).pbs(&["d", "w"]),
+    value("cluster").means("clusters"),
     value("cluster-constraint"),
-    value("clusters").short('M'),
+    value("clusters").short('M').env(ALL),
     value("comment"),
     optional("compress").of(SRUN).per_component(),
     flag("consolidate-segments").per_component().since(25, 11),
-    value("constraint").short('C').per_component(),
+    value("constraint").short('C').per_component().env(ALL),
     value("container"),
     value("container-id").since(23, 2),
     value("container-type").since(26, 5),
     value("context"),
     flag("contiguous").per_component(),
     value("core-spec").short('S').per_component(),
-    value("cores-per-socket").kind(Count).per_component(),
-    value("cpu-bind").of(SRUN).per_component(),
+    value("cores-per-socket").kind(Count).per_component().env_as(SRUN, &["NCORES_PER_SOCKET"]),
+    value("cpu-bind").of(SRUN).per_component().env(SRUN),
     value("cpu-freq").per_component(),
-    value("cpu_bind").of(SRUN).per_component(),
-    value("cpus-per-gpu").kind(Count).per_component(),
+    value("cpu_bind").of(SRUN).per_component().means("cpu-bind"),
+    value("cpus-per-gpu").kind(Count).per_component().env(ALL),
     value("cpus-per-task").short('c').kind(Count).per_component(),
     value("deadline"),
     flag("debugger-test").of(SRUN),
     value("delay-boot"),
     value("dependency").short('d'),
     flag("disable-status").short('X').of(SRUN),
-    value("distribution").short('m').kind(Distribution).per_component(),
+    value("distribution").short('m').kind(Distribution).per_component().env(SBATCH | SRUN),
     value("epilog").of(SRUN),
-    value("error").short('e').of(SBATCH | SRUN),
+    value("error").short('e').of(SBATCH | SRUN).env(SBATCH).pbs(&["e"]),
     flag("exact").of(SRUN),
     value("exclude").short('x'),
-    optional("exclusive").kind(Sharing).per_component(),
-    value("export").of(SBATCH | SRUN),
+    optional("exclusive").kind(Sharing).per_component().env(ALL),
+    value("export").of(SBATCH | SRUN).env(SBATCH),
     value("export-file").of(SBATCH),
     flag("external").of(SBATCH).per_component().since(25, 5),
     optional("external-launcher").of(SRUN).since(23, 11),
@@ -186,22 +216,22 @@ pub static TABLE: &[Spec] = &[
     value("gid"),
     value("gpu-bind").per_component(),
     value("gpu-freq").per_component(),
-    value("gpus").short('G').per_component(),
-    value("gpus-per-node").per_component(),
-    value("gpus-per-socket").per_component(),
-    value("gpus-per-task").per_component(),
-    value("gres").per_component(),
+    value("gpus").short('G').per_component().env(ALL),
+    value("gpus-per-node").per_component().env(ALL),
+    value("gpus-per-socket").per_component().env(ALL),
+    value("gpus-per-task").per_component().env(ALL),
+    value("gres").per_component().env(ALL),
     value("gres-flags").kind(GresFlags).per_component(),
     flag("help").short('h').kind(Help),
     value("het-group").of(SRUN),
-    value("hint").per_component(),
+    value("hint").per_component().env(ALL),
     flag("hold").short('H'),
     flag("ignore-pbs").of(SBATCH),
     value("ignore-signals").of(SRUN).per_component().since(26, 5),
     optional("immediate").short('I').of(SRUN | SALLOC),
     value("input").short('i').of(SBATCH | SRUN),
     flag("interactive").of(SRUN),
-    value("job-name").short('J'),
+    value("job-name").short('J').env(SBATCH | SRUN).pbs(&["N"]),
     value("jobid").of(SRUN),
     optional("kill-command").short('K').of(SALLOC),
     optional("kill-on-bad-exit").short('K').of(SRUN),
@@ -211,41 +241,46 @@ pub static TABLE: &[Spec] = &[
     value("mail-type").kind(MailType).per_component(),
     value("mail-user").per_component(),
     value("mcs-label"),
-    value("mem").kind(Memory),
+    value("mem").kind(Memory).env_as(ALL, &["MEM_PER_NODE"]),
     value("mem-bind").per_component(),
-    value("mem-per-cpu").kind(Memory).per_component(),
-    value("mem-per-gpu").kind(Memory).per_component(),
+    value("mem-per-cpu").kind(Memory).per_component().env(ALL),
+    value("mem-per-gpu").kind(Memory).per_component().env(ALL),
     value("mem-update").since(26, 5),
-    value("mincpus").kind(Count).per_component(),
+    value("mincpus").kind(Count).per_component().pbs(&["ncpus"]),
     value("mpi").of(SRUN),
     value("msg-timeout").of(SRUN),
     flag("multi-prog").of(SRUN),
     value("network").per_component(),
-    optional("nice").kind(Nice),
+    optional("nice").kind(Adjustment).pbs(&["p", "nice"]),
     flag("no-allocate").short('Z').of(SRUN),
     flag("no-bell").of(SALLOC),
     optional("no-kill").short('k'),
-    flag("no-requeue").of(SBATCH),
+    flag("no-requeue").of(SBATCH).env(SBATCH),
     flag("no-shell").of(SALLOC),
     value("nodefile").short('F').per_component(),
     value("nodelist").short('w').per_component(),
-    value("nodes").short('N').kind(Nodes).per_component(),
-    value("ntasks").short('n').kind(Count).per_component(),
-    value("ntasks-per-core").kind(Count).per_component(),
-    value("ntasks-per-gpu").kind(Count).per_component(),
-    value("ntasks-per-node").kind(Count).per_component(),
+    value("nodes")
+        .short('N')
+        .kind(Nodes)
+        .per_component()
+        .env_as(SRUN, &["JOB_NUM_NODES"])
+        .pbs(&["select"]),
+    value("ntasks").short('n').kind(Count).per_component().env_as(SRUN, &["NPROCS", "NTASKS"]),
+    value("ntasks-per-core").kind(Count).per_component().env(SRUN),
+    value("ntasks-per-gpu").kind(Count).per_component().env(SRUN),
+    value("ntasks-per-node").kind(Count).per_component().env(SRUN).pbs(&["mpiprocs"]),
     value("ntasks-per-socket").kind(Count).per_component(),
-    value("ntasks-per-tres").kind(Count).per_component(),
+    value("ntasks-per-tres").kind(Count).per_component().means("ntasks-per-gpu").env(SRUN),
     optional("oom-kill-step").since(24, 11),
     value("open-mode").of(SBATCH | SRUN),
-    value("output").short('o').of(SBATCH | SRUN),
-    flag("overcommit").short('O').per_component(),
+    value("output").short('o').of(SBATCH | SRUN).env(SBATCH).pbs(&["o"]),
+    flag("overcommit").short('O').per_component().env(ALL),
     optional("overlap").of(SRUN),
     flag("oversubscribe").short('s').per_component(),
     value("pack-group").of(SRUN),
     flag("parsable").of(SBATCH),
     flag("parsable").of(SRUN).since(26, 5),
-    value("partition").short('p').per_component(),
+    value("partition").short('p').per_component().env(ALL).pbs(&["q"]),
     value("power").per_component().before(24, 5),
     value("prefer"),
     flag("preserve-env").short('E').of(SRUN),
@@ -254,14 +289,14 @@ pub static TABLE: &[Spec] = &[
     value("prolog").of(SRUN),
     optional("propagate").of(SBATCH | SRUN),
     optional("pty").of(SRUN),
-    value("qos").short('q'),
+    value("qos").short('q').env(ALL),
     flag("quiet").short('Q'),
     flag("quit-on-interrupt").of(SRUN),
     flag("reboot"),
     value("relative").short('r').of(SRUN).per_component(),
-    flag("requeue").of(SBATCH).before(25, 11),
-    optional("requeue").kind(Requeue).of(SBATCH).since(25, 11),
-    value("reservation"),
+    flag("requeue").of(SBATCH).before(25, 11).env(SBATCH),
+    optional("requeue").kind(Expedite).of(SBATCH).since(25, 11).env(SBATCH),
+    value("reservation").env(ALL),
     value("resources").per_component().since(25, 11),
     optional("resv-ports").of(SRUN).per_component(),
     optional("resv-ports").of(SBATCH | SALLOC).per_component().since(24, 5),
@@ -269,24 +304,28 @@ pub static TABLE: &[Spec] = &[
     optional("send-libs").of(SRUN).per_component(),
     value("signal"),
     value("slurmd-debug").of(SRUN),
-    value("sockets-per-node").kind(Count).per_component(),
+    value("sockets-per-node").kind(Count).per_component().env_as(SRUN, &["NSOCKETS_PER_NODE"]),
     flag("spread-job").per_component(),
     flag("spread-segments").per_component().since(25, 11),
     flag("stepmgr").since(24, 5),
     value("switches").per_component(),
     value("task-epilog").of(SRUN),
     value("task-prolog").of(SRUN),
-    value("tasks-per-node").kind(Count).per_component(),
+    value("tasks-per-node").kind(Count).per_component().means("ntasks-per-node"),
     flag("test-only").of(SBATCH | SRUN),
     value("thread-spec").per_component(),
     value("threads").short('T').of(SRUN),
-    value("threads-per-core").kind(Count).per_component(),
-    value("time").short('t').kind(Time),
+    value("threads-per-core").kind(Count).per_component().env(ALL),
+    value("time")
+        .short('t')
+        .kind(Time)
+        .env_as(ALL, &["TIMELIMIT"])
+        .pbs(&["cput", "pcput", "walltime"]),
     value("time-min").kind(Time),
     value("tmp").kind(Memory).per_component(),
     value("treewidth").of(SRUN).since(23, 11),
     value("tres-bind").per_component().since(23, 11),
-    value("tres-per-task").per_component().since(23, 2),
+    value("tres-per-task").per_component().since(23, 2).env(ALL),
     value("uid"),
     flag("unbuffered").short('u').of(SRUN),
     flag("usage").kind(Help),
@@ -297,7 +336,7 @@ pub static TABLE: &[Spec] = &[
     value("wait").short('W').of(SRUN),
     value("wait-all-nodes").of(SBATCH | SALLOC),
     flag("wait-for-children").of(SRUN).since(25, 5),
-    value("wckey"),
+    value("wckey").env(ALL),
     flag("whole").of(SRUN),
     value("wrap").of(SBATCH),
     optional("x11").of(SRUN | SALLOC),

@@ -1,8 +1,10 @@
 //! Directives that sbatch silently ignores, or reads otherwise than they were meant.
 
-use super::header::{Directive, Header, Line, lines};
-use super::options::{self, Spec};
-use super::{Invocation, Program, Remark, quoted, variables};
+use crate::header::{Directive, Header, Line, lines};
+use crate::invocation::Invocation;
+use crate::program::Program;
+use crate::refusal::{Remark, quoted, why_not_a_value};
+use crate::variables;
 
 /// What is worth saying about the script of an invocation, by line.
 pub fn remarks(invocation: &Invocation<'_>) -> Vec<Remark> {
@@ -120,36 +122,4 @@ fn overridden(directive: &Directive, invocation: &Invocation<'_>) -> Option<Stri
                 && directive.value.as_deref().is_some_and(|own| own != value)
         })?;
     Some(format!("ignored: {name} is set in your environment, and outweighs the script"))
-}
-
-/// The slip that gave an option this value, as a clause to end a message with. Empty if none.
-pub fn why_not_a_value(spec: &Spec, value: &str) -> String {
-    let name = value.split('=').next().unwrap_or_default();
-    let long = spec.short.filter(|_| value.contains('=')).and_then(|letter| {
-        options::TABLE.iter().find(|long| long.name.strip_prefix(letter) == Some(name))
-    });
-    match long {
-        Some(long) => format!("; --{} needs two dashes", long.name),
-        None if value == "=" => "; write no spaces around `=`".to_owned(),
-        None if value.starts_with('=') => "; a short option takes no `=`".to_owned(),
-        None if value.starts_with("--") => "; its own value is missing".to_owned(),
-        None if value.contains('$') => "; variables are not expanded in an option".to_owned(),
-        None if value.contains(['–', '—', '−']) && !value.starts_with(['–', '—', '−']) => {
-            String::new()
-        }
-        None => look_alike(value).to_owned(),
-    }
-}
-
-/// Names a character that a word processor put in place of the right one. Empty if there is none.
-pub fn look_alike(word: &str) -> &'static str {
-    let named = word.chars().find_map(|c| match c {
-        '–' => Some("; it holds an en dash (–) in place of `-`"),
-        '—' => Some("; it holds an em dash (—) in place of `--`"),
-        '−' | '‐' | '‑' => Some("; it holds a typographic dash in place of `-`"),
-        '\u{a0}' | '\u{202f}' => Some("; it holds a no-break space, which separates no words"),
-        '“' | '”' | '‘' | '’' => Some("; curly quotes are not quotes"),
-        _ => None,
-    });
-    named.unwrap_or_default()
 }

@@ -2,7 +2,7 @@
 
 use tailor_core::{Memory, Minutes, Release, Sharing};
 
-use super::options::Kind;
+use crate::options::Kind;
 
 /// Checks a value, and says what was expected instead.
 pub fn check(kind: Kind, value: &str, release: Release) -> Result<(), &'static str> {
@@ -13,9 +13,13 @@ pub fn check(kind: Kind, value: &str, release: Release) -> Result<(), &'static s
         Kind::GresFlags => (are_gres_flags(value), "a flag such as enforce-binding"),
         Kind::MailType => (is_mail_type(value), "events such as BEGIN, END, FAIL or ALL"),
         Kind::Memory => (mebibytes(value).is_some(), "a whole number and K, M, G or T, as in 16G"),
-        Kind::Nice => (nice(value).is_some(), "a number between -2147483645 and 2147483645"),
+        Kind::Adjustment => {
+            (adjustment(value).is_some(), "a number between -2147483645 and 2147483645")
+        }
         Kind::Nodes => (node_range(value, release).is_some(), "a count or a range, as in 2-4"),
-        Kind::Requeue => (value.is_empty() || is_among(value, "expedite"), "no value, or expedite"),
+        Kind::Expedite => {
+            (value.is_empty() || is_among(value, "expedite"), "no value, or expedite")
+        }
         Kind::Sharing => (sharing(value, release).is_some(), "no value, or one such as user"),
         Kind::Time => (minutes(value).is_some(), "minutes, HH:MM:SS or D-HH:MM:SS"),
         Kind::Topology => (topology(value).is_some(), "SOCKETS[:CORES[:THREADS]]"),
@@ -102,7 +106,7 @@ pub fn sharing(text: &str, release: Release) -> Option<Sharing> {
     }
 }
 
-pub fn nice(text: &str) -> Option<i32> {
+pub fn adjustment(text: &str) -> Option<i32> {
     let number = if text.is_empty() { 100 } else { leading_number(text).map_or(0, |(n, _)| n) };
     i32::try_from(number).ok().filter(|number| number.unsigned_abs() <= 0x7fff_fffd)
 }

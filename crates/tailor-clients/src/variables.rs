@@ -1,55 +1,11 @@
 //! The environment variables that stand for options.
 
-use super::given::{Given, Source};
-use super::options::{ALL, Argument, Programs, SBATCH, SRUN, includes};
-use super::{Environment, Program, Refusal, values};
-
-/// Each variable's name after its program's prefix, the option, and who reads it.
-/// Only those that bear on what a policy sees are here.
-const PREFIXED: &[(&str, &str, Programs)] = &[
-    ("ACCOUNT", "account", ALL),
-    ("ARRAY_INX", "array", SBATCH),
-    ("CLUSTERS", "clusters", ALL),
-    ("CONSTRAINT", "constraint", ALL),
-    ("CPU_BIND", "cpu-bind", SRUN),
-    ("CPUS_PER_GPU", "cpus-per-gpu", ALL),
-    ("DISTRIBUTION", "distribution", SBATCH | SRUN),
-    ("ERROR", "error", SBATCH),
-    ("EXCLUSIVE", "exclusive", ALL),
-    ("EXPORT", "export", SBATCH),
-    ("GPUS", "gpus", ALL),
-    ("GPUS_PER_NODE", "gpus-per-node", ALL),
-    ("GPUS_PER_SOCKET", "gpus-per-socket", ALL),
-    ("GPUS_PER_TASK", "gpus-per-task", ALL),
-    ("GRES", "gres", ALL),
-    ("HINT", "hint", ALL),
-    ("JOB_NAME", "job-name", SBATCH | SRUN),
-    ("JOB_NUM_NODES", "nodes", SRUN),
-    ("MEM_PER_CPU", "mem-per-cpu", ALL),
-    ("MEM_PER_GPU", "mem-per-gpu", ALL),
-    ("MEM_PER_NODE", "mem", ALL),
-    ("NCORES_PER_SOCKET", "cores-per-socket", SRUN),
-    ("NO_REQUEUE", "no-requeue", SBATCH),
-    ("NPROCS", "ntasks", SRUN),
-    ("NSOCKETS_PER_NODE", "sockets-per-node", SRUN),
-    ("NTASKS", "ntasks", SRUN),
-    ("NTASKS_PER_CORE", "ntasks-per-core", SRUN),
-    ("NTASKS_PER_GPU", "ntasks-per-gpu", SRUN),
-    ("NTASKS_PER_NODE", "ntasks-per-node", SRUN),
-    ("NTASKS_PER_TRES", "ntasks-per-tres", SRUN),
-    ("OUTPUT", "output", SBATCH),
-    ("OVERCOMMIT", "overcommit", ALL),
-    ("PARTITION", "partition", ALL),
-    ("QOS", "qos", ALL),
-    ("REMOTE_CWD", "chdir", SRUN),
-    ("REQUEUE", "requeue", SBATCH),
-    ("RESERVATION", "reservation", ALL),
-    ("THREADS_PER_CORE", "threads-per-core", ALL),
-    ("TIMELIMIT", "time", ALL),
-    ("TRES_PER_TASK", "tres-per-task", ALL),
-    ("WCKEY", "wckey", ALL),
-    ("WORKING_DIR", "chdir", SRUN),
-];
+use crate::given::{Given, Source};
+use crate::invocation::Environment;
+use crate::options::{Argument, TABLE};
+use crate::program::Program;
+use crate::refusal::Refusal;
+use crate::values;
 
 /// The variables of `env` that `program` takes for options: name, option and value.
 pub fn prefixed(
@@ -63,9 +19,8 @@ pub fn prefixed(
     };
     env.iter().filter_map(move |(name, value)| {
         let suffix = name.strip_prefix(prefix)?;
-        let (_, option, _) =
-            PREFIXED.iter().find(|entry| entry.0 == suffix && includes(entry.2, program))?;
-        Some((name.as_str(), *option, value.as_str()))
+        let spec = TABLE.iter().find(|spec| spec.has_variable(program, suffix))?;
+        Some((name.as_str(), spec.name, value.as_str()))
     })
 }
 

@@ -128,8 +128,8 @@ enum nss_status _nss_mock_getpwuid_r(uid_t uid, struct passwd *entry, char *buff
 enum nss_status _nss_mock_getgrgid_r(gid_t gid, struct group *entry, char *buffer, size_t size,
 				     int *error)
 {
-	/* As large as a group with thousands of members. */
-	if (gid == 100 && size < 100000) {
+	/* As large as a group with a hundred thousand members. */
+	if (gid == 100 && size < 2000000) {
 		*error = ERANGE;
 		return NSS_STATUS_TRYAGAIN;
 	}

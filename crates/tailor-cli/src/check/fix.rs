@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use tailor_clients::{Directive, Header, Section};
+use tailor_clients::{Directive, Header, Section, carries_over, spellings};
 use tailor_core::{Change, Decision, Release};
 
 /// Bytes of the script, and what takes their place.
@@ -16,9 +16,7 @@ pub fn corrected(script: &[u8], release: Release, decisions: &[Decision]) -> Vec
         let is_last = index + 1 == decisions.len();
         let mut changes = net_changes(&decision.changes);
         // Later components would inherit what was meant for this one.
-        changes.retain(|change| {
-            is_last || !tailor_clients::carries_over(spellings(&change.option)[0])
-        });
+        changes.retain(|change| is_last || !carries_over(spellings(&change.option)[0]));
         edit_section(script, section, &changes, &mut edits);
     }
     edits.sort_by_key(|(bytes, _)| (bytes.start, bytes.end));
@@ -57,16 +55,6 @@ fn net_changes(changes: &[Change]) -> Vec<Change> {
     }
     net.retain(|change| change.from != change.to);
     net
-}
-
-/// The options of sbatch that a change's option stands for.
-fn spellings(option: &str) -> [&str; 2] {
-    match option {
-        "exclusive" => ["exclusive", "oversubscribe"],
-        "multithread" | "threads-per-core" => ["hint", "threads-per-core"],
-        "requeue" => ["requeue", "no-requeue"],
-        _ => [option; 2],
-    }
 }
 
 fn edit_section(script: &[u8], section: &Section, changes: &[Change], edits: &mut Vec<Edit>) {

@@ -16,8 +16,7 @@ use crate::policy_file::PolicyArg;
 use crate::source::{self, Source};
 use crate::status::{Error, Result, Status};
 pub use judge::{judge, merge};
-use machine::Cluster;
-pub use machine::groups_of;
+use machine::Machine;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -62,7 +61,7 @@ fn program() -> impl TypedValueParser<Value = Program> {
 }
 
 pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
-    let cluster = Cluster::of_this_machine();
+    let cluster = Machine::read();
     let env: Environment = env::vars_os()
         .map(|(name, value)| (name.to_string_lossy().into(), value.to_string_lossy().into()))
         .collect();

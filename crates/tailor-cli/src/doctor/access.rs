@@ -6,7 +6,6 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::live;
 use crate::slurm_conf::SlurmConf;
 
 /// The account that slurmctld runs as.
@@ -29,11 +28,8 @@ impl SlurmUser {
     /// `None` if this machine has no such account.
     pub fn of(settings: &SlurmConf) -> Option<Self> {
         let name = Self::name_in(settings);
-        let ids = |flag| -> Option<Vec<u32>> {
-            let ids = live::run("id", &[flag, "--", name]).ok()?;
-            ids.split_whitespace().map(|id| id.parse().ok()).collect()
-        };
-        Some(Self { name: name.to_owned(), uid: *ids("-u")?.first()?, gids: ids("-G")? })
+        let uid = tailor_users::uid_of(name)?;
+        Some(Self { name: name.to_owned(), uid, gids: tailor_users::group_ids(uid).ok()?? })
     }
 
     /// The controller writes `slurm(64030)`, slurm.conf only `slurm`.

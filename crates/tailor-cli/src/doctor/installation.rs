@@ -11,6 +11,7 @@ use super::access::{Opening, Right, SlurmUser};
 use super::findings::Findings;
 use super::library::{self, Build, JOB_SUBMIT, PlugstackLine, SPANK};
 use crate::output::reason;
+use crate::release;
 use crate::slurm_conf::{self, SlurmConf};
 
 /// This machine's Slurm.
@@ -35,7 +36,7 @@ impl<'a> Installation<'a> {
             slurm_conf,
             file,
             controller,
-            series: library::installed_series(),
+            series: release::of_controller(),
             plugin_folders: library::plugin_folders(file, controller),
             user: SlurmUser::of(file),
         }
@@ -47,7 +48,7 @@ impl<'a> Installation<'a> {
             findings
                 .note(format!("this machine has no user {name}, so file rights are not checked"));
         }
-        let running = self.controller.and_then(|c| library::parse_series(c.get("SLURM_VERSION")?));
+        let running = self.controller.and_then(|c| release::parse(c.get("SLURM_VERSION")?));
         if let Some((running, installed)) = running.zip(self.series).filter(|(a, b)| a != b) {
             findings
                 .note(format!("Slurm {running} is running, and a restart will run {installed}"));

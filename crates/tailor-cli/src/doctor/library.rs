@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use memchr::memmem;
 use tailor_core::Release;
 
-use crate::live;
+use crate::release;
 use crate::slurm_conf::{self, SlurmConf, without_comment};
 
 pub const JOB_SUBMIT: &str = "job_submit_tailor.so";
@@ -26,27 +26,12 @@ impl Build {
             let text = library[start..].split(|byte| *byte == 0).next()?;
             match std::str::from_utf8(text).ok()?.split(' ').collect::<Vec<_>>()[..] {
                 [_, version, "for", "Slurm", series] => {
-                    Some(Self { version: version.to_owned(), series: parse_series(series)? })
+                    Some(Self { version: version.to_owned(), series: release::parse(series)? })
                 }
                 _ => None,
             }
         })
     }
-}
-
-/// The series of `24.11.5`.
-pub fn parse_series(version: &str) -> Option<Release> {
-    let mut numbers = version.split('.');
-    Some(Release::new(numbers.next()?.parse().ok()?, numbers.next()?.parse().ok()?))
-}
-
-/// The series that a restart would run, which after an upgrade is not the one that is running.
-pub fn installed_series() -> Option<Release> {
-    let beside = slurm_conf::install_prefix().map(|prefix| prefix.join("sbin/slurmctld"));
-    let beside = beside.iter().filter_map(|path| path.to_str());
-    beside.chain(["slurmctld", "scontrol"]).find_map(|program| {
-        parse_series(live::run(program, &["-V"]).ok()?.split_whitespace().nth(1)?)
-    })
 }
 
 /// `PluginDir` as slurm.conf or the controller gives it, else the folder of Slurm's own plugins.

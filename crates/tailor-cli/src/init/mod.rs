@@ -1,12 +1,12 @@
 //! `tailor init`: a first policy for the live cluster.
 
+mod draft;
 mod pools;
 mod rules;
 
 use std::path::{Path, PathBuf};
 
-use tailor_core::Policy;
-
+use self::draft::{MARK, parse, quoted};
 use self::pools::Kind;
 use self::rules::Rules;
 use crate::doctor::access::{Right, SlurmUser};
@@ -14,9 +14,6 @@ use crate::doctor::shares;
 use crate::live::Cluster;
 use crate::output::{Output, counted};
 use crate::status::{Error, Result, Status};
-
-/// Starts each comment about something that Slurm does not know.
-const MARK: &str = "CHECK:";
 
 const EXAMPLES: &str = "\
 Examples:
@@ -54,13 +51,6 @@ fn policy(cluster: &Cluster, log: Option<&Path>) -> Result<String> {
     Ok(format!("{head}{rules}"))
 }
 
-fn parse(text: &str) -> Result<Policy> {
-    Policy::parse(text.as_bytes()).map_err(|errors| {
-        let errors: Vec<_> = errors.iter().map(|error| error.message.as_str()).collect();
-        Error::new(format!("a policy cannot describe this cluster: {}", errors.join("; ")))
-    })
-}
-
 fn head(cluster: &Cluster, log: Option<&Path>) -> String {
     let name = cluster.settings.get("ClusterName").unwrap_or("this cluster");
     let log = match log {
@@ -95,15 +85,6 @@ fn decision_log(cluster: &Cluster) -> Option<PathBuf> {
     let setting = |key| cluster.settings.get(key).map(Path::new).filter(|path| path.is_absolute());
     let logs = setting("SlurmctldLogFile").and_then(Path::parent).filter(is_writable);
     Some(logs.or(setting("StateSaveLocation"))?.join("tailor.jsonl"))
-}
-
-/// A TOML string, whose escapes include all of JSON's that are written here.
-fn quoted(text: &str) -> String {
-    serde_json::Value::from(text).to_string()
-}
-
-fn list<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
-    format!("[{}]", names.into_iter().map(quoted).collect::<Vec<_>>().join(", "))
 }
 
 #[cfg(test)]

@@ -6,7 +6,7 @@ use std::fmt;
 use tailor_core::vocabulary::{MigShare, Word};
 use tailor_core::{Memory, MigProfile};
 
-use super::{MARK, list, parse, quoted};
+use super::draft::{MARK, list, parse, quoted};
 use crate::doctor::shares;
 use crate::live::{self, Cluster, Node};
 

@@ -5,7 +5,7 @@ use std::fmt;
 
 use tailor_core::Memory;
 
-use super::{MARK, list};
+use super::draft::{MARK, list};
 use crate::doctor::shares::Escape;
 use crate::live::{Cluster, MemoryCap, Node, Partition};
 

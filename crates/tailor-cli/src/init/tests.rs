@@ -1,3 +1,4 @@
+use tailor_core::Policy;
 use tailor_core::vocabulary::{MigShare, Resource};
 
 use super::*;

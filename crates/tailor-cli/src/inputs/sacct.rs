@@ -15,21 +15,24 @@ macro_rules! command {
 }
 pub(crate) use command;
 
-/// The columns that are read, in the order of [`Row`]. Others are ignored.
-const COLUMNS: [&str; 11] = [
-    "JobID",
-    "User",
-    "Account",
-    "Partition",
-    "QOS",
-    "Reservation",
-    "Timelimit",
-    "ReqTRES",
-    "Constraints",
-    "JobName",
-    "SubmitLine",
+type Cell = for<'r, 'a> fn(&'r mut Row<'a>) -> &'r mut &'a str;
+
+/// The columns that are read. Others are ignored.
+const COLUMNS: [(&str, Cell); 11] = [
+    ("JobID", |row| &mut row.id),
+    ("User", |row| &mut row.user),
+    ("Account", |row| &mut row.account),
+    ("Partition", |row| &mut row.partition),
+    ("QOS", |row| &mut row.qos),
+    ("Reservation", |row| &mut row.reservation),
+    ("Timelimit", |row| &mut row.time_limit),
+    ("ReqTRES", |row| &mut row.tres),
+    ("Constraints", |row| &mut row.constraints),
+    ("JobName", |row| &mut row.name),
+    ("SubmitLine", |row| &mut row.submit_line),
 ];
 
+#[derive(Default)]
 struct Row<'a> {
     id: &'a str,
     user: &'a str,
@@ -87,11 +90,11 @@ impl Table {
         if !names.iter().all(|name| name.chars().all(is_name)) {
             return None;
         }
-        let missing: Vec<_> = COLUMNS.into_iter().filter(|column| !has(column)).collect();
+        let missing: Vec<_> = COLUMNS.iter().map(|c| c.0).filter(|name| !has(name)).collect();
         if !missing.is_empty() {
             return Some(Err(format!("sacct's --format lacks {}", missing.join(", "))));
         }
-        let place = |name: &&str| COLUMNS.iter().position(|c| c.eq_ignore_ascii_case(name));
+        let place = |name: &&str| COLUMNS.iter().position(|c| c.0.eq_ignore_ascii_case(name));
         Some(Ok(Self {
             delimiter: delimiter.to_owned(),
             places: names.iter().map(place).collect(),
@@ -126,10 +129,10 @@ impl Table {
         let delimiter = self.delimiter.as_str();
         let line =
             line.strip_suffix(delimiter).filter(|_| self.ends_with_delimiter).unwrap_or(line);
-        let mut cells = [""; COLUMNS.len()];
+        let mut row = Row::default();
         let (mut count, mut last) = (0, "");
         for (place, cell) in self.places.iter().zip(line.splitn(self.places.len(), delimiter)) {
-            place.inspect(|place| cells[*place] = cell);
+            place.inspect(|place| *COLUMNS[*place].1(&mut row) = cell);
             (count, last) = (count + 1, cell);
         }
         if count < self.places.len() {
@@ -140,35 +143,10 @@ impl Table {
         if last.contains(delimiter) && (first_word.contains(delimiter) || program(last).is_none()) {
             return Err(format!("a value holds `{delimiter}`; run sacct with --delimiter='<|>'"));
         }
-        let [
-            id,
-            user,
-            account,
-            partition,
-            qos,
-            reservation,
-            time_limit,
-            tres,
-            constraints,
-            name,
-            submit_line,
-        ] = cells;
-        if !is_job_id(id) {
-            return Err(format!("`{}` is not a JobID", printable(id)));
+        if !is_job_id(row.id) {
+            return Err(format!("`{}` is not a JobID", printable(row.id)));
         }
-        Ok(Row {
-            id,
-            user,
-            account,
-            partition,
-            qos,
-            reservation,
-            time_limit,
-            tres,
-            constraints,
-            name,
-            submit_line,
-        })
+        Ok(row)
     }
 }
 

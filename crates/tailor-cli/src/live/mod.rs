@@ -2,11 +2,13 @@
 
 mod node;
 mod partition;
+mod record;
 
 use std::process::{Command, Stdio};
 
 pub use node::{Node, named};
 pub use partition::{MemoryCap, Partition};
+use record::records;
 
 use crate::output::reason;
 use crate::slurm_conf::SlurmConf;
@@ -60,40 +62,4 @@ pub fn run(program: &str, args: &[&str]) -> Result<String> {
         return Err(Error::new(format!("`{program} {}` failed: {}", args.join(" "), cause.trim())));
     }
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
-}
-
-/// The `Key=value` words of one node or partition.
-struct Record<'a>(Vec<(&'a str, &'a str)>);
-
-impl<'a> Record<'a> {
-    /// The value of `key`, unless it is unset.
-    fn get(&self, key: &str) -> Option<&'a str> {
-        let (_, value) = self.0.iter().find(|(name, _)| *name == key)?;
-        Some(*value).filter(|value| !matches!(*value, "" | "(null)"))
-    }
-
-    fn number<N: std::str::FromStr>(&self, key: &str) -> Option<N> {
-        self.get(key)?.parse().ok()
-    }
-
-    fn list(&self, key: &str) -> Vec<String> {
-        self.get(key).into_iter().flat_map(|list| list.split(',')).map(str::to_owned).collect()
-    }
-}
-
-fn records<'a>(text: &'a str, first_key: &str) -> Vec<Record<'a>> {
-    const FREE_TEXT: [&str; 3] = ["Reason=", "Comment=", "Extra="];
-    let mut records: Vec<Record> = Vec::new();
-    let mut in_free_text = false;
-    for line in text.lines() {
-        if line.split_once('=').is_some_and(|(key, _)| key == first_key) {
-            records.push(Record(Vec::new()));
-            in_free_text = false;
-        }
-        in_free_text |= FREE_TEXT.iter().any(|key| line.trim_start().starts_with(key));
-        if let Some(record) = records.last_mut().filter(|_| !in_free_text) {
-            record.0.extend(line.split_whitespace().filter_map(|word| word.split_once('=')));
-        }
-    }
-    records
 }

@@ -3,7 +3,7 @@
 use tailor_core::MigProfile;
 use tailor_core::vocabulary::Resource;
 
-use super::Record;
+use super::record::Record;
 
 /// A node. Its sizes leave out what Slurm reserves for the system.
 #[derive(Debug, Clone, PartialEq, Eq)]

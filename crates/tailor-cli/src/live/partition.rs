@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::Record;
+use super::record::Record;
 use crate::slurm_conf::SlurmConf;
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -4,8 +4,6 @@ use std::collections::HashMap;
 use std::fmt;
 
 use serde::Serialize;
-use tailor_core::policy::{Rule, Selector};
-use tailor_core::vocabulary::Name;
 use tailor_core::{
     Client, Event, JobFields, Memory, Minutes, Policy, Request, Sharing, StatedOrigin,
     evaluate_unworded, evaluate_update, printable,
@@ -23,16 +21,13 @@ pub struct Identities {
 
 impl Identities {
     pub fn for_policies<'p>(mut policies: impl Iterator<Item = &'p Policy>) -> Self {
-        let asks = |policy: &Policy| {
-            let selectors = policy.rules.iter().flat_map(Rule::selectors).chain(&policy.exempt);
-            selectors.flat_map(Selector::conditions).any(|test| test.name() == Some(Name::Group))
-        };
-        Self { groups: policies.any(asks).then(HashMap::new) }
+        Self { groups: policies.any(Policy::needs_names).then(HashMap::new) }
     }
 
     fn groups(&mut self, user: Option<&str>) -> Option<Vec<String>> {
         let (known, user) = (self.groups.as_mut()?, user?);
-        known.entry(user.to_owned()).or_insert_with(|| check::groups_of(user)).clone()
+        let look_up = || tailor_users::group_names(tailor_users::uid_of(user)?).ok()?;
+        known.entry(user.to_owned()).or_insert_with(look_up).clone()
     }
 }
 

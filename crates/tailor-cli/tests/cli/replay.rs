@@ -128,3 +128,17 @@ fn a_long_input_keeps_its_order() {
     let expected = (1..=4500).filter(|line| line % 6 != 5).map(|line| format!("log:{line}"));
     assert!(places.eq(expected));
 }
+
+#[test]
+fn agrees_with_check_on_a_group_that_only_a_placeholder_names() {
+    let policy = "version = 1\n[[rule]]\nid = 'own'\ndefault = { account = '{group}' }";
+    let line = json!({
+        "version": 1, "time": 0, "event": "submit", "uid": 0, "user": "root",
+        "request": {}, "verdict": "accepted", "changes": [], "findings": [],
+    });
+    let sandbox = Sandbox::new().file("site.toml", policy).file("log", line.to_string());
+    let checked = sandbox.run("check --policy site.toml --user root --json -- -n 1").json();
+    let replayed = sandbox.run("replay --policy site.toml --json log").exits(0).json();
+    assert_eq!(checked["changes"][0]["to"], "root");
+    assert_eq!(replayed["examples"]["own"][0]["changes"], checked["changes"]);
+}
