@@ -8,13 +8,6 @@ use crate::output::{Output, counted};
 use crate::source::Source;
 use crate::status::Error;
 
-/// How grave a remark is.
-#[derive(Debug, Clone, Copy)]
-pub enum Severity {
-    Error,
-    Warning,
-}
-
 /// Something to say about a span of a file.
 #[derive(Debug)]
 pub struct Remark {
@@ -41,11 +34,7 @@ impl Remark {
     }
 
     /// Writes the message, `file:line:column`, the source line and the help.
-    pub fn show(&self, severity: Severity, source: &Source, out: &mut Output) {
-        let level = match severity {
-            Severity::Error => Level::ERROR,
-            Severity::Warning => Level::WARNING,
-        };
+    pub fn show(&self, level: Level<'_>, source: &Source, out: &mut Output) {
         let text = shown(&source.bytes);
         let span = shown_offset(source, self.span.start)..shown_offset(source, self.span.end);
         let snippet = Snippet::source(&text).path(&source.name);
@@ -60,7 +49,7 @@ impl Remark {
 /// Shows `errors` on standard error, and gives the error that ends the command.
 pub fn refuse(source: &Source, errors: Vec<Remark>) -> Error {
     let mut err = Output::stderr();
-    errors.iter().for_each(|error| error.show(Severity::Error, source, &mut err));
+    errors.iter().for_each(|error| error.show(Level::ERROR, source, &mut err));
     Error::new(format!("{} has {}", source.name, counted(errors.len(), "error")))
 }
 

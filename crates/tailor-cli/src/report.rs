@@ -9,7 +9,7 @@ use std::time::{Duration, UNIX_EPOCH};
 use serde::Serialize;
 use tailor_core::{Event, Record, printable};
 
-use crate::inputs::{self, Entry, Progress, Skipped};
+use crate::inputs::{self, Entry, Skipped};
 use crate::output::{Output, counted};
 use crate::policy_file::PolicyFile;
 use crate::status::{Error, Result, Status};
@@ -67,7 +67,7 @@ pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
     };
     let mut report = Report::default();
     let mut users = BTreeMap::new();
-    report.skipped = inputs::read(&logs, &Progress::new(&logs), &mut |place, entry| {
+    report.skipped = inputs::read(&logs, &inputs::progress(&logs), &mut |place, entry| {
         let Entry::Logged(record) = entry else {
             let error = Error::new(format!("{place}: this is not a decision log"));
             return Err(error.help("`tailor replay` reads sacct's output and scripts"));

@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
-use crate::diagnostics::{Remark, Severity};
+use annotate_snippets::Level;
+
+use crate::diagnostics::Remark;
 use crate::output::{Output, counted};
 use crate::policy_file::{POLICY_HELP, PolicyFile};
 use crate::status::{Result, Status};
@@ -34,7 +36,7 @@ pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
     let warnings = policy.warnings();
     let warning_count = warnings.len();
     for warning in warnings {
-        Remark::from(warning).show(Severity::Warning, &file.source, &mut Output::stderr());
+        Remark::from(warning).show(Level::WARNING, &file.source, &mut Output::stderr());
     }
 
     let (pools, rules) = (counted(policy.pools.len(), "pool"), counted(policy.rules.len(), "rule"));

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use tailor_core::{Decision, Level, Memory, Minutes, Mode, Verdict};
 
 use self::file::{Case, OptionValue};
-use crate::diagnostics::{Remark, Severity, refuse};
+use crate::diagnostics::{Remark, refuse};
 use crate::output::{self, Output, counted};
 use crate::policy_file::{POLICY_HELP, PolicyFile};
 use crate::source::Source;
@@ -62,7 +62,7 @@ pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
     for (case, decision) in &cases {
         reached.extend(acting_rules(decision));
         if let Some(failure) = failure(case, decision) {
-            failure.show(Severity::Error, &source, out);
+            failure.show(annotate_snippets::Level::ERROR, &source, out);
             failed += 1;
         }
     }
@@ -71,7 +71,7 @@ pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
     for rule in &unreached {
         let remark =
             Remark::new(rule.span.clone(), format!("no case reaches the rule `{}`", rule.id));
-        remark.show(Severity::Warning, &policy_file.source, out);
+        remark.show(annotate_snippets::Level::WARNING, &policy_file.source, out);
     }
 
     let found = failed > 0 || !unreached.is_empty();

@@ -54,11 +54,9 @@ pub fn check(policy: &Policy, cluster: &Cluster, findings: &mut Findings) {
         }
         pool.aliases.iter().for_each(|(_, real)| types.require(&Glob::new(real), &owner, findings));
     }
-    let exempt = policy.exempt.iter().map(|selector| (selector, "exempt".to_owned()));
-    for (selector, owner) in exempt {
-        for known in [&partitions, &features, &types] {
-            tested(selector, known.name).for_each(|glob| known.require(glob, &owner, findings));
-        }
+    for known in [&partitions, &features, &types] {
+        let globs = policy.exempt.iter().flat_map(|selector| tested(selector, known.name));
+        globs.for_each(|glob| known.require(glob, "exempt", findings));
     }
     for rule in policy.active_rules() {
         for known in [&partitions, &features, &types] {

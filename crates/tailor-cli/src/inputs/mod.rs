@@ -11,12 +11,13 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use indicatif::ProgressBar;
 use serde::Serialize;
 use tailor_clients::Submission;
 use tailor_core::{Policy, Record};
 
 use self::lines::{Lines, MAX_LINE_MIB};
-pub use self::progress::Progress;
+pub use self::progress::progress;
 use self::sacct::{Accounted, Table};
 use crate::output;
 use crate::source;
@@ -53,11 +54,11 @@ struct Skip {
 pub type Visit<'a> = dyn FnMut(&Place, Entry) -> Result<ControlFlow<()>> + 'a;
 
 /// Calls `visit` with each job of `inputs`. It is an error if they hold only bad lines.
-pub fn read(inputs: &[PathBuf], progress: &Progress, visit: &mut Visit) -> Result<Skipped> {
+pub fn read(inputs: &[PathBuf], progress: &ProgressBar, visit: &mut Visit) -> Result<Skipped> {
     let mut reader =
         Reader { progress, visit, skipped: Skipped::default(), jobs: 0, stopped: false };
     let outcome = inputs.iter().try_for_each(|input| reader.input(input));
-    progress.finish();
+    progress.finish_and_clear();
     outcome?;
     if reader.jobs == 0 && reader.skipped.count > 0 {
         reader.skipped.warn();
@@ -75,7 +76,7 @@ pub fn decision_log(policy: &Policy) -> Result<PathBuf> {
 }
 
 struct Reader<'a, 'v> {
-    progress: &'a Progress,
+    progress: &'a ProgressBar,
     visit: &'a mut Visit<'v>,
     skipped: Skipped,
     jobs: u64,
@@ -89,7 +90,8 @@ impl Reader<'_, '_> {
         }
         let mut place = Place::of(path);
         let unreadable = |error| source::unreadable(path, &error);
-        let mut lines = Lines::new(self.progress.of(source::open(path)?)).map_err(unreadable)?;
+        let mut lines =
+            Lines::new(self.progress.wrap_read(source::open(path)?)).map_err(unreadable)?;
         if lines.starts_with(b"#!") {
             return self.script(&place, lines.into_rest());
         }

@@ -13,7 +13,7 @@ use serde::Serialize;
 use self::job::{Identities, Label, Replayed};
 use self::summary::Summary;
 use self::treatment::Treatment;
-use crate::inputs::{self, Progress, sacct};
+use crate::inputs::{self, sacct};
 use crate::output::{Output, counted};
 use crate::policy_file::{PolicyArg, PolicyFile};
 use crate::source;
@@ -79,7 +79,7 @@ pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
         named => named.to_vec(),
     };
 
-    let progress = Progress::new(&inputs);
+    let progress = inputs::progress(&inputs);
     let identities = Identities::for_policies(old.iter().chain([&policy]));
     let mut summary = Summary::new(&policy);
     let mut listing = Listing { json: args.json, count: 0 };
@@ -93,7 +93,7 @@ pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
     let skipped = pipeline::run(&inputs, &progress, identities, judge, |job, (differing, new)| {
         summary.add(job, &new);
         if let Some(old) = differing {
-            progress.aside(|| listing.add(&Difference { label: job.label(), old, new }, out));
+            progress.suspend(|| listing.add(&Difference { label: job.label(), old, new }, out));
         }
         if out.is_closed() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     })?;

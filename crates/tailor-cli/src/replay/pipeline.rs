@@ -6,8 +6,10 @@ use std::path::PathBuf;
 use std::sync::mpsc::{self, SyncSender};
 use std::{mem, panic, thread};
 
+use indicatif::ProgressBar;
+
 use super::job::{Identities, Replayed};
-use crate::inputs::{self, Entry, Progress, Skipped};
+use crate::inputs::{self, Entry, Skipped};
 use crate::status::Result;
 
 /// With a batch being read, one waiting and one being judged, this bounds memory.
@@ -20,7 +22,7 @@ const MAX_THREADS: usize = 8;
 /// Calls `judge` on each job of `inputs`, then `report` with its result, until that breaks.
 pub fn run<T: Send>(
     inputs: &[PathBuf],
-    progress: &Progress,
+    progress: &ProgressBar,
     identities: Identities,
     judge: impl Fn(&Replayed) -> T + Sync,
     mut report: impl FnMut(&Replayed, T) -> ControlFlow<()>,
@@ -41,7 +43,7 @@ pub fn run<T: Send>(
 
 fn read(
     inputs: &[PathBuf],
-    progress: &Progress,
+    progress: &ProgressBar,
     mut identities: Identities,
     sender: &SyncSender<Vec<Replayed>>,
 ) -> Result<Skipped> {
