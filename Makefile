@@ -31,9 +31,11 @@ test-host: setup-test ## Run every test on this machine's Slurm only
 	$(CARGO) test --workspace --locked --no-fail-fast
 
 test-on-%: setup-test ## Run the real-cluster tests on a Debian suite's Slurm: test-on-trixie
-	@root=$$(scripts/root.sh $*) && \
-		echo "Debian $* holds Slurm $$(dpkg-query --admindir="$$root/var/lib/dpkg" -Wf '$${Version}' slurmctld)"
-	TAILOR_TEST_SUITE=$* $(CARGO) test --workspace --locked --no-fail-fast --test cluster --test mock
+	@root=$$(scripts/root.sh $*) && series=$$(scripts/known-series.sh "$$root") && \
+		if [ -n "$$series" ]; then \
+			echo "Debian $* holds Slurm $$(dpkg-query --admindir="$$root/var/lib/dpkg" -Wf '$${Version}' slurmctld)"; \
+			TAILOR_TEST_SUITE=$* $(CARGO) test --workspace --locked --no-fail-fast --test cluster --test mock; \
+		fi
 
 bench: setup-test ## Time a submission, beside Lua and no plugin (BENCH=calls, cluster or quick)
 	TAILOR_TEST_SUITE=$${TAILOR_TEST_SUITE-trixie} $(CARGO) bench --workspace --locked --bench submit -- $(BENCH)

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::{env, fs, panic};
 
-const OLDEST_SERIES: (u8, u8) = (22, 5);
+/// Nothing but its number tells that a Slurm passes other arguments to `job_submit`.
+const KNOWN_SERIES: &str = include_str!("slurm-series.txt");
 const SYSTEM_INCLUDE_DIRS: [&str; 2] = ["/usr/local/include", "/usr/include"];
 const HEADER_ADVICE: &str = "Install the headers of the Slurm that the cluster runs \
     (Debian, Ubuntu: libslurm-dev; SchedMD's debs: slurm-smd-dev; RPM: slurm-devel), \
@@ -67,14 +68,17 @@ fn supported_series(headers: &Path) -> Result<String, String> {
              {HEADER_ADVICE}"
         ))?;
     let [_, year, month, _patch] = number.to_be_bytes();
-    let (oldest_year, oldest_month) = OLDEST_SERIES;
-    if (year, month) < OLDEST_SERIES {
+    let series = format!("{year}.{month:02}");
+    let known: Vec<_> = KNOWN_SERIES.split_whitespace().collect();
+    if !known.contains(&series.as_str()) {
         return Err(format!(
-            "The headers in {place} are of Slurm {year}.{month:02}; \
-             slurm-tailor needs {oldest_year}.{oldest_month:02} or later.\n{HEADER_ADVICE}"
+            "The headers in {place} are of Slurm {series}, which this slurm-tailor does not know: \
+             it builds for {}.\nA later Slurm needs a later slurm-tailor. \
+             If these are the wrong headers:\n{HEADER_ADVICE}",
+            known.join(", ")
         ));
     }
-    Ok(format!("{year}.{month:02}"))
+    Ok(series)
 }
 
 fn version_number(header: &str) -> Option<u32> {
@@ -92,9 +96,7 @@ fn check_mps_flag_is_free(headers: &Path) -> Result<(), String> {
     let header = fs::read_to_string(headers.join("slurm.h")).unwrap_or_default();
     let job_flags = header.split("\n\n").find(|block| block.contains("#define JOB_NTASKS_SET"));
     if job_flags.is_some_and(|flags| flags.contains("SLURM_BIT(63)")) {
-        return Err("This Slurm uses the job flag with which slurm-tailor marks MPS jobs; \
-            it needs a newer slurm-tailor."
-            .into());
+        return Err("This Slurm uses job flag 63, with which slurm-tailor marks MPS jobs.".into());
     }
     Ok(())
 }
@@ -116,7 +118,8 @@ fn generate_bindings(include_dir: &Path, out_dir: &Path) -> Result<(), String> {
         .clang_arg(format!("-I{}", include_dir.display()))
         .allowlist_item("(tailor|TAILOR)_.*")
         .allowlist_type("job_desc_msg_t|slurm_conf_t|spank_item_t|slurm_err_t")
-        .allowlist_function("spank_.*|slurm_xfree|slurm_get_extra_conf_path")
+        .allowlist_function("spank_.*|slurm_(error|info|debug|spank_log)")
+        .allowlist_function("slurm_(xrecalloc|xfree|get_extra_conf_path)")
         .allowlist_var("SLURM_VERSION_NUMBER|NICE_OFFSET|NO_VAL(8|16)?|JOB_SHARED_.*")
         .prepend_enum_name(false)
         .generate_comments(false)
@@ -143,7 +146,6 @@ fn generate_bindings(include_dir: &Path, out_dir: &Path) -> Result<(), String> {
 fn compile_shim(include_dir: &Path) -> Result<(), String> {
     cc::Build::new()
         .file("c_shim/shim.c")
-        .file("c_shim/node.c")
         .include(include_dir)
         .warnings(true)
         .extra_warnings(true)

@@ -1,37 +1,92 @@
 #include "shim.h"
 
-/* libslurm exports these for plugins, but no public header declares them. */
-extern void *slurm_xcalloc(size_t count, size_t size, bool clear, bool may_fail,
-			   const char *file, int line, const char *func);
-extern void *slurm_xrecalloc(void **item, size_t count, size_t size, bool clear, bool may_fail,
-			     const char *file, int line, const char *func);
+#include <stdio.h>
 
-void *tailor_alloc(size_t size)
+/* Internal to Slurm, hence weak: a release without it still loads the library. */
+extern bool gres_use_local_device_index(void) __attribute__((weak));
+
+static void copy_text(char *to, size_t size, const char *from)
 {
-	return slurm_xcalloc(1, size, true, false, __FILE__, __LINE__, __func__);
+	snprintf(to, size, "%s", from ? from : "");
 }
 
-void tailor_resize(void **item, size_t count, size_t size)
+static const char *gres_on_node(const slurm_job_info_t *info, const char *node)
 {
-	slurm_xrecalloc(item, count, size, true, false, __FILE__, __LINE__, __func__);
+	/* hostlist_t is a pointer in some releases and the struct in others. */
+	void *nodes = slurm_hostlist_create(info->nodes);
+	if (!nodes)
+		return NULL;
+	int index = slurm_hostlist_find(nodes, node);
+	slurm_hostlist_destroy(nodes);
+	if (index < 0 || (uint32_t)index >= info->gres_detail_cnt)
+		return NULL;
+	return info->gres_detail_str[index];
 }
 
-void tailor_log(enum tailor_log_level level, const char *line)
+static uint32_t id_of(const slurm_job_info_t *info)
 {
-	switch (level) {
-	case TAILOR_LOG_ERROR:
-		slurm_error("%s", line);
-		break;
-	case TAILOR_LOG_INFO:
-		slurm_info("%s", line);
-		break;
-	case TAILOR_LOG_DEBUG:
-		slurm_debug("%s", line);
-		break;
-	case TAILOR_LOG_USER:
-		slurm_spank_log("%s", line);
-		break;
+#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(25, 11, 0)
+	return info->step_id.job_id;
+#else
+	return info->job_id;
+#endif
+}
+
+static int load_job(job_info_msg_t **answer, uint32_t job_id)
+{
+#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(26, 5, 0)
+	slurm_step_id_t id = SLURM_STEP_ID_INITIALIZER;
+	id.job_id = job_id;
+#else
+	uint32_t id = job_id;
+#endif
+	return slurm_load_job(answer, id, SHOW_ALL | SHOW_DETAIL | SHOW_LOCAL);
+}
+
+bool tailor_load_job(uint32_t job_id, const char *node, struct tailor_running_job *job)
+{
+	job_info_msg_t *answer = NULL;
+	bool found = false;
+
+	if (load_job(&answer, job_id) || !answer)
+		return false;
+	/* The first job of an array or of a heterogeneous job comes with all the others. */
+	for (uint32_t i = 0; i < answer->record_count && !found; i++) {
+		const slurm_job_info_t *info = &answer->job_array[i];
+		if (id_of(info) != job_id)
+			continue;
+		job->bitflags = info->bitflags;
+		job->pn_min_memory = info->pn_min_memory;
+		job->num_tasks = info->num_tasks;
+		job->cpus_per_task = info->cpus_per_task;
+		job->shared = info->shared;
+		job->states_memory = info->bitflags & JOB_MEM_SET;
+		job->states_cpus_per_task = (info->bitflags & JOB_CPUS_SET) && !info->cpus_per_tres;
+		job->was_suspended = info->pre_sus_time != 0;
+		copy_text(job->mem_per_tres, sizeof(job->mem_per_tres), info->mem_per_tres);
+		copy_text(job->node_gres, sizeof(job->node_gres), gres_on_node(info, node));
+		found = true;
 	}
+	slurm_free_job_info_msg(answer);
+	return found;
+}
+
+uint64_t tailor_node_memory(const char *node)
+{
+	node_info_msg_t *answer = NULL;
+	uint64_t memory = 0;
+
+	if (slurm_load_node_single(&answer, (char *)node, SHOW_ALL) || !answer)
+		return 0;
+	if (answer->record_count && answer->node_array->real_memory > answer->node_array->mem_spec_limit)
+		memory = answer->node_array->real_memory - answer->node_array->mem_spec_limit;
+	slurm_free_node_info_msg(answer);
+	return memory;
+}
+
+bool tailor_devices_are_confined(void)
+{
+	return gres_use_local_device_index && gres_use_local_device_index();
 }
 
 char **tailor_job_size_str(job_desc_msg_t *job)

@@ -1,12 +1,10 @@
-/* Slurm's headers, plus whatever is a macro, is variadic or differs between releases. */
+/* Slurm's headers, plus whatever is a macro, is private or differs between releases. */
 #ifndef TAILOR_SHIM_H
 #define TAILOR_SHIM_H
 
 #include <slurm/slurm.h>
 #include <slurm/slurm_errno.h>
 #include <slurm/spank.h>
-
-#include "node.h"
 
 /* Macros that bindgen cannot evaluate, or would give a signed type. */
 enum tailor_u64 {
@@ -22,24 +20,40 @@ enum tailor_u64 {
 #define JOB_SHARED_TOPO 0x0004
 #endif
 
-/* Slurm's allocator. Memory comes zeroed; running out of it ends the process, as Slurm does. */
-void *tailor_alloc(size_t size);
-void tailor_resize(void **item, size_t count, size_t size);
-
 /* libslurm exports these for plugins, but no public header declares them. */
+void *slurm_xrecalloc(void **item, size_t count, size_t size, bool clear, bool may_fail,
+		      const char *file, int line, const char *func);
 void slurm_xfree(void **item);
 char *slurm_get_extra_conf_path(const char *name);
 
-enum tailor_log_level {
-	TAILOR_LOG_ERROR,
-	TAILOR_LOG_INFO,
-	TAILOR_LOG_DEBUG,
-	TAILOR_LOG_USER, /* a plain line in the job's own output */
-};
-
-void tailor_log(enum tailor_log_level level, const char *line);
-
 /* The address of the request's list of node counts; NULL in releases without one. */
 char **tailor_job_size_str(job_desc_msg_t *job);
+
+enum tailor_step_id {
+	TAILOR_BATCH_STEP = SLURM_BATCH_SCRIPT,
+	TAILOR_EXTERN_STEP = SLURM_EXTERN_CONT,
+	TAILOR_INTERACTIVE_STEP = SLURM_INTERACTIVE_STEP,
+};
+
+/* A running job, as the controller knows it. Texts are cut to fit and always terminated. */
+struct tailor_running_job {
+	uint64_t bitflags;
+	uint64_t pn_min_memory;
+	uint32_t num_tasks;
+	uint16_t cpus_per_task;
+	uint16_t shared;
+	bool states_memory;
+	bool states_cpus_per_task;
+	bool was_suspended;
+	char mem_per_tres[256];
+	char node_gres[4096]; /* on one node, such as "gpu:a100:2(IDX:0-1)" */
+};
+
+/* One request to the controller each; false and 0 if it gives no answer. */
+bool tailor_load_job(uint32_t job_id, const char *node, struct tailor_running_job *job);
+uint64_t tailor_node_memory(const char *node);
+
+/* Whether tasks are confined to their devices, which Slurm then numbers from 0. */
+bool tailor_devices_are_confined(void);
 
 #endif

@@ -37,6 +37,15 @@ built_series() {
         die "$LIBRARY is not a build of version $VERSION: run make build."
 }
 
+# The series of the Slurm headers in an include folder: 24.11.
+header_series() {
+    local number
+    number=$(sed -n 's/^#define[[:space:]]*SLURM_VERSION_NUMBER[[:space:]]*\(0x[[:xdigit:]]*\).*/\1/p' \
+        "$1"/slurm/slurm*.h)
+    [[ -n $number ]] || die "The headers in $1 state no Slurm version."
+    printf '%d.%02d\n' $((number >> 16)) $((number >> 8 & 0xff))
+}
+
 # The least version above every release of a series: 24.12 for 24.11.
 series_end() {
     printf '%s.%02d\n' "${1%.*}" $((10#${1#*.} + 1))

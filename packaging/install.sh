@@ -35,11 +35,9 @@ find_plugin_dir() {
 
 # slurmctld does not start with a library of another series.
 check_series() {
-    local include_dir=$1 built number wanted
+    local include_dir=$1 built wanted
     built=$(built_series)
-    number=$(sed -n 's/^#define[[:space:]]*SLURM_VERSION_NUMBER[[:space:]]*\(0x[[:xdigit:]]*\).*/\1/p' \
-        "$include_dir"/slurm/slurm*.h)
-    wanted=$(printf '%d.%02d' $((number >> 16)) $((number >> 8 & 0xff)))
+    wanted=$(header_series "$include_dir")
     [[ $built == "$wanted" ]] ||
         die "The build is for Slurm $built, but $include_dir is of Slurm $wanted, so nothing was installed." \
             "Give make build and make install the same SLURM_INCLUDE_DIR."

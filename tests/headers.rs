@@ -57,13 +57,49 @@ fn an_unconfigured_source_tree() {
 }
 
 #[test]
-fn headers_that_are_too_old() {
-    let version = ("slurm_version.h", "#define SLURM_VERSION_NUMBER 0x150808\n");
-    let message = complaint_about(&[("slurm.h", ""), version]);
-    assert!(message.contains("are of Slurm 21.08; slurm-tailor needs 22.05 or later"), "{message}");
-
+fn a_series_that_is_too_old_too_new_or_unheard_of_is_named() {
+    for (number, series) in [("0x150808", "21.08"), ("0x1a0b00", "26.11"), ("0x180800", "24.08")] {
+        let version = format!("#define SLURM_VERSION_NUMBER {number}\n");
+        let message = complaint_about(&[("slurm.h", ""), ("slurm_version.h", &version)]);
+        assert!(message.contains(&format!("are of Slurm {series}, which")), "{message}");
+        assert!(message.contains("it builds for 22.05, 23.02, "), "{message}");
+    }
     let message = complaint_about(&[("slurm.h", "#define SLURM_VERSION_NUMBER 0x140b07\n")]);
     assert!(message.contains("are of Slurm 20.11"), "{message}");
+}
+
+/// Runs `command` in the checkout as if the Debian suite `trixie` had headers of this version.
+fn with_suite_at(number: &str, command: &[&str]) -> (bool, String) {
+    let cache = tempfile::tempdir().unwrap();
+    let headers = cache.path().join("roots/trixie/usr/include/slurm");
+    fs::create_dir_all(&headers).unwrap();
+    fs::write(headers.join("slurm.h"), format!("#define SLURM_VERSION_NUMBER {number}\n")).unwrap();
+    let mut run = Command::new(command[0]);
+    run.args(&command[1..]).env("TAILOR_CACHE", cache.path()).env_remove("MAKEFLAGS");
+    let output = run.output().unwrap();
+    (output.status.success(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+}
+
+#[test]
+fn make_test_says_that_a_suite_has_moved_to_an_unknown_series_and_goes_on() {
+    let make = ["make", "--assume-old=setup-test", "test-on-trixie", "CARGO=echo cargo ran; false"];
+    for command in [&make[..], &["packaging/tests/run.sh", "source", "lint", "deb", "rpm"]] {
+        let (passed, text) = with_suite_at("0x1a0b00", command);
+        assert!(passed && text.contains("NOT TESTED: ") && text.contains("Slurm 26.11"), "{text}");
+    }
+    let (passed, text) = with_suite_at("0x180b05", &make);
+    assert!(!passed && text.contains("cargo ran"), "{text}");
+    let (passed, text) = with_suite_at("", &make);
+    assert!(!passed && text.contains("state no Slurm version"), "{text}");
+}
+
+#[test]
+fn the_manual_lists_the_known_series() {
+    let (_, table) = include_str!("../docs/packages.md").split_once("| Series |").unwrap();
+    let cells = table.lines().skip(2).map_while(|row| row.split('|').nth(1));
+    let listed = cells.flat_map(|cell| cell.trim().split(", ")).filter(|s| *s != "Any other");
+    let known: Vec<_> = include_str!("../slurm-series.txt").lines().collect();
+    assert_eq!(listed.collect::<Vec<_>>(), known);
 }
 
 #[test]

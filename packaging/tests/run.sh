@@ -25,6 +25,11 @@ in_cluster() {
 stages=("$@")
 [[ $# -gt 0 ]] || stages=(licences source lint deb rpm)
 for stage in "${stages[@]}"; do
+    if [[ $stage != licences ]]; then
+        root=$(scripts/root.sh $SUITE)
+        series=$(scripts/known-series.sh "$root")
+        [[ -n $series ]] || continue
+    fi
     start=$SECONDS
     case $stage in
         licences) packaging/tests/licences.sh ;;

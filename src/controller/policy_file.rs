@@ -24,14 +24,9 @@ pub fn read(path: &Path) -> Result<Vec<u8>, String> {
         if !metadata.is_file() {
             return Err(io::Error::other("not a regular file"));
         }
-        let too_large = || io::Error::other(format!("larger than {} MiB", limit >> 20));
-        if metadata.len() > limit {
-            return Err(too_large());
-        }
-        // The file may grow while we read it.
-        let mut text = Vec::with_capacity(metadata.len() as usize);
+        let mut text = Vec::with_capacity(metadata.len().min(limit) as usize);
         if file.take(limit + 1).read_to_end(&mut text)? as u64 > limit {
-            return Err(too_large());
+            return Err(io::Error::other(format!("larger than {} MiB", limit >> 20)));
         }
         Ok(text)
     };

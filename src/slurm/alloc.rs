@@ -14,8 +14,9 @@ impl SlurmString {
     /// Copies `parts` end to end. C reads no further than a NUL among them.
     pub fn concat(parts: &[&[u8]]) -> Self {
         let length: usize = parts.iter().map(|part| part.len()).sum();
-        // SAFETY: any size may be asked for; the result is zeroed and never null.
-        let start = unsafe { sys::tailor_alloc(length + 1) }.cast::<u8>();
+        let mut start = ptr::null_mut::<u8>();
+        // SAFETY: it is null.
+        unsafe { resize(&mut start, length + 1) };
         let mut written = 0;
         for part in parts {
             // SAFETY: the parts add up to `length`, which leaves the final NUL in place.
@@ -66,6 +67,17 @@ impl Drop for SlurmString {
         // SAFETY: the pointer is ours and from Slurm's allocator, which also takes null.
         unsafe { sys::slurm_xfree(ptr::from_mut(&mut self.0).cast()) }
     }
+}
+
+/// Gives `block` room for `count` items, the new ones zeroed. Running out of memory ends the
+/// process, as everywhere in Slurm.
+///
+/// # Safety
+/// `block` is null or comes from Slurm's allocator.
+pub unsafe fn resize<T>(block: &mut *mut T, count: usize) {
+    let (block, caller) = (ptr::from_mut(block).cast(), c"tailor".as_ptr());
+    // SAFETY: the caller vouches for the block.
+    unsafe { sys::slurm_xrecalloc(block, count, size_of::<T>(), true, false, caller, 0, caller) };
 }
 
 /// The bytes of a C string, or `None` for null.

@@ -3,8 +3,7 @@
 use std::ffi::c_char;
 use std::{ptr, slice};
 
-use super::alloc::{SlurmString, borrowed_array, borrowed_bytes};
-use super::sys;
+use super::alloc::{SlurmString, borrowed_array, borrowed_bytes, resize};
 
 /// The variables of a request. Nothing is copied: most jobs bring hundreds and need none.
 #[derive(Clone, Copy)]
@@ -81,8 +80,7 @@ impl<'a> Environment<'a> {
         // SAFETY: the array is null or from Slurm's allocator, and is given room for both writes.
         // Slurm walks it both by its count and up to a null.
         unsafe {
-            let array = ptr::from_mut(self.entries).cast();
-            sys::tailor_resize(array, end + 2, size_of::<*mut c_char>());
+            resize(self.entries, end + 2);
             self.entries.add(end).write(entry.into_raw());
             self.entries.add(end + 1).write(ptr::null_mut());
         }

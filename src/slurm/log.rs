@@ -1,6 +1,6 @@
 //! Sends the `log` crate's macros, and panics, to Slurm's own log.
 
-use std::ffi::CString;
+use std::ffi::{CString, c_char};
 use std::fmt::Write;
 use std::panic::{self, PanicHookInfo};
 use std::sync::{Mutex, PoisonError};
@@ -9,6 +9,9 @@ use log::{Level, LevelFilter, Log, Metadata, Record};
 use tailor_core::is_plain;
 
 use super::sys;
+
+/// One of Slurm's log functions, which take a format as `printf` does.
+type Printer = unsafe extern "C" fn(*const c_char, ...);
 
 /// Takes over logging and panic reports. Both belong to this library's private copy of the Rust
 /// runtime, so other plugins are not affected.
@@ -21,7 +24,7 @@ pub fn install() {
 
 /// Writes `line` as it is to the job's own output. Only SPANK hooks have one.
 pub fn tell_user(line: &str) {
-    write(sys::TAILOR_LOG_USER, line.to_owned());
+    write(sys::slurm_spank_log, line.to_owned());
 }
 
 struct SlurmLog;
@@ -33,29 +36,29 @@ impl Log for SlurmLog {
 
     fn log(&self, record: &Record<'_>) {
         // Slurm gives plugins no warning level.
-        let (level, label) = match record.level() {
-            Level::Error => (sys::TAILOR_LOG_ERROR, ""),
-            Level::Warn => (sys::TAILOR_LOG_INFO, "warning: "),
-            Level::Info => (sys::TAILOR_LOG_INFO, ""),
-            Level::Debug | Level::Trace => (sys::TAILOR_LOG_DEBUG, ""),
+        let (print, label): (Printer, _) = match record.level() {
+            Level::Error => (sys::slurm_error, ""),
+            Level::Warn => (sys::slurm_info, "warning: "),
+            Level::Info => (sys::slurm_info, ""),
+            Level::Debug | Level::Trace => (sys::slurm_debug, ""),
         };
         let mut line = String::with_capacity(512);
         let _ = write!(line, "tailor: {label}{}", record.args());
-        write(level, line);
+        write(print, line);
     }
 
     fn flush(&self) {}
 }
 
 /// One call is one line, whatever text found its way into it.
-fn write(level: sys::tailor_log_level, mut line: String) {
+fn write(print: Printer, mut line: String) {
     let breaks_line = |c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}');
     if !is_plain(&line) {
         line = line.replace(breaks_line, " ");
     }
     if let Ok(line) = CString::new(line) {
         // SAFETY: `line` is a C string that outlives the call, and Slurm's log is thread-safe.
-        unsafe { sys::tailor_log(level, line.as_ptr()) }
+        unsafe { print(c"%s".as_ptr(), line.as_ptr()) }
     }
 }
 

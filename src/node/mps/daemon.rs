@@ -12,7 +12,6 @@ use std::time::Duration;
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 
-use super::failure::Failure;
 use crate::node::cgroup::{self, StepCgroup};
 use crate::node::folder::Folder;
 use crate::os::process::{self, User};
@@ -35,6 +34,26 @@ const PROGRAM: &str = "mps-program";
 const CGROUPS: &str = "mps-cgroups";
 const PIDS: &str = "mps-pids";
 const OUTPUT: &str = "mps-output";
+
+/// Why a marked job has no daemon.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Failure {
+    ControllerSilent,
+    NoGpu,
+    Root,
+    NotInstalled(PathBuf),
+    Hung {
+        seconds: u64,
+    },
+    /// In the control program's words, or the system's.
+    Error(String),
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        Self::Error(error.to_string())
+    }
+}
 
 pub fn pipe_folder(folder: &Folder) -> PathBuf {
     folder.path().join("pipe")

@@ -1,14 +1,12 @@
 //! One MPS control daemon per marked job and node.
 
 mod daemon;
-mod failure;
 mod gpus;
 mod script;
 
 use std::path::Path;
 
-pub use daemon::{CONTROL, stop};
-pub use failure::Failure;
+pub use daemon::{CONTROL, Failure, stop};
 pub use script::starts_its_own_daemon;
 
 use super::job::LocalJob;
