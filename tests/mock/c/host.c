@@ -90,6 +90,7 @@ char *slurm_get_extra_conf_path(const char *name)
 LOG_FUNCTION(slurm_error, "error: ")
 LOG_FUNCTION(slurm_info, "")
 LOG_FUNCTION(slurm_debug, "debug: ")
+LOG_FUNCTION(slurm_debug2, "debug2: ")
 LOG_FUNCTION(slurm_spank_log, "spank: ")
 
 /* The library's other half links to these. In slurmctld it must not call them. */

@@ -11,6 +11,7 @@ mod cases;
 mod check;
 mod conventions;
 mod explain;
+mod released;
 mod replay;
 mod report;
 mod sandbox;
