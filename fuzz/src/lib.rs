@@ -45,7 +45,7 @@ pub fn judge_invocation(invocation: &Invocation<'_>) {
     let Ok(sent) = invocation.submit() else { return };
     for component in sent.components {
         let mut trial = Trial::new(component.fields, None, invocation.release);
-        trial.origin.env = component.env;
+        trial.env = component.env;
         judge(&trial);
     }
 }

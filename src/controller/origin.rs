@@ -4,16 +4,14 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-use tailor_core::Origin;
+use tailor_core::{Batch, Submitter};
 
 use super::Controller;
-use crate::slurm::daemon::Locked;
 use crate::slurm::job::JobDesc;
 
 /// The surroundings of one request. Each answer is kept, so that all rules get the same one.
 pub struct JobOrigin<'a> {
     controller: &'a Controller,
-    locked: &'a Locked,
     job: &'a JobDesc,
     user: OnceCell<Option<Arc<String>>>,
     groups: OnceCell<Option<Arc<Vec<String>>>>,
@@ -22,32 +20,30 @@ pub struct JobOrigin<'a> {
 
 impl<'a> JobOrigin<'a> {
     /// Fetches nothing yet.
-    pub fn new(controller: &'a Controller, locked: &'a Locked, job: &'a JobDesc) -> Self {
+    pub fn new(controller: &'a Controller, job: &'a JobDesc) -> Self {
         let (user, groups, script) = Default::default();
-        Self { controller, locked, job, user, groups, script }
+        Self { controller, job, user, groups, script }
     }
 }
 
-impl Origin for JobOrigin<'_> {
-    fn user(&self) -> Option<Cow<'_, str>> {
+impl Submitter for JobOrigin<'_> {
+    fn user(&self) -> Option<&str> {
         let user = self.user.get_or_init(|| self.controller.users.get(self.job.owner()));
-        user.as_deref().map(Cow::from)
+        user.as_deref().map(String::as_str)
     }
 
-    fn groups(&self) -> Option<Cow<'_, [String]>> {
+    fn groups(&self) -> Option<&[String]> {
         let groups = self.groups.get_or_init(|| self.controller.groups.get(self.job.owner()));
-        groups.as_deref().map(Cow::from)
+        groups.as_deref().map(Vec::as_slice)
     }
+}
 
+impl Batch for JobOrigin<'_> {
     fn script(&self) -> Option<&[u8]> {
         *self.script.get_or_init(|| self.job.script())
     }
 
     fn env(&self, name: &str) -> Option<Cow<'_, str>> {
         self.job.variables().get(name).map(String::from_utf8_lossy)
-    }
-
-    fn default_partition(&self) -> Option<Cow<'_, str>> {
-        self.locked.default_partition().map(Cow::from)
     }
 }

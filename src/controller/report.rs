@@ -4,9 +4,9 @@ use std::ffi::c_int;
 use std::fmt::Write;
 use std::mem;
 
-use tailor_core::vocabulary::Name;
+use tailor_core::vocabulary::Field;
 use tailor_core::{
-    Change, Decision, Event, Finding, JobFields, Level, Mode, Subject, Verdict, printable,
+    Answer, Change, Event, Finding, JobFields, Level, Mode, Subject, Verdict, printable,
 };
 
 use crate::slurm::job::JobDesc;
@@ -16,34 +16,35 @@ use crate::slurm::{SUCCESS, sys};
 /// 22.05 that text is all that the user sees.
 ///
 /// Clients resubmit on some codes, such as `EAGAIN` and `EINTR`; none of these is one.
-pub fn error_code(decision: &Decision) -> c_int {
-    if decision.verdict != Verdict::Rejected {
+pub fn error_code(answer: &Answer) -> c_int {
+    if answer.verdict != Verdict::Rejected {
         return SUCCESS;
     }
-    let code = match decision.refused_for() {
-        Some(Subject::Constraint) => sys::ESLURM_INVALID_FEATURE,
-        Some(Subject::Gres) => sys::ESLURM_INVALID_GRES,
-        Some(Subject::Cpus) => sys::ESLURM_INVALID_CPU_COUNT,
-        Some(Subject::Memory) => sys::ESLURM_INVALID_TASK_MEMORY,
-        Some(Subject::Nodes) => sys::ESLURM_INVALID_NODE_COUNT,
-        Some(Subject::Tasks) => sys::ESLURM_BAD_TASK_COUNT,
-        Some(Subject::Time) => sys::ESLURM_INVALID_TIME_LIMIT,
-        Some(Subject::Array) => sys::ESLURM_INVALID_ARRAY,
-        Some(Subject::Name(Name::Partition)) => sys::ESLURM_INVALID_PARTITION_NAME,
-        Some(Subject::Name(Name::Qos)) => sys::ESLURM_INVALID_QOS,
-        Some(Subject::Name(Name::Account)) => sys::ESLURM_INVALID_ACCOUNT,
-        Some(Subject::Name(Name::Licenses)) => sys::ESLURM_INVALID_LICENSES,
-        Some(Subject::Name(Name::Reservation)) => sys::ESLURM_RESERVATION_INVALID,
-        Some(Subject::Name(Name::Wckey)) => sys::ESLURM_INVALID_WCKEY,
-        _ => return libc::EINVAL,
-    };
-    code as c_int
+    let fitting = CODES.iter().find(|(subject, _)| answer.refused_for == Some(*subject));
+    fitting.map_or(libc::EINVAL, |&(_, code)| code as c_int)
 }
 
+const CODES: &[(Subject, u32)] = &[
+    (Subject::Constraint, sys::ESLURM_INVALID_FEATURE),
+    (Subject::Gres, sys::ESLURM_INVALID_GRES),
+    (Subject::Cpus, sys::ESLURM_INVALID_CPU_COUNT),
+    (Subject::Memory, sys::ESLURM_INVALID_TASK_MEMORY),
+    (Subject::Nodes, sys::ESLURM_INVALID_NODE_COUNT),
+    (Subject::Tasks, sys::ESLURM_BAD_TASK_COUNT),
+    (Subject::Time, sys::ESLURM_INVALID_TIME_LIMIT),
+    (Subject::Array, sys::ESLURM_INVALID_ARRAY),
+    (Subject::Field(Field::Partition), sys::ESLURM_INVALID_PARTITION_NAME),
+    (Subject::Field(Field::Qos), sys::ESLURM_INVALID_QOS),
+    (Subject::Field(Field::Account), sys::ESLURM_INVALID_ACCOUNT),
+    (Subject::Field(Field::Licenses), sys::ESLURM_INVALID_LICENSES),
+    (Subject::Field(Field::Reservation), sys::ESLURM_RESERVATION_INVALID),
+    (Subject::Field(Field::Wckey), sys::ESLURM_INVALID_WCKEY),
+];
+
 /// One line for a job that was changed or rejected, or that an audit rule would have.
-pub fn log(event: Event, job: &JobDesc, fields: &JobFields, decision: &Decision) {
-    let mut audited = decision.findings.iter().filter(|f| f.mode == Mode::Audit).peekable();
-    let verdict = match decision.verdict {
+pub fn log(event: Event, job: &JobDesc, fields: &JobFields, answer: &Answer) {
+    let mut audited = answer.findings.iter().filter(|f| f.mode == Mode::Audit).peekable();
+    let verdict = match answer.verdict {
         Verdict::Accepted if audited.peek().is_none() => return,
         Verdict::Accepted => "accepted",
         Verdict::Changed => "changed",
@@ -64,11 +65,11 @@ pub fn log(event: Event, job: &JobDesc, fields: &JobFields, decision: &Decision)
 
     let mut separator = ": ";
     let mut separate = |line: &mut String| line.push_str(mem::replace(&mut separator, "; "));
-    for refusal in decision.messages.iter().filter(|message| message.level == Level::Error) {
+    for refusal in answer.messages.iter().filter(|message| message.level == Level::Error) {
         separate(&mut line);
         line.push_str(refusal.text.trim_start_matches("tailor: "));
     }
-    for change in &decision.changes {
+    for change in &answer.changes {
         separate(&mut line);
         describe(&mut line, change);
         line.extend([" [", &change.rule, "]"]);
@@ -81,10 +82,10 @@ pub fn log(event: Event, job: &JobDesc, fields: &JobFields, decision: &Decision)
 }
 
 fn describe(line: &mut String, Change { option, from, to, .. }: &Change) {
-    match to {
-        Some(to) => line.extend([option, "=", &printable(to)]),
-        None => line.extend(["no ", option]),
-    }
+    let _ = match to {
+        Some(to) => write!(line, "{option}={}", printable(to)),
+        None => write!(line, "no {option}"),
+    };
     if let Some(from) = from {
         line.extend([" (was ", &printable(from), ")"]);
     }

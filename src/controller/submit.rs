@@ -3,9 +3,7 @@
 use std::ffi::c_int;
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use tailor_core::{
-    Decision, Event, JobFields, Policy, Record, Request, Verdict, evaluate, evaluate_update,
-};
+use tailor_core::{Answer, Event, JobFields, Policy, Record, Request, Verdict, evaluate};
 
 use super::origin::JobOrigin;
 use super::{Controller, report};
@@ -19,8 +17,8 @@ impl Controller {
         let Some(in_force) = self.policy.get() else { return SUCCESS };
         let policy = &in_force.policy;
         let fields = job.submitted_fields();
-        let decision = guard(|| self.correct(locked, policy, job, &fields)).flatten();
-        self.conclude(locked, policy, Event::Submit, job, fields, decision, reply)
+        let answer = guard(|| self.correct(locked, policy, job, &fields)).flatten();
+        self.conclude(locked, policy, Event::Submit, job, fields, answer, reply)
     }
 
     /// Judges `scontrol update` by the user `sender`. An update is never corrected.
@@ -31,18 +29,18 @@ impl Controller {
         }
         let policy = &in_force.policy;
         let fields = job.updated_fields();
-        let decision = guard(|| {
+        let answer = guard(|| {
             panic_on_request(&fields);
-            evaluate_update(policy, &fields, &JobOrigin::new(self, locked, job))
+            let origin = JobOrigin::new(self, job);
+            let request = Request::update(&fields).with_batch(&origin);
+            Answer::from(evaluate(policy, &policy.cluster(None), &origin, &request))
         });
         // Holding an array would otherwise fill the decision log with a line for each task.
-        if decision
-            .as_ref()
-            .is_some_and(|d| d.verdict != Verdict::Rejected && d.findings.is_empty())
+        if answer.as_ref().is_some_and(|d| d.verdict != Verdict::Rejected && d.findings.is_empty())
         {
             return SUCCESS;
         }
-        self.conclude(locked, policy, Event::Update, job, fields, decision, reply)
+        self.conclude(locked, policy, Event::Update, job, fields, answer, reply)
     }
 
     /// `None` for an internal error. The job is written last, so that it is then untouched.
@@ -52,13 +50,15 @@ impl Controller {
         policy: &Policy,
         job: &mut JobDesc,
         fields: &JobFields,
-    ) -> Option<Decision> {
-        let (decision, rewrite) = {
-            let origin = JobOrigin::new(self, locked, job);
-            let request = Request::new(fields, &origin);
-            let decision = evaluate(policy, &request);
-            let rewrite = decision.rewrite(&request, RELEASE);
-            (decision, rewrite)
+    ) -> Option<Answer> {
+        let (answer, rewrite) = {
+            let (origin, default_partition) =
+                (JobOrigin::new(self, job), locked.default_partition());
+            let request = Request::new(fields).with_batch(&origin);
+            let cluster = policy.cluster(default_partition.as_deref());
+            let decision = evaluate(policy, &cluster, &origin, &request);
+            let rewrite = decision.rewrite(RELEASE);
+            (Answer::from(decision), rewrite)
         };
         panic_on_request(fields);
         if let Some(rewrite) = rewrite {
@@ -66,7 +66,7 @@ impl Controller {
                 .inspect_err(|field| log::error!("Slurm's {field} cannot hold the corrected value"))
                 .ok()?;
         }
-        Some(decision)
+        Some(answer)
     }
 
     #[expect(clippy::too_many_arguments, reason = "all that is known of one call")]
@@ -77,17 +77,17 @@ impl Controller {
         event: Event,
         job: &JobDesc,
         fields: JobFields,
-        decision: Option<Decision>,
+        answer: Option<Answer>,
         mut reply: Reply<'_>,
     ) -> c_int {
-        let decision = decision.unwrap_or_else(|| Decision::internal_error(policy));
-        let code = report::error_code(&decision);
+        let answer = answer.unwrap_or_else(|| Answer::internal_error(policy));
+        let code = report::error_code(&answer);
         // The verdict stands, whatever becomes of its reports.
         guard(|| {
-            reply.append(decision.messages.iter().map(|message| message.text.as_str()));
-            report::log(event, job, &fields, &decision);
+            reply.append(answer.messages.iter().map(|message| message.text.as_str()));
+            report::log(event, job, &fields, &answer);
             if let Some(path) = &policy.decision_log {
-                self.decision_log.record(path, record(locked, event, job, fields, decision));
+                self.decision_log.record(path, record(locked, event, job, fields, answer));
             }
         });
         code
@@ -99,7 +99,7 @@ fn record(
     event: Event,
     job: &JobDesc,
     request: JobFields,
-    decision: Decision,
+    answer: Answer,
 ) -> Record {
     Record {
         version: Record::VERSION,
@@ -109,9 +109,9 @@ fn record(
         user: None,
         default_partition: locked.default_partition(),
         request,
-        verdict: decision.verdict,
-        changes: decision.changes,
-        findings: decision.findings,
+        verdict: answer.verdict,
+        changes: answer.changes,
+        findings: answer.findings,
     }
 }
 

@@ -4,7 +4,7 @@
 
 use serde_json::{Map, Value, json};
 use tailor_core::vocabulary::{
-    Amount, Flag, LanguageChoice, MigShare, Name, Stance, Unit, VerbName, Word,
+    Amount, Field, Flag, Kind, LanguageChoice, MigShare, Name, Stance, Unit, VerbName, Word,
 };
 use tailor_core::{Mode, OnError, Policy};
 
@@ -96,7 +96,7 @@ fn rule() -> Value {
     ];
     let mut rule = table(keys.into_iter().chain(entries(|name| Some(verb(name)))));
     rule["required"] = json!(["id"]);
-    rule["oneOf"] = VerbName::ALL.iter().map(|verb| json!({ "required": [verb.key()] })).collect();
+    rule["oneOf"] = VerbName::all().map(|verb| json!({ "required": [verb.key()] })).collect();
     rule
 }
 
@@ -130,10 +130,8 @@ fn options() -> Value {
                 amount.is_option().then(|| removable(quantity(amount, "")))
             }))
             .chain(entries(|flag: Flag| flag.is_option().then(boolean)))
-            .chain([
-                ("nice", about("The nice value", scalar())),
-                ("env", about("Variables of a batch job's environment", variables)),
-            ]),
+            .chain(entries(|field: Field| (field.about().kind == Kind::Number).then(scalar)))
+            .chain([("env", about("Variables of a batch job's environment", variables))]),
     );
     options["patternProperties"] = json!({ "^env\\.": scalar() });
     options
@@ -153,13 +151,13 @@ fn quantity(amount: Amount, prefix: &str) -> Value {
 fn entries<W: Word>(
     schema: impl Fn(W) -> Option<Value>,
 ) -> impl Iterator<Item = (&'static str, Value)> {
-    W::ALL.iter().filter_map(move |&word| Some((word.key(), about(word.meaning(), schema(word)?))))
+    W::all().filter_map(move |word| Some((word.key(), about(word.meaning(), schema(word)?))))
 }
 
 fn word<W: Word>(purpose: &str) -> Value {
-    let keys: Vec<_> = W::ALL.iter().map(|word| word.key()).collect();
+    let keys: Vec<_> = W::all().map(|word| word.key()).collect();
     let meanings: Vec<_> =
-        W::ALL.iter().map(|word| format!("{}: {}", word.key(), word.meaning())).collect();
+        W::all().map(|word| format!("{}: {}", word.key(), word.meaning())).collect();
     about(&format!("{purpose}\n{}", meanings.join("\n")), json!({ "enum": keys }))
 }
 
@@ -214,7 +212,7 @@ mod tests {
     #[test]
     fn has_exactly_the_keys_that_the_parser_takes() {
         let schema = policy();
-        let verbs = VerbName::ALL.iter().map(|verb| verb.key());
+        let verbs = VerbName::all().map(|verb| verb.key());
         let expected: [(_, BTreeSet<&str>); 5] = [
             (&schema, Policy::KEYS.iter().copied().collect()),
             (&schema["definitions"]["pool"], Pool::KEYS.iter().copied().collect()),

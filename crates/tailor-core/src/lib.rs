@@ -2,55 +2,46 @@
 //!
 //! A job flows one way. The plugin or the command supplies [`JobFields`], which are parsed once
 //! into a [`Request`]. [`evaluate`] runs a [`Policy`] on it and returns a [`Decision`], which is
-//! printed, or turned into a [`Rewrite`] of the job.
+//! turned into a [`Rewrite`] of the job, and worded as an [`Answer`].
 //!
 //! ```
-//! use tailor_core::{JobFields, Policy, Request, StatedOrigin, Verdict, evaluate};
+//! use tailor_core::{Answer, Identity, JobFields, Policy, Request, evaluate};
 //!
 //! let policy = Policy::parse(br#"
 //!     version = 1
-//!     [[pool]]
-//!     name = "a100"
-//!     mem = "500G"
-//!     cards = 2
-//!     vram = "40G"
-//!     [[rule]]
-//!     id = "mig-memory"
-//!     default = { mem-per-gpu = "share" }
+//!     pool = [{ name = "a100", mem = "500G", cards = 2, vram = "40G" }]
+//!     rule = [{ id = "mig-memory", default = { mem-per-gpu = "share" } }]
 //! "#).unwrap();
 //! let fields = JobFields { tres_per_node: Some("gres/gpu:3g.20gb:1".into()), ..JobFields::default() };
 //!
-//! let decision = evaluate(&policy, &Request::new(&fields, &StatedOrigin::default()));
+//! let (submitter, request) = (Identity::default(), Request::new(&fields));
+//! let answer = Answer::from(evaluate(&policy, &policy.cluster(None), &submitter, &request));
 //!
-//! assert_eq!(decision.verdict, Verdict::Changed);
-//! assert_eq!(decision.changes[0].flag().unwrap(), "--mem-per-gpu=125G");
+//! assert!(answer.messages[0].text.starts_with("tailor: added --mem-per-gpu=125G"));
 //! ```
 #![forbid(unsafe_code)]
 
-mod decision;
-mod diagnostic;
+mod base;
+mod cluster;
 mod engine;
-mod origin;
+mod placement;
 pub mod policy;
-mod record;
 mod request;
 mod script;
-mod text;
-mod units;
 pub mod vocabulary;
 mod wire;
 mod wording;
 
-pub use decision::{Change, Decision, Finding, Level, Message, Verdict};
-pub use diagnostic::Diagnostic;
-pub use engine::{Trace, evaluate, evaluate_unworded, evaluate_update, trace};
-pub use origin::{Origin, StatedOrigin};
-pub use policy::Policy;
-pub use record::{Event, Record};
-pub use request::{MigProfile, Request};
+pub use base::diagnostic::Diagnostic;
+pub use base::glob::Glob;
+pub use base::language::Language;
+pub use base::text::{closest, is_plain, printable};
+pub use base::units::{BadSpelling, Memory, Minutes};
+pub use cluster::Cluster;
+pub use engine::{Change, Decision, Event, Finding, Level, Record, Verdict, evaluate};
+pub use policy::{Piece, Placeholder, Policy, Template, Text};
+pub use request::{Batch, Identity, MigProfile, Request, Submitter};
 pub use script::{Script, Search};
-pub use text::{Glob, Language, Piece, Placeholder, Template, Text, closest, is_plain, printable};
-pub use units::{BadSpelling, Memory, Minutes};
-pub use vocabulary::{Mode, OnError, Subject};
-pub use wire::{Client, JobFields, Release, Rewrite, Sharing};
-pub use wording::{describe, figure};
+pub use vocabulary::{Client, JobFields, Mode, OnError, Sharing, Subject};
+pub use wire::{Release, Rewrite};
+pub use wording::{Answer, Message, Trace, describe, trace};

@@ -2,7 +2,7 @@
 
 use tailor_clients::Program;
 use tailor_core::policy::{Condition, Pattern};
-use tailor_core::vocabulary::Name;
+use tailor_core::vocabulary::{Field, Name};
 use tailor_core::{Glob, Policy};
 
 use super::{Dice, Trial, policies};
@@ -32,7 +32,7 @@ impl Vocabulary {
         let mut words = Vec::new();
         let mut add = |name, glob: &Glob| words.push((name, glob.as_str().replace(['*', '?'], "")));
         for pool in &policy.pools {
-            pool.partitions.iter().for_each(|glob| add(Name::Partition, glob));
+            pool.partitions.iter().for_each(|glob| add(Name::Field(Field::Partition), glob));
             pool.features.iter().for_each(|glob| add(Name::Constraint, glob));
             pool.gpu_types.iter().for_each(|glob| add(Name::GpuType, glob));
             pool.aliases.iter().for_each(|(alias, _)| add(Name::GpuType, &Glob::new(alias)));
@@ -80,11 +80,11 @@ pub fn draw(dice: &mut Dice<'_>, words: &Vocabulary) -> Option<Trial> {
         false => dice.pick(&[1, 2, 4, 6, 0, 9]).to_string(),
     };
 
-    maybe(2, &|dice| format!("-p {}", words.list(dice, Name::Partition, &[","])));
+    maybe(2, &|dice| format!("-p {}", words.list(dice, Name::Field(Field::Partition), &[","])));
     maybe(2, &|dice| format!("-C {}", words.list(dice, Name::Constraint, &["&", "|"])));
     maybe(12, &|dice| format!("--prefer={}", words.pick(dice, Name::Constraint)));
-    maybe(4, &|dice| format!("--qos={}", words.pick(dice, Name::Qos)));
-    maybe(2, &|dice| format!("--account={}", words.pick(dice, Name::Account)));
+    maybe(4, &|dice| format!("--qos={}", words.pick(dice, Name::Field(Field::Qos))));
+    maybe(2, &|dice| format!("--account={}", words.pick(dice, Name::Field(Field::Account))));
     maybe(1, &|dice| match dice.below(12) {
         0..3 => String::new(),
         3..7 => format!("--gres=gpu:{}", gpus(dice)),

@@ -106,7 +106,7 @@ pub fn stated_values_survive_default(dice: &mut Dice<'_>) -> bool {
     assert_kept!(num_tasks, ntasks_per_node, ntasks_per_tres, min_nodes, max_nodes);
     assert_kept!(time_limit, shared, threads_per_core, requeue, nice);
     // An untyped GPU may be given a type, and GPUs may join other resources.
-    if !decision.changes.iter().any(|change| change.option.starts_with('g')) {
+    if !decision.changes.iter().any(|change| change.option.word().starts_with('g')) {
         assert_kept!(tres_per_job, tres_per_node, tres_per_socket);
     }
     decision.verdict == Verdict::Changed
@@ -130,7 +130,7 @@ fn corrects_once(policy: &Policy, name: &str, trial: &Trial) -> bool {
     let corrected = trial.rewritten(&rewrite);
     let (again, _) = corrected.judge(policy);
     // No request can state this mark, so it is put on every time.
-    let is_stable = again.changes.iter().all(|change| change.option == "mps-daemon");
+    let is_stable = again.changes.iter().all(|change| change.option.word() == "mps-daemon");
     assert!(
         is_stable && again.verdict != Verdict::Rejected,
         "{name}\n{trial}\nfirst: {:?}\nthen: {:?} {:?}",

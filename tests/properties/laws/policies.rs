@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use tailor_core::Policy;
 use tailor_core::policy::{Assignment, Selector};
-use tailor_core::vocabulary::{Amount, Flag, Name, Subject, Unit, Word};
+use tailor_core::vocabulary::{Amount, Field, Flag, Name, Subject, Unit, Word};
 
 use super::Dice;
 
@@ -17,16 +17,16 @@ pub const MODES: [&str; 5] = ["enforce", "enforce", "warn", "audit", "off"];
 
 /// The names that rules and requests have in common.
 pub const NAMES: &[(Name, &[&str])] = &[
-    (Name::Partition, &["gpu", "cpu", "big"]),
+    (Name::Field(Field::Partition), &["gpu", "cpu", "big"]),
     (Name::Pool, &["sliced", "whole", "plain"]),
     (Name::Constraint, &["a100", "v100", "mps"]),
     (Name::GpuType, &["3g.20gb", "1g.5gb", "a100"]),
     (Name::Gres, &["gpu", "tmp", "mps"]),
-    (Name::Qos, &["long", "dev"]),
-    (Name::Account, &["lab", "other"]),
-    (Name::Licenses, &["matlab", "abaqus"]),
-    (Name::Nodelist, &["n1", "n3"]),
-    (Name::Exclude, &["n1", "n3"]),
+    (Name::Field(Field::Qos), &["long", "dev"]),
+    (Name::Field(Field::Account), &["lab", "other"]),
+    (Name::Field(Field::Licenses), &["matlab", "abaqus"]),
+    (Name::Field(Field::Nodelist), &["n1", "n3"]),
+    (Name::Field(Field::Exclude), &["n1", "n3"]),
     (Name::User, &["alice", "bob"]),
     (Name::Group, &["physics", "biology"]),
     (Name::Runs, &["mpirun *", "srun *"]),
@@ -113,12 +113,16 @@ fn verb(dice: &mut Dice<'_>, name: &str, most: usize, placeholders: Placeholders
             format!("{name} = {}\n", table(keys.into_iter().map(entry)))
         }
         "add" => {
-            let list =
-                dice.pick(&[Name::Constraint, Name::Licenses, Name::Partition, Name::Exclude]);
+            let list = dice.pick(&[
+                Name::Constraint,
+                Name::Field(Field::Licenses),
+                Name::Field(Field::Partition),
+                Name::Field(Field::Exclude),
+            ]);
             format!("add.{} = {:?}\n", list.key(), word(dice, list))
         }
         "limit" | "clamp" => {
-            let amounts = dice.several(most, Amount::ALL);
+            let amounts = dice.several(most, &Vec::from_iter(Amount::all()));
             let bound = |amount: Amount| {
                 let end = dice.pick(&["max", "min"]);
                 format!("{}.{end} = {:?}", amount.key(), quantity(dice, amount))
@@ -171,7 +175,7 @@ fn value(dice: &mut Dice<'_>, key: &str, may_remove: bool, placeholders: Placeho
             format!("{{{}}}", dice.pick(&["job-name", "constraint", "partition", "gres", "mem"]))
         }
         (Some(Name::Gres), _) => dice.pick(&["gpu:2", "gpu:a100:1", "tmp:5"]).into(),
-        (name, _) => word(dice, name.unwrap_or(Name::Comment)).to_owned(),
+        (name, _) => word(dice, name.unwrap_or(Name::Field(Field::Comment))).to_owned(),
     };
     format!("{text:?}")
 }

@@ -1,19 +1,21 @@
 //! One request, ready to be judged by any policy.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use tailor_clients::{Invocation, Program};
 use tailor_core::policy::Rule;
 use tailor_core::{
-    Decision, JobFields, Level, Policy, Release, Request, Rewrite, StatedOrigin, Verdict, evaluate,
-    evaluate_update, trace,
+    Answer, Identity, JobFields, Level, Policy, Release, Request, Rewrite, Verdict, evaluate, trace,
 };
 
 /// A request, with its surroundings and the release that it is sent to.
 #[derive(Clone)]
 pub struct Trial {
     pub fields: JobFields,
-    pub origin: StatedOrigin,
+    pub env: BTreeMap<String, String>,
+    script: Option<Vec<u8>>,
+    owner: Identity,
     pub release: Release,
     command: String,
 }
@@ -29,13 +31,8 @@ impl Trial {
     ];
 
     pub fn new(fields: JobFields, script: Option<Vec<u8>>, release: Release) -> Self {
-        let origin = StatedOrigin {
-            user: Some("alice".into()),
-            groups: Some(vec!["physics".into()]),
-            script,
-            ..StatedOrigin::default()
-        };
-        Self { fields, origin, release, command: String::new() }
+        let owner = Identity { user: Some("alice".into()), groups: Some(vec!["physics".into()]) };
+        Self { fields, env: BTreeMap::new(), script, owner, release, command: String::new() }
     }
 
     /// What `program` would send, unless it would refuse these options itself.
@@ -46,7 +43,7 @@ impl Trial {
             Invocation { script, release, ..Invocation::new(program, &args) }.submit().ok()?;
         let component = sent.components.into_iter().next()?;
         let mut trial = Self::new(component.fields, sent.script, release);
-        trial.origin.env = component.env;
+        trial.env = component.env;
         trial.command = format!("{} {options}", program.name());
         Some(trial)
     }
@@ -56,27 +53,32 @@ impl Trial {
         let mut trial = Self { fields: rewrite.fields.clone(), ..self.clone() };
         for (name, value) in rewrite.env.iter().cloned() {
             match value {
-                Some(value) => trial.origin.env.insert(name, value),
-                None => trial.origin.env.remove(&name),
+                Some(value) => trial.env.insert(name, value),
+                None => trial.env.remove(&name),
             };
         }
         trial
     }
 
-    pub fn judge(&self, policy: &Policy) -> (Decision, Option<Rewrite>) {
-        let request = Request::new(&self.fields, &self.origin);
-        let decision = evaluate(policy, &request);
-        self.assert_well_formed(&decision);
-        let rewrite = decision.rewrite(&request, self.release);
-        (decision, rewrite)
+    pub fn judge(&self, policy: &Policy) -> (Answer, Option<Rewrite>) {
+        let batch = (self.script.as_deref(), &self.env);
+        let request = Request::new(&self.fields).with_batch(&batch);
+        let decision = evaluate(policy, &policy.cluster(None), &self.owner, &request);
+        let rewrite = decision.rewrite(self.release);
+        let answer = decision.into();
+        self.assert_well_formed(&answer);
+        (answer, rewrite)
     }
 
     /// Also traces it, takes it as an update, and reads back what would be written.
-    pub fn judge_in_every_way(&self, policy: &Policy) -> (Decision, Option<Rewrite>) {
-        for step in trace(policy, &Request::new(&self.fields, &self.origin)) {
+    pub fn judge_in_every_way(&self, policy: &Policy) -> (Answer, Option<Rewrite>) {
+        let (cluster, batch) = (policy.cluster(None), (self.script.as_deref(), &self.env));
+        let request = Request::new(&self.fields).with_batch(&batch);
+        for step in trace(&evaluate(policy, &cluster, &self.owner, &request)) {
             assert!(!step.why.contains(char::is_control), "{:?}\n{self}", step.why);
         }
-        let update = evaluate_update(policy, &self.fields, &self.origin);
+        let update = Request::update(&self.fields).with_batch(&batch);
+        let update = Answer::from(evaluate(policy, &cluster, &self.owner, &update));
         self.assert_well_formed(&update);
         assert_ne!(update.verdict, Verdict::Changed, "{self}");
 
@@ -89,7 +91,7 @@ impl Trial {
         (decision, rewrite)
     }
 
-    fn assert_well_formed(&self, decision: &Decision) {
+    fn assert_well_formed(&self, decision: &Answer) {
         let is_rejected = decision.verdict == Verdict::Rejected;
         assert!(!is_rejected || !decision.messages.is_empty(), "a silent refusal\n{self}");
         for message in &decision.messages {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Deserialize;
 use tailor_clients::{Invocation, Program, Submission, scontrol};
 use tailor_core::policy::Rule;
-use tailor_core::{Decision, JobFields, Policy, StatedOrigin, Verdict, closest, evaluate_update};
+use tailor_core::{Answer, Identity, JobFields, Policy, Request, Verdict, closest};
 use toml::Spanned;
 
 use crate::check;
@@ -59,8 +59,8 @@ enum Sent {
     Update(Box<JobFields>),
 }
 
-/// Each case with the policy's decision, or else everything that is wrong with the file.
-pub fn decide(bytes: &[u8], policy: &Policy) -> Result<Vec<(Case, Decision)>, Vec<Remark>> {
+/// Each case with the policy's answer, or else everything that is wrong with the file.
+pub fn decide(bytes: &[u8], policy: &Policy) -> Result<Vec<(Case, Answer)>, Vec<Remark>> {
     let cases = parse(bytes).map_err(|remark| vec![remark])?;
     let mut errors = Vec::new();
     let mut names = BTreeSet::new();
@@ -71,7 +71,7 @@ pub fn decide(bytes: &[u8], policy: &Policy) -> Result<Vec<(Case, Decision)>, Ve
         }
         errors.extend(case.unknown_rules(policy));
         match case.decide(policy) {
-            Ok(decision) => decided.push((case, decision)),
+            Ok(answer) => decided.push((case, answer)),
             Err(error) => errors.push(error),
         }
     }
@@ -105,15 +105,12 @@ impl Case {
             .collect()
     }
 
-    fn decide(&self, policy: &Policy) -> Result<Decision, Remark> {
-        let origin = StatedOrigin {
-            user: self.user.clone(),
-            groups: self.groups.clone(),
-            ..StatedOrigin::default()
-        };
+    fn decide(&self, policy: &Policy) -> Result<Answer, Remark> {
+        let owner = Identity { user: self.user.clone(), groups: self.groups.clone() };
+        let origin = check::Origin { owner, default_partition: None };
         Ok(match self.request()? {
             Sent::Submit(job) => check::merge(check::judge(policy, &job, &origin)),
-            Sent::Update(fields) => evaluate_update(policy, &fields, &origin),
+            Sent::Update(fields) => origin.decide(policy, &Request::update(&fields)).into(),
         })
     }
 

@@ -5,7 +5,7 @@ mod file;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use tailor_core::{Decision, Level, Memory, Minutes, Mode, Verdict};
+use tailor_core::{Answer, Level, Memory, Minutes, Mode, Verdict};
 
 use self::file::{Case, OptionValue};
 use crate::diagnostics::{Remark, refuse};
@@ -59,9 +59,9 @@ pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
 
     let mut failed = 0;
     let mut reached = BTreeSet::new();
-    for (case, decision) in &cases {
-        reached.extend(acting_rules(decision));
-        if let Some(failure) = failure(case, decision) {
+    for (case, answer) in &cases {
+        reached.extend(acting_rules(answer));
+        if let Some(failure) = failure(case, answer) {
             failure.show(annotate_snippets::Level::ERROR, &source, out);
             failed += 1;
         }
@@ -89,24 +89,24 @@ fn policy_meant(path: &Path) -> PathBuf {
 }
 
 /// The rules that had something to do; for a rejected job, those that refuse it.
-fn acting_rules(decision: &Decision) -> BTreeSet<&str> {
+fn acting_rules(answer: &Answer) -> BTreeSet<&str> {
     let counts = |level, mode| {
-        decision.verdict != Verdict::Rejected || (level == Level::Error && mode == Mode::Enforce)
+        answer.verdict != Verdict::Rejected || (level == Level::Error && mode == Mode::Enforce)
     };
-    let findings = decision.findings.iter().filter(|finding| counts(finding.level, finding.mode));
+    let findings = answer.findings.iter().filter(|finding| counts(finding.level, finding.mode));
     findings.map(|finding| finding.rule.as_str()).collect()
 }
 
 /// The value that each changed option ends with.
-fn final_options(decision: &Decision) -> BTreeMap<&str, &str> {
-    let changes = decision.changes.iter();
+fn final_options(answer: &Answer) -> BTreeMap<String, &str> {
+    let changes = answer.changes.iter();
     changes
-        .map(|change| (change.option.as_str(), change.to.as_deref().unwrap_or("false")))
+        .map(|change| (change.option.to_string(), change.to.as_deref().unwrap_or("false")))
         .collect()
 }
 
 /// An option as a case would write it.
-fn written((name, value): (&&str, &&str)) -> String {
+fn written((name, value): (&String, &&str)) -> String {
     let is_bare = value.parse::<bool>().is_ok() || value.parse::<i64>().is_ok();
     if is_bare { format!("{name} = {value}") } else { format!("{name} = {value:?}") }
 }
@@ -120,10 +120,9 @@ fn is_same(option: &str, expected: &str, actual: &str) -> bool {
 }
 
 /// The first expectation that does not hold, with the whole of what happened.
-fn failure(case: &Case, decision: &Decision) -> Option<Remark> {
-    let (options, rules) = (final_options(decision), acting_rules(decision));
-    let wrong_verdict =
-        Some(&case.verdict).filter(|verdict| *verdict.get_ref() != decision.verdict);
+fn failure(case: &Case, answer: &Answer) -> Option<Remark> {
+    let (options, rules) = (final_options(answer), acting_rules(answer));
+    let wrong_verdict = Some(&case.verdict).filter(|verdict| *verdict.get_ref() != answer.verdict);
     let wrong_options = case.options.as_ref().filter(|expected| {
         let expected = expected.get_ref().flattened();
         let holds = |(name, value): (&String, &&OptionValue)| {
@@ -135,11 +134,9 @@ fn failure(case: &Case, decision: &Decision) -> Option<Remark> {
         rules != expected.get_ref().iter().map(|id| id.get_ref().as_str()).collect()
     });
     let unsaid = case.says.as_ref().and_then(|says| {
-        let is_said = |text: &str| decision.messages.iter().any(|line| line.text.contains(text));
+        let is_said = |text: &str| answer.messages.iter().any(|line| line.text.contains(text));
         match says.get_ref().as_slice() {
-            [] if !decision.messages.is_empty() => {
-                Some((says.span(), "the user is told something"))
-            }
+            [] if !answer.messages.is_empty() => Some((says.span(), "the user is told something")),
             texts => (texts.iter().find(|text| !is_said(text.get_ref())))
                 .map(|text| (text.span(), "the user is not told this")),
         }
@@ -152,10 +149,10 @@ fn failure(case: &Case, decision: &Decision) -> Option<Remark> {
     let options: Vec<_> = options.iter().map(written).collect();
     let mut outcome = format!(
         "the policy gives\nverdict = \"{}\"\noptions = {{ {} }}\nrules = {:?}",
-        decision.verdict,
+        answer.verdict,
         options.join(", "),
         Vec::from_iter(rules)
     );
-    decision.messages.iter().for_each(|line| outcome += &format!("\n# {}", line.text));
+    answer.messages.iter().for_each(|line| outcome += &format!("\n# {}", line.text));
     Some(Remark::new(span, format!("{}: {what}", case.name)).help(outcome.replace("{  }", "{}")))
 }

@@ -3,20 +3,20 @@
 use std::ops::Range;
 
 use tailor_clients::{Directive, Header, Section, carries_over, spellings};
-use tailor_core::{Change, Decision, Release};
+use tailor_core::{Answer, Change, Release};
 
 /// Bytes of the script, and what takes their place.
 type Edit = (Range<usize>, String);
 
-/// The script with the changes of each component's decision, as far as directives can hold them.
-pub fn corrected(script: &[u8], release: Release, decisions: &[Decision]) -> Vec<u8> {
+/// The script with the changes of each component's answer, as far as directives can hold them.
+pub fn corrected(script: &[u8], release: Release, answers: &[Answer]) -> Vec<u8> {
     let Ok(header) = Header::read(script, release) else { return script.to_vec() };
     let mut edits = Vec::new();
-    for (index, (section, decision)) in header.sections.iter().zip(decisions).enumerate() {
-        let is_last = index + 1 == decisions.len();
-        let mut changes = net_changes(&decision.changes);
+    for (index, (section, answer)) in header.sections.iter().zip(answers).enumerate() {
+        let is_last = index + 1 == answers.len();
+        let mut changes = net_changes(&answer.changes);
         // Later components would inherit what was meant for this one.
-        changes.retain(|change| is_last || !carries_over(spellings(&change.option)[0]));
+        changes.retain(|change| is_last || !carries_over(spellings(change.option.word())[0]));
         edit_section(script, section, &changes, &mut edits);
     }
     edits.sort_by_key(|(bytes, _)| (bytes.start, bytes.end));
@@ -64,18 +64,19 @@ fn edit_section(script: &[u8], section: &Section, changes: &[Change], edits: &mu
         directives.iter().filter(|other| other.words[0] == directive.words[0]).count() == 1
     };
     let is_changed =
-        |d: &&Directive| changes.iter().any(|c| spellings(&c.option).contains(&d.option()));
+        |d: &&Directive| changes.iter().any(|c| spellings(c.option.word()).contains(&d.option()));
     let mut stale: Vec<_> = directives.iter().filter(is_changed).filter(stands_alone).collect();
 
     for change in changes {
         let Some(flag) = change.flag().filter(|flag| !flag.contains(char::is_control)) else {
             continue;
         };
-        let names = spellings(&change.option);
+        let names = spellings(change.option.word());
         // One kind of memory takes the place of another.
         let is_memory = |option: &str| option.starts_with("mem");
-        let is_replaced =
-            |option| names.contains(&option) || (is_memory(option) && is_memory(&change.option));
+        let is_replaced = |option| {
+            names.contains(&option) || (is_memory(option) && is_memory(change.option.word()))
+        };
         match stale.iter().rposition(|d| is_replaced(d.option())).map(|index| stale.remove(index)) {
             Some(directive) => rewrite(script, directive, &flag, edits),
             // The old value is not the script's, and would still win.

@@ -1,7 +1,7 @@
 //! What this machine knows of its cluster and its users, without asking a controller.
 
 use tailor_clients::NEWEST_RELEASE;
-use tailor_core::{Release, StatedOrigin, printable};
+use tailor_core::{Identity, Release, printable};
 use tailor_users::{group_names, own_uid, uid_of, user_name};
 
 use crate::slurm_conf::{self, SlurmConf};
@@ -31,12 +31,12 @@ impl Machine {
 }
 
 /// The name and groups of `user`, or else of whoever runs this.
-pub fn owner(user: Option<&str>) -> StatedOrigin {
+pub fn owner(user: Option<&str>) -> Identity {
     let uid = user.map_or(Some(own_uid()), uid_of);
     let user = uid.and_then(|uid| user_name(uid).ok()?).or(user.map(str::to_owned));
     let groups = uid.and_then(|uid| group_names(uid).ok()?);
     if let (Some(user), None) = (user.as_deref().map(printable), &groups) {
         output::warn(format!("the groups of `{user}` cannot be looked up on this machine"));
     }
-    StatedOrigin { user, groups, ..StatedOrigin::default() }
+    Identity { user, groups }
 }

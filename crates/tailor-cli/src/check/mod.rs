@@ -9,13 +9,13 @@ use std::{env, fs};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use tailor_clients::{Environment, Invocation, Program, Remark, Submission};
-use tailor_core::{Change, Decision, Level, Policy, StatedOrigin, Verdict, printable};
+use tailor_core::{Answer, Change, Level, Policy, Verdict, printable};
 
 use crate::output::{self, Output};
 use crate::policy_file::PolicyArg;
 use crate::source::{self, Source};
 use crate::status::{Error, Result, Status};
-pub use judge::{judge, merge};
+pub use judge::{Origin, judge, merge};
 use machine::Machine;
 
 const EXAMPLES: &str = "\
@@ -92,7 +92,7 @@ pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
         .clone()
         .filter(|_| is_own_policy || policy.default_partition.is_none());
     let owner = policy.needs_names().then(|| machine::owner(args.user.as_deref()));
-    let origin = StatedOrigin { default_partition, ..owner.unwrap_or_default() };
+    let origin = Origin { default_partition, owner: owner.unwrap_or_default() };
     let script_name = script.as_ref().map_or("", |script| &script.name);
     let check = Check { args, policy: &policy, invocation, origin, script_name };
     Ok(Status::finding_if(check.report(out) == Verdict::Rejected))
@@ -129,7 +129,7 @@ struct Check<'a> {
     args: &'a Args,
     policy: &'a Policy,
     invocation: Invocation<'a>,
-    origin: StatedOrigin,
+    origin: Origin,
     script_name: &'a str,
 }
 
@@ -145,10 +145,10 @@ impl Check<'_> {
             let place = self.place(refusal);
             writeln!(err, "{place}: {error}: {program} would refuse this: {}", refusal.message);
         });
-        let decisions = submission.as_ref().map(|job| judge(self.policy, job, &self.origin));
-        let mut decision = merge(decisions.clone().unwrap_or_default());
+        let answers = submission.as_ref().map(|job| judge(self.policy, job, &self.origin));
+        let mut answer = merge(answers.clone().unwrap_or_default());
         if submission.is_err() {
-            decision.verdict = Verdict::Rejected;
+            answer.verdict = Verdict::Rejected;
         }
 
         // Standard output holds one thing only: the lines, the JSON or the script.
@@ -158,17 +158,17 @@ impl Check<'_> {
         }
         // The clients print a refusal as an error, with any notice on an earlier component.
         let is_hidden = submission.as_ref().is_ok_and(|submission| submission.is_quiet)
-            && decision.verdict != Verdict::Rejected;
+            && answer.verdict != Verdict::Rejected;
         if self.args.json {
-            out.json(&decision);
+            out.json(&answer);
         } else if !is_hidden {
-            write_messages(&decision, lines);
+            write_messages(&answer, lines);
         }
         if self.args.fix {
-            let decisions = decisions.ok().filter(|_| decision.verdict != Verdict::Rejected);
-            out.bytes(&self.fixed_script(&decisions.unwrap_or_default()));
+            let answers = answers.ok().filter(|_| answer.verdict != Verdict::Rejected);
+            out.bytes(&self.fixed_script(&answers.unwrap_or_default()));
         }
-        decision.verdict
+        answer.verdict
     }
 
     fn place(&self, remark: &Remark) -> String {
@@ -187,12 +187,12 @@ impl Check<'_> {
     }
 
     /// The script with the corrections that directives can make. The others get a warning.
-    fn fixed_script(&self, decisions: &[Decision]) -> Vec<u8> {
+    fn fixed_script(&self, answers: &[Answer]) -> Vec<u8> {
         let script = self.invocation.script.unwrap_or_default();
-        if decisions.iter().all(|decision| decision.changes.is_empty()) {
+        if answers.iter().all(|answer| answer.changes.is_empty()) {
             return script.to_vec();
         }
-        let fixed = fix::corrected(script, self.invocation.release, decisions);
+        let fixed = fix::corrected(script, self.invocation.release, answers);
         let again = match (Invocation { script: Some(&fixed), ..self.invocation }).submit() {
             Ok(submission) => merge(judge(self.policy, &submission, &self.origin)),
             Err(refusal) => {
@@ -201,7 +201,7 @@ impl Check<'_> {
                 return script.to_vec();
             }
         };
-        let made = || decisions.iter().flat_map(|decision| &decision.changes);
+        let made = || answers.iter().flat_map(|answer| &answer.changes);
         let left = again.changes.iter().filter(|new| made().any(|old| old.option == new.option));
         for flag in left.filter_map(Change::flag) {
             output::warn(format!(
@@ -213,8 +213,8 @@ impl Check<'_> {
     }
 }
 
-fn write_messages(decision: &Decision, out: &mut Output) {
-    for message in &decision.messages {
+fn write_messages(answer: &Answer, out: &mut Output) {
+    for message in &answer.messages {
         match message.level {
             Level::Error => writeln!(out, "{}", out.paint(output::ERROR, &message.text)),
             Level::Change | Level::Hint => writeln!(out, "{}", message.text),

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use tailor_core::policy::{Assignment, Condition, Pattern, Rule, Selector, Verb};
-use tailor_core::vocabulary::Name;
+use tailor_core::vocabulary::{Field, Name};
 use tailor_core::{Glob, Policy, Template, closest};
 
 use super::findings::Findings;
@@ -20,7 +20,7 @@ pub fn check(policy: &Policy, cluster: &Cluster, findings: &mut Findings) {
     let nodes = || cluster.nodes.iter();
     let known = |name, noun, values| Known { name, noun, values };
     let partitions = known(
-        Name::Partition,
+        Name::Field(Field::Partition),
         "partition",
         cluster.partitions.iter().map(|p| p.name.as_str()).collect(),
     );

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use tailor_core::policy::Pool;
-use tailor_core::vocabulary::Resource;
+use tailor_core::vocabulary::{Amount, Key, Resource};
 use tailor_core::{Memory, Policy};
 
 use super::findings::Findings;
@@ -115,9 +115,9 @@ impl<'a> Placement<'a> {
 
 pub fn check_caps(policy: &Policy, cluster: &Cluster, findings: &mut Findings) {
     for Escape { rule, partition, cap, request, change } in shares::escapes(policy, cluster) {
-        let effect = match change.option.as_str() {
-            "mem" => "so the job would wait forever",
-            _ => "which Slurm does not apply to --mem-per-gpu",
+        let effect = match change.option == Key::Amount(Amount::Mem) {
+            true => "so the job would wait forever",
+            false => "which Slurm does not apply to --mem-per-gpu",
         };
         findings.problem(
             format!("rule {rule} gives `{request}` {}, beyond {cap}, {effect}", change.flag().unwrap_or_default()),

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use tailor_core::policy::{Pool, Verb};
-use tailor_core::vocabulary::Resource;
-use tailor_core::{Change, JobFields, Memory, Mode, Policy, Request, StatedOrigin, evaluate};
+use tailor_core::vocabulary::{Amount, Resource, Subject};
+use tailor_core::{Change, Identity, JobFields, Memory, Mode, Policy, Request, evaluate};
 
 use crate::live::{Cluster, MemoryCap, Node, Partition};
 
@@ -104,19 +104,23 @@ impl<'a> Probe<'a> {
             tres_per_node: gres.as_ref().map(|gres| format!("gres/{gres}")),
             ..JobFields::default()
         };
-        let changes = evaluate(policy, &Request::new(&fields, &StatedOrigin::default())).changes;
-        let last = |option: &str| changes.iter().rfind(|change| change.option == option);
+        let changes =
+            evaluate(policy, &policy.cluster(None), &Identity::default(), &Request::new(&fields))
+                .changes;
+        let last = |amount| changes.iter().rfind(|change| change.option.amount() == Some(amount));
         let count = |option| last(option)?.to.as_ref()?.parse::<u64>().ok();
-        let per_gpu = count("cpus-per-gpu").or(partition.default_cpus_per_gpu);
-        let cpus = count("cpus-per-task").or(per_gpu.map(|cpus| cpus.saturating_mul(self.gpus)));
+        let per_gpu = count(Amount::CpusPerGpu).or(partition.default_cpus_per_gpu);
+        let cpus =
+            count(Amount::CpusPerTask).or(per_gpu.map(|cpus| cpus.saturating_mul(self.gpus)));
 
-        let change = changes
-            .iter()
-            .rfind(|change| change.option.starts_with("mem") && change.to.is_some())?;
+        let change = changes.iter().rfind(|change| {
+            change.option.amount().map(Amount::subject) == Some(Subject::Memory)
+                && change.to.is_some()
+        })?;
         let Memory(size) = change.to.as_ref()?.parse().ok()?;
-        let mib = match (change.option.as_str(), cap) {
-            ("mem-per-gpu", _) => size.saturating_mul(self.gpus),
-            ("mem", MemoryCap::PerNode(_)) => size,
+        let mib = match (change.option.amount()?, cap) {
+            (Amount::MemPerGpu, _) => size.saturating_mul(self.gpus),
+            (Amount::Mem, MemoryCap::PerNode(_)) => size,
             // Slurm holds the other spellings to MaxMemPerCPU itself, by adding CPUs.
             _ => return None,
         };

@@ -1,7 +1,7 @@
 //! What a selector says of a job's names, as a predicate: "could run in the partition `gpu`".
 
 use tailor_core::policy::{Pattern, Patterns};
-use tailor_core::vocabulary::{Name, Stance, Word};
+use tailor_core::vocabulary::{Field, Name, Stance, Word};
 use tailor_core::{Language, say};
 
 use super::markdown::code;
@@ -12,10 +12,16 @@ type Forms = [&'static str; 2];
 
 pub fn given(name: Name, given: bool, language: Language) -> String {
     let (english, french) = match (name, given) {
-        (Name::Partition, true) => ("names a partition", "précise une partition"),
-        (Name::Partition, false) => ("names no partition", "ne précise pas de partition"),
-        (Name::Reservation, true) => ("names a reservation", "précise une réservation"),
-        (Name::Reservation, false) => ("names no reservation", "ne précise pas de réservation"),
+        (Name::Field(Field::Partition), true) => ("names a partition", "précise une partition"),
+        (Name::Field(Field::Partition), false) => {
+            ("names no partition", "ne précise pas de partition")
+        }
+        (Name::Field(Field::Reservation), true) => {
+            ("names a reservation", "précise une réservation")
+        }
+        (Name::Field(Field::Reservation), false) => {
+            ("names no reservation", "ne précise pas de réservation")
+        }
         (Name::GpuType, true) => ("names the type of its GPUs", "précise le type de ses GPU"),
         (Name::GpuType, false) => {
             ("does not name the type of each GPU", "ne précise pas le type de chaque GPU")
@@ -94,10 +100,10 @@ fn with_names([wanted, other]: Forms, patterns: &Patterns, language: Language) -
 
 fn english(name: Name, stance: Stance) -> Forms {
     match (name, stance) {
-        (Name::Partition, Stance::May) => {
+        (Name::Field(Field::Partition), Stance::May) => {
             ["could run in the partition _", "could run in a partition other than _"]
         }
-        (Name::Partition, Stance::Must) => {
+        (Name::Field(Field::Partition), Stance::Must) => {
             ["can run only in the partition _", "can run only in partitions other than _"]
         }
         (Name::Pool, Stance::May) => ["could run on _ nodes", "could run on nodes other than _"],
@@ -116,42 +122,52 @@ fn english(name: Name, stance: Stance) -> Forms {
         (Name::GpuType, Stance::Must) => {
             ["asks only for GPUs of type _", "asks only for GPU types other than _"]
         }
-        (Name::Qos, Stance::May) => ["names the QoS _", "names a QoS other than _"],
-        (Name::Qos, Stance::Must) => ["names the QoS _ and no other", "names a QoS, but not _"],
-        (Name::Reservation, Stance::May) => {
+        (Name::Field(Field::Qos), Stance::May) => ["names the QoS _", "names a QoS other than _"],
+        (Name::Field(Field::Qos), Stance::Must) => {
+            ["names the QoS _ and no other", "names a QoS, but not _"]
+        }
+        (Name::Field(Field::Reservation), Stance::May) => {
             ["names the reservation _", "names a reservation other than _"]
         }
-        (Name::Reservation, Stance::Must) => {
+        (Name::Field(Field::Reservation), Stance::Must) => {
             ["names the reservation _ and no other", "names a reservation, but not _"]
         }
-        (Name::Account, _) => ["names the account _", "names an account other than _"],
-        (Name::Wckey, _) => ["names the WCKey _", "names a WCKey other than _"],
+        (Name::Field(Field::Account), _) => {
+            ["names the account _", "names an account other than _"]
+        }
+        (Name::Field(Field::Wckey), _) => ["names the WCKey _", "names a WCKey other than _"],
         (Name::User, _) => ["belongs to the user _", "belongs to a user other than _"],
         (Name::Group, _) => ["belongs to a member of the group _", "belongs to someone outside _"],
         (Name::Gres, _) => ["asks for the resource _", "asks for a resource other than _"],
-        (Name::Licenses, _) => ["asks for the licence _", "asks for a licence other than _"],
-        (Name::Nodelist, _) => ["asks for the node _", "asks for a node other than _"],
-        (Name::Exclude, _) => ["excludes the node _", "excludes a node other than _"],
-        (Name::JobName, _) => ["is named _", "has a name other than _"],
-        (Name::Comment | Name::AdminComment, _) => {
+        (Name::Field(Field::Licenses), _) => {
+            ["asks for the licence _", "asks for a licence other than _"]
+        }
+        (Name::Field(Field::Nodelist), _) => {
+            ["asks for the node _", "asks for a node other than _"]
+        }
+        (Name::Field(Field::Exclude), _) => ["excludes the node _", "excludes a node other than _"],
+        (Name::Field(Field::JobName), _) => ["is named _", "has a name other than _"],
+        (Name::Field(Field::Comment) | Name::Field(Field::AdminComment), _) => {
             ["has the comment _", "has a comment other than _"]
         }
-        (Name::Chdir, _) => ["has the working directory _", "has a working directory other than _"],
+        (Name::Field(Field::Chdir), _) => {
+            ["has the working directory _", "has a working directory other than _"]
+        }
         (Name::Runs, _) => ["runs _ in its script", "runs a command other than _ in its script"],
         (Name::Loads, _) => {
             ["loads the module _ in its script", "loads a module other than _ in its script"]
         }
-        (Name::Output | Name::Error, _) => ["writes to _", "writes to a file other than _"],
+        (Name::Field(_), _) => ["writes to _", "writes to a file other than _"],
     }
 }
 
 fn french(name: Name, stance: Stance) -> Forms {
     match (name, stance) {
-        (Name::Partition, Stance::May) => [
+        (Name::Field(Field::Partition), Stance::May) => [
             "peut s'exécuter dans la partition _",
             "peut s'exécuter dans une partition autre que _",
         ],
-        (Name::Partition, Stance::Must) => [
+        (Name::Field(Field::Partition), Stance::Must) => [
             "ne peut s'exécuter que dans la partition _",
             "ne peut s'exécuter que dans des partitions autres que _",
         ],
@@ -174,19 +190,23 @@ fn french(name: Name, stance: Stance) -> Forms {
         (Name::GpuType, Stance::Must) => {
             ["ne demande que des GPU de type _", "ne demande que des types de GPU autres que _"]
         }
-        (Name::Qos, Stance::May) => ["indique la QoS _", "indique une QoS autre que _"],
-        (Name::Qos, Stance::Must) => {
+        (Name::Field(Field::Qos), Stance::May) => {
+            ["indique la QoS _", "indique une QoS autre que _"]
+        }
+        (Name::Field(Field::Qos), Stance::Must) => {
             ["indique la QoS _ et aucune autre", "indique une QoS, à l'exclusion de _"]
         }
-        (Name::Reservation, Stance::May) => {
+        (Name::Field(Field::Reservation), Stance::May) => {
             ["indique la réservation _", "indique une réservation autre que _"]
         }
-        (Name::Reservation, Stance::Must) => [
+        (Name::Field(Field::Reservation), Stance::Must) => [
             "indique la réservation _ et aucune autre",
             "indique une réservation, à l'exclusion de _",
         ],
-        (Name::Account, _) => ["indique le compte _", "indique un compte autre que _"],
-        (Name::Wckey, _) => ["indique la WCKey _", "indique une WCKey autre que _"],
+        (Name::Field(Field::Account), _) => {
+            ["indique le compte _", "indique un compte autre que _"]
+        }
+        (Name::Field(Field::Wckey), _) => ["indique la WCKey _", "indique une WCKey autre que _"],
         (Name::User, _) => {
             ["appartient à l'utilisateur _", "appartient à un utilisateur autre que _"]
         }
@@ -194,14 +214,16 @@ fn french(name: Name, stance: Stance) -> Forms {
             ["appartient à un membre du groupe _", "appartient à une personne extérieure à _"]
         }
         (Name::Gres, _) => ["demande la ressource _", "demande une ressource autre que _"],
-        (Name::Licenses, _) => ["demande la licence _", "demande une licence autre que _"],
-        (Name::Nodelist, _) => ["demande le nœud _", "demande un nœud autre que _"],
-        (Name::Exclude, _) => ["exclut le nœud _", "exclut un nœud autre que _"],
-        (Name::JobName, _) => ["porte le nom _", "porte un nom autre que _"],
-        (Name::Comment | Name::AdminComment, _) => {
+        (Name::Field(Field::Licenses), _) => {
+            ["demande la licence _", "demande une licence autre que _"]
+        }
+        (Name::Field(Field::Nodelist), _) => ["demande le nœud _", "demande un nœud autre que _"],
+        (Name::Field(Field::Exclude), _) => ["exclut le nœud _", "exclut un nœud autre que _"],
+        (Name::Field(Field::JobName), _) => ["porte le nom _", "porte un nom autre que _"],
+        (Name::Field(Field::Comment) | Name::Field(Field::AdminComment), _) => {
             ["porte le commentaire _", "porte un commentaire autre que _"]
         }
-        (Name::Chdir, _) => {
+        (Name::Field(Field::Chdir), _) => {
             ["a pour répertoire de travail _", "a un répertoire de travail autre que _"]
         }
         (Name::Runs, _) => {
@@ -210,6 +232,6 @@ fn french(name: Name, stance: Stance) -> Forms {
         (Name::Loads, _) => {
             ["charge dans son script le module _", "charge dans son script un module autre que _"]
         }
-        (Name::Output | Name::Error, _) => ["écrit dans _", "écrit dans un fichier autre que _"],
+        (Name::Field(_), _) => ["écrit dans _", "écrit dans un fichier autre que _"],
     }
 }

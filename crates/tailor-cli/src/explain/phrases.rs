@@ -1,6 +1,6 @@
 //! Lists, placeholders and a site's own texts, as they read on the page.
 
-use tailor_core::vocabulary::{Name, Resource};
+use tailor_core::vocabulary::{Field, Name, Resource};
 use tailor_core::{Language, Placeholder, Template, Text, say};
 
 use super::markdown;
@@ -48,14 +48,14 @@ fn placeholder_name(placeholder: Placeholder, language: Language) -> &'static st
         Placeholder::Share(Resource::Cpus) => ("share of CPUs", "part de CPU"),
         Placeholder::Name(Name::User) => ("user", "utilisateur"),
         Placeholder::Name(Name::Group) => ("group", "groupe"),
-        Placeholder::Name(Name::Account) => ("account", "compte"),
-        Placeholder::Name(Name::JobName) => ("job name", "nom du travail"),
-        Placeholder::Name(Name::Chdir) => ("directory", "répertoire"),
+        Placeholder::Name(Name::Field(Field::Account)) => ("account", "compte"),
+        Placeholder::Name(Name::Field(Field::JobName)) => ("job name", "nom du travail"),
+        Placeholder::Name(Name::Field(Field::Chdir)) => ("directory", "répertoire"),
         Placeholder::Name(Name::Pool) => ("node type", "type de nœud"),
         Placeholder::Name(Name::GpuType) => ("GPU type", "type de GPU"),
         Placeholder::Name(Name::Constraint) => ("constraint", "contrainte"),
-        Placeholder::Name(Name::Reservation) => ("reservation", "réservation"),
-        Placeholder::Name(Name::Comment) => ("comment", "commentaire"),
+        Placeholder::Name(Name::Field(Field::Reservation)) => ("reservation", "réservation"),
+        Placeholder::Name(Name::Field(Field::Comment)) => ("comment", "commentaire"),
         other => return other.key(),
     };
     language.pick(english, french)

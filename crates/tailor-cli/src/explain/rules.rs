@@ -1,8 +1,8 @@
 //! One rule in plain words.
 
 use tailor_core::policy::{Assignment, Bounds, Comparison, Condition, Quantity, Rule, Verb};
-use tailor_core::vocabulary::{Amount, Flag, Name, Word};
-use tailor_core::{Change, Language, Mode, describe, figure, say};
+use tailor_core::vocabulary::{Amount, Flag, Key, Name};
+use tailor_core::{Language, Mode, describe, say};
 
 use super::markdown::code;
 use super::phrases::{all_of, filled, one_of, quotation};
@@ -49,8 +49,9 @@ fn effect(rule: &Rule, language: Language) -> String {
         }
         Verb::Set(all) => change(all, only_warns, language) + ".",
         Verb::Add(lists) => {
-            let options =
-                lists.iter().map(|(name, value)| option(name.key(), &filled(value, language)));
+            let options = lists
+                .iter()
+                .map(|(name, value)| option(&Key::Name(*name), &filled(value, language)));
             let options = all_of(options, language);
             match only_warns {
                 true => say!(
@@ -156,7 +157,7 @@ fn value(assignment: &Assignment, language: Language) -> Option<String> {
         }
         Assignment::Name(_, value) => option(&key, &filled(value.as_ref()?, language)),
         Assignment::Amount(amount, quantity) => match (*quantity)? {
-            Quantity::Absolute(value) => option(&key, &figure(*amount, value)),
+            Quantity::Absolute(value) => option(&key, &amount.figure(value)),
             share => format!("{} (`--{key}`)", describe::quantity(*amount, share, language)),
         },
         Assignment::Flag(Flag::MpsDaemon, on) => {
@@ -164,7 +165,7 @@ fn value(assignment: &Assignment, language: Language) -> Option<String> {
         }
         Assignment::Flag(Flag::Exclusive, false) => return None,
         Assignment::Flag(_, on) => option(&key, &on.to_string()),
-        Assignment::Nice(nice) => option(&key, &(*nice)?.to_string()),
+        Assignment::Number(_, nice) => option(&key, &(*nice)?.to_string()),
         Assignment::Env(name, value) => {
             let variable = code(&format!("{name}={}", filled(value.as_ref()?, language)));
             say!(language, "the variable {variable}", "la variable {variable}")
@@ -173,14 +174,8 @@ fn value(assignment: &Assignment, language: Language) -> Option<String> {
 }
 
 /// As a user would type it, if one can.
-fn option(name: &str, value: &str) -> String {
-    let change = Change {
-        rule: String::new(),
-        option: name.to_owned(),
-        from: None,
-        to: Some(value.to_owned()),
-    };
-    code(&change.flag().unwrap_or_else(|| format!("{name}={value}")))
+fn option(key: &Key, value: &str) -> String {
+    code(&key.flag(value).unwrap_or_else(|| format!("{key}={value}")))
 }
 
 /// What an assignment that gives nothing takes away.
@@ -194,7 +189,11 @@ fn removal(assignment: &Assignment, language: Language) -> String {
         Assignment::Env(name, _) => say!(language, "the variable `{name}`", "la variable `{name}`"),
         _ => {
             let key = assignment.key();
-            code(&if option(&key, "").starts_with("`--") { format!("--{key}") } else { key.into() })
+            code(&if option(&key, "").starts_with("`--") {
+                format!("--{key}")
+            } else {
+                key.to_string()
+            })
         }
     }
 }

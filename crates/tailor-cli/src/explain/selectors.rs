@@ -1,7 +1,7 @@
 //! A selector as what a job does, to follow "any job that" or "unless it".
 
 use tailor_core::policy::{Comparison, Condition, Quantity, Selector, Test};
-use tailor_core::vocabulary::{Amount, Flag, Name, Resource, Stance, Subject, Word};
+use tailor_core::vocabulary::{Amount, Field, Flag, Name, Resource, Stance, Subject, Word};
 use tailor_core::{Language, Minutes, describe, say};
 
 use super::names::{self, uses};
@@ -47,12 +47,17 @@ fn predicate(test: &Test, table: &[Test], place: Place, language: Language) -> S
         |met: &str, unsaid: &str| say!(language, "{met} (or {unsaid})", "{met} (ou {unsaid})");
     match test.condition {
         Condition::NameGiven(name, given) => names::given(name, given, language),
-        Condition::Matches(Name::Partition, ref patterns) if says(Name::Partition, false) => {
+        Condition::Matches(Name::Field(Field::Partition), ref patterns)
+            if says(Name::Field(Field::Partition), false) =>
+        {
             names::default_partition(patterns, language)
         }
-        Condition::Matches(name @ (Name::Qos | Name::Account | Name::Wckey), ref patterns)
-            if place == Place::Require && !says(name, true) =>
-        {
+        Condition::Matches(
+            name @ (Name::Field(Field::Qos)
+            | Name::Field(Field::Account)
+            | Name::Field(Field::Wckey)),
+            ref patterns,
+        ) if place == Place::Require && !says(name, true) => {
             let named = names::matches(name, patterns, stance, language);
             or_else(&named, &names::given(name, false, language))
         }
@@ -78,10 +83,10 @@ fn predicate(test: &Test, table: &[Test], place: Place, language: Language) -> S
                 _ => compared,
             }
         }
-        Condition::Flag(Flag::Requeue, on) if place == Place::Require => {
+        Condition::Flag(Flag::Field(_), on) if place == Place::Require => {
             let unsaid = language
                 .pick("leaves requeueing to Slurm", "laisse Slurm décider de la remise en file");
-            or_else(&flag(Flag::Requeue, on, stance, language), unsaid)
+            or_else(&flag(Flag::Field(Field::Requeue), on, stance, language), unsaid)
         }
         Condition::Flag(name, on) => flag(name, on, stance, language),
     }
@@ -186,7 +191,7 @@ fn flag(flag: Flag, on: bool, stance: Stance, language: Language) -> String {
             "keeps to one thread per core, as with `--hint=nomultithread`",
             "se limite à un thread par cœur, comme avec `--hint=nomultithread`",
         ),
-        (Flag::Requeue, _) => {
+        (Flag::Field(_), _) => {
             return uses(if on { "requeue" } else { "no-requeue" }, true, language);
         }
         (Flag::Interactive, true) => {

@@ -5,8 +5,8 @@ use std::fmt;
 
 use serde::Serialize;
 use tailor_core::{
-    Client, Event, JobFields, Memory, Minutes, Policy, Request, Sharing, StatedOrigin,
-    evaluate_unworded, evaluate_update, printable,
+    Answer, Client, Event, Identity, JobFields, Memory, Minutes, Policy, Request, Sharing,
+    printable,
 };
 
 use super::treatment::Treatment;
@@ -34,7 +34,7 @@ impl Identities {
 pub struct Replayed {
     place: Place,
     pub entry: Entry,
-    origin: StatedOrigin,
+    origin: check::Origin,
 }
 
 /// What tells a job to a reader.
@@ -58,7 +58,7 @@ impl Replayed {
         Self {
             place,
             entry,
-            origin: StatedOrigin { user, groups, default_partition, ..Default::default() },
+            origin: check::Origin { owner: Identity { user, groups }, default_partition },
         }
     }
 
@@ -68,22 +68,26 @@ impl Replayed {
 
     /// The owner's name, or else number.
     pub fn owner(&self) -> Option<std::borrow::Cow<'_, str>> {
-        match (&self.origin.user, &self.entry) {
+        match (&self.origin.owner.user, &self.entry) {
             (None, Entry::Logged(record)) => Some(record.uid.to_string().into()),
             (user, _) => user.as_deref().map(Into::into),
         }
     }
 
     pub fn treatment(&self, policy: &Policy) -> Treatment {
-        let submit = |fields| evaluate_unworded(policy, &Request::new(fields, &self.origin));
-        Treatment::from(match &self.entry {
+        let request = match &self.entry {
             Entry::Logged(record) if record.event == Event::Update => {
-                evaluate_update(policy, &record.request, &self.origin)
+                Request::update(&record.request)
             }
-            Entry::Logged(record) => submit(&record.request),
-            Entry::Accounted(job) => submit(&job.fields),
-            Entry::Script(job) => check::merge(check::judge(policy, job, &self.origin)),
-        })
+            Entry::Logged(record) => Request::new(&record.request),
+            Entry::Accounted(job) => Request::new(&job.fields),
+            Entry::Script(job) => {
+                let Answer { verdict, changes, findings, .. } =
+                    check::merge(check::judge(policy, job, &self.origin));
+                return Treatment { verdict, changes, findings };
+            }
+        };
+        self.origin.decide(policy, &request).into()
     }
 
     pub fn label(&self) -> Label {

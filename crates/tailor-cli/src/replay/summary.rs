@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 use tailor_core::policy::{Condition, Rule, Selector};
-use tailor_core::vocabulary::{Flag, Name, Subject};
+use tailor_core::vocabulary::{Field, Flag, Name, Subject};
 use tailor_core::{Change, Level, Policy};
 
 use super::job::{Label, Replayed};
@@ -113,7 +113,12 @@ fn reads_given(condition: &Condition) -> bool {
     match condition {
         Condition::AmountGiven(amount, _) => amount.subject() != Subject::Gres,
         Condition::NameGiven(name, _) => {
-            matches!(name, Name::Partition | Name::Qos | Name::Account)
+            matches!(
+                name,
+                Name::Field(Field::Partition)
+                    | Name::Field(Field::Qos)
+                    | Name::Field(Field::Account)
+            )
         }
         _ => false,
     }

@@ -4,18 +4,19 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use serde::Serialize;
+use tailor_core::vocabulary::Key;
 use tailor_core::{Change, Decision, Finding, Level, Mode, Verdict, printable};
 
 /// A decision without its wording, under the names of the decision log.
 #[derive(Debug, Serialize)]
 pub struct Treatment {
     pub verdict: Verdict,
-    changes: Vec<Change>,
+    pub changes: Vec<Change>,
     pub findings: Vec<Finding>,
 }
 
-impl From<Decision> for Treatment {
-    fn from(Decision { verdict, changes, findings, .. }: Decision) -> Self {
+impl From<Decision<'_>> for Treatment {
+    fn from(Decision { verdict, changes, findings, .. }: Decision<'_>) -> Self {
         Self { verdict, changes, findings }
     }
 }
@@ -38,7 +39,7 @@ impl Treatment {
         self.findings.iter().filter(move |f| self.verdict != Verdict::Rejected || is_refusal(f))
     }
 
-    fn audited_values(&self) -> BTreeMap<&str, Option<&str>> {
+    fn audited_values(&self) -> BTreeMap<&Key, Option<&str>> {
         final_values(self.effective().filter(|f| f.mode == Mode::Audit).flat_map(|f| &f.changes))
     }
 
@@ -68,8 +69,8 @@ impl Treatment {
 
 fn final_values<'a>(
     changes: impl IntoIterator<Item = &'a Change>,
-) -> BTreeMap<&'a str, Option<&'a str>> {
-    changes.into_iter().map(|change| (change.option.as_str(), change.to.as_deref())).collect()
+) -> BTreeMap<&'a Key, Option<&'a str>> {
+    changes.into_iter().map(|change| (&change.option, change.to.as_deref())).collect()
 }
 
 fn spelled(change: &Change) -> String {

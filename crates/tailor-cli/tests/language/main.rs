@@ -9,7 +9,7 @@ mod updates;
 mod wording;
 
 use tailor_clients::{Invocation, Program};
-use tailor_core::{Decision, Level, Policy, Release, Request, StatedOrigin, evaluate};
+use tailor_core::{Answer, Identity, Level, Policy, Release, Request, evaluate};
 
 /// The design's MIG node, a larger one with whole cards, and one without GPUs.
 const POOLS: &str = r#"
@@ -51,16 +51,12 @@ fn policy(rules: &[&str]) -> Policy {
     parse(&(POOLS.to_owned() + &String::from_iter(rules)))
 }
 
-fn alice() -> StatedOrigin {
-    StatedOrigin {
-        user: Some("alice".into()),
-        groups: Some(vec!["physics".into(), "staff".into()]),
-        ..StatedOrigin::default()
-    }
+fn alice() -> Identity {
+    Identity { user: Some("alice".into()), groups: Some(vec!["physics".into(), "staff".into()]) }
 }
 
 /// The decision on the last component of `[VAR=x] [srun|salloc] OPTIONS [<< SCRIPT]`.
-fn decide_on(release: Release, policy: &Policy, command: &str) -> Decision {
+fn decide_on(release: Release, policy: &Policy, command: &str) -> Answer {
     let (line, body) = command.split_once(" << ").unwrap_or((command, "true"));
     let mut words = line.split_whitespace().peekable();
     let variables =
@@ -88,18 +84,22 @@ fn decide_on(release: Release, policy: &Policy, command: &str) -> Decision {
         invocation.submit().map_err(|refusal| format!("{command}: {refusal}")).unwrap();
     let component = submission.components.pop().unwrap();
     let script = submission.script.filter(|_| submission.components.is_empty());
-    evaluate(
+    answer(
         policy,
-        &Request::new(&component.fields, &StatedOrigin { script, env: component.env, ..alice() }),
+        &Request::new(&component.fields).with_batch(&(script.as_deref(), &component.env)),
     )
 }
 
-fn decide(policy: &Policy, command: &str) -> Decision {
+fn answer(policy: &Policy, request: &Request<'_>) -> Answer {
+    evaluate(policy, &policy.cluster(None), &alice(), request).into()
+}
+
+fn decide(policy: &Policy, command: &str) -> Answer {
     decide_on(Release::new(24, 11), policy, command)
 }
 
 /// `option=value` for each change, then `hint:id` or `refused:id` for each such message.
-fn summary(decision: &Decision) -> String {
+fn summary(decision: &Answer) -> String {
     let changes =
         decision.changes.iter().map(|c| format!("{}={}", c.option, c.to.as_deref().unwrap_or("")));
     let messages = decision.messages.iter().filter_map(|message| match message.level {

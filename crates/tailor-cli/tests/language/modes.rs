@@ -1,8 +1,8 @@
 //! How rules follow each other, and how far each acts.
 
-use tailor_core::{JobFields, Level, Mode, Request, Verdict, evaluate};
+use tailor_core::{JobFields, Level, Mode, Request, Verdict};
 
-use crate::{alice, decide, expect, parse, policy, summary};
+use crate::{answer, decide, expect, parse, policy, summary};
 
 const FILL: &str = "default = { time = '9:00:00' }";
 const CAP: &str = "limit = { time = { max = '1:00:00' } }";
@@ -78,11 +78,7 @@ fn an_unreadable_field_is_refused_only_where_it_is_governed() {
         ("when = { gpus = false }\nhint = 'hm'", ""),
         (FILL, "time=09:00:00"),
     ] {
-        assert_eq!(
-            summary(&evaluate(&policy(&[rule]), &Request::new(&fields, &alice()))),
-            expected,
-            "{rule}"
-        );
+        assert_eq!(summary(&answer(&policy(&[rule]), &Request::new(&fields))), expected, "{rule}");
     }
 }
 
@@ -90,8 +86,5 @@ fn an_unreadable_field_is_refused_only_where_it_is_governed() {
 fn a_host_function_hides_no_nodes_from_a_limit() {
     let fields = JobFields { req_nodes: Some("feature{a100}".into()), ..JobFields::default() };
     let policy = policy(&["limit = { nodes = { max = 1 } }"]);
-    assert_eq!(
-        summary(&evaluate(&policy, &Request::new(&fields, &alice()))),
-        "refused:invalid-request"
-    );
+    assert_eq!(summary(&answer(&policy, &Request::new(&fields))), "refused:invalid-request");
 }

@@ -1,8 +1,8 @@
 //! What `scontrol update` may change.
 
-use tailor_core::{JobFields, Verdict, evaluate_update};
+use tailor_core::{JobFields, Request, Verdict};
 
-use crate::{alice, parse, policy};
+use crate::{answer, parse, policy};
 
 /// Each update is the inside of a JSON object of Slurm's fields.
 #[track_caller]
@@ -11,7 +11,7 @@ fn guards(rule: &str, passes: &[&str], refused: &[&str]) {
     let is_refused = |update: &&&str| {
         let fields: JobFields =
             serde_json::from_str(&format!("{{{update}}}").replace('\'', "\"")).unwrap();
-        evaluate_update(&policy, &fields, &alice()).verdict == Verdict::Rejected
+        answer(&policy, &Request::update(&fields)).verdict == Verdict::Rejected
     };
     assert_eq!(Vec::from_iter(passes.iter().chain(refused).filter(is_refused).copied()), refused);
 }
@@ -116,10 +116,9 @@ fn an_exemption_cannot_be_used_and_then_dropped() {
     let policy =
         parse("exempt = { job-name = 'hub' }\n[[rule]]\nid = 'a'\nlimit = { gpus = { max = 1 } }");
     let rename = |name: &str| {
-        evaluate_update(
+        answer(
             &policy,
-            &JobFields { name: Some(name.into()), ..JobFields::default() },
-            &alice(),
+            &Request::update(&JobFields { name: Some(name.into()), ..JobFields::default() }),
         )
         .verdict
     };

@@ -5,223 +5,229 @@
 use std::sync::Arc;
 
 use super::honour::Obstacle;
-use super::job::Job;
-use super::truth::Truth;
-use crate::policy::{Assignment, Extreme, Quantity};
+use super::matching::is_given;
+use super::placeholders::fill;
+use crate::base::hosts::{any_host, items};
+use crate::base::truth::Truth;
+use crate::base::units::{Memory, Minutes, Ratio};
+use crate::placement::{Extreme, Job};
+use crate::policy::{Assignment, Quantity, Template};
 use crate::request::{
-    Constraint, Gres, MemoryRequest, NodeRange, Options, Per, Threads, any_host, items,
-    license_names,
+    Constraint, Gres, MemoryRequest, NodeRange, Options, Per, Threads, license_names,
 };
-use crate::text::Template;
-use crate::units::{Memory, Minutes, Ratio};
-use crate::vocabulary::{Amount, Flag, Name, Subject};
-use crate::wire::{Sharing, check_name};
+use crate::vocabulary::{Amount, Flag, Key, Kind, Name, Reach, Sharing, Subject};
 
-impl Job<'_> {
-    /// Whether the user, or an earlier rule, gave the option in any spelling.
-    pub fn has_option(&self, assignment: &Assignment) -> bool {
-        let options = &self.options;
-        match assignment {
-            Assignment::Name(Name::GpuType, _) => options.gpus().any(|gpu| gpu.kind.is_some()),
-            Assignment::Name(Name::Gres, value) => {
-                let wanted = value
-                    .as_ref()
-                    .and_then(|value| Gres::parse_option(&self.fill(value, false)?).ok());
-                let is_asked = |item: &Gres| {
-                    (item.is_gpu() && options.has_gpus())
-                        || options.gres.iter().any(|g| g.name == item.name)
-                };
-                wanted.iter().flatten().any(is_asked)
-            }
-            Assignment::Name(name, _) => self.is_given(*name) == Truth::Yes,
-            Assignment::Amount(amount, _) => options.states(amount.subject()),
-            Assignment::Flag(Flag::Exclusive, _) => options.states(Subject::Exclusive),
-            Assignment::Flag(Flag::Multithread, _) => options.states(Subject::Multithread),
-            Assignment::Flag(Flag::Requeue, _) => options.states(Subject::Requeue),
-            Assignment::Flag(..) => options.mps_daemon,
-            Assignment::Nice(_) => options.states(Subject::Nice),
-            Assignment::Env(name, _) => self.context.request.variable(options, name).is_some(),
-        }
-    }
-
-    pub fn assigned(&self, assignment: &Assignment) -> Result<Options, Obstacle> {
-        let request = self.context.request;
-        let fill = |value: &Option<Template>, is_free_text| {
-            value
-                .as_ref()
-                .map(|value| self.fill(value, is_free_text).ok_or(Obstacle::Unknown))
-                .transpose()
-        };
-        let mut options = Options::clone(&self.options);
-        match assignment {
-            Assignment::Name(Name::Output | Name::Error, _) | Assignment::Env(..)
-                if !request.has_batch_step() =>
-            {
-                return Err(Obstacle::NoBatchStep);
-            }
-            Assignment::Flag(Flag::Requeue, _) if request.is_interactive() => {
-                return Err(Obstacle::NoBatchStep);
-            }
-            Assignment::Name(Name::Licenses | Name::Chdir, Some(_))
-                if request.is_later_component() =>
-            {
-                return Err(Obstacle::FirstComponentOnly);
-            }
-            Assignment::Name(name, value) => {
-                // A blank in a path would send files to the wrong place.
-                let allows_blanks =
-                    matches!(name, Name::JobName | Name::Comment | Name::AdminComment);
-                self.write_name(&mut options, *name, fill(value, allows_blanks)?)?;
-            }
-            Assignment::Amount(amount, Some(quantity)) => {
-                self.write_quantity(&mut options, *amount, *quantity)?
-            }
-            Assignment::Amount(amount, None) => remove(&mut options, *amount),
-            Assignment::Flag(flag, on) => write_flag(&mut options, *flag, *on),
-            Assignment::Nice(nice) => options.nice = *nice,
-            Assignment::Env(name, value) => {
-                let value = fill(value, false)?;
-                if request.variable(&options, name).as_deref() != value.as_deref() {
-                    options.env.insert(name.clone(), value);
-                }
-            }
-        }
-        Ok(options)
-    }
-
-    fn write_name(
-        &self,
-        options: &mut Options,
-        name: Name,
-        value: Option<String>,
-    ) -> Result<(), Obstacle> {
-        let text = value.as_deref();
-        let is_same_but_for_case =
-            || options.name(name).zip(text).is_some_and(|(a, b)| a.eq_ignore_ascii_case(b));
-        match name {
-            Name::Constraint => {
-                options.constraint = text.map(Constraint::parse).transpose()?.map(Arc::new);
-                // Slurm would try it in place of the constraint.
-                options.prefer = None;
-            }
-            Name::GpuType if text.is_some_and(|kind| !Gres::is_word(kind)) => {
-                return Err(Obstacle::Unknown);
-            }
-            Name::GpuType => {
-                if options.gpus().next().is_none() && text.is_some() {
-                    options.put_gres(Gres::gpu(Per::Job, None, self.shape.gpus));
-                }
-                options.retype_gpus(|_| value.clone());
-            }
-            Name::Gres => match text.map(Gres::parse_option).transpose()? {
-                None => options.retain_gres(|item| item.per != Per::Node),
-                Some(wanted) if wanted.iter().all(|item| options.gres.contains(item)) => {}
-                Some(wanted) => {
-                    options.gres.retain(|item| !wanted.iter().any(|new| new.name == item.name));
-                    wanted.into_iter().for_each(|item| options.put_gres(item));
-                }
-            },
-            _ if name.ignores_case() && is_same_but_for_case() => {}
-            _ => {
-                text.map_or(Ok(()), |text| check_name(name, text))?;
-                options.set_name(name, value);
-            }
-        }
-        Ok(())
-    }
-
-    fn write_quantity(
-        &self,
-        options: &mut Options,
-        amount: Amount,
-        quantity: Quantity,
-    ) -> Result<(), Obstacle> {
-        if matches!(amount, Amount::MemPerGpu | Amount::CpusPerGpu) && !options.has_gpus() {
-            return Err(Obstacle::NoGpu);
-        }
-        let is_whole_node = options.is_exclusive() && quantity.is_share();
-        if is_whole_node && amount.subject() == Subject::Memory && quantity == Quantity::FULL_SHARE
-        {
-            options.memory = Some(MemoryRequest::WholeNode);
-            return Ok(());
-        }
-        let is_mixed = options.gpu_kinds().len() > 1;
-        let exact =
-            |amount| self.resolve(amount, quantity, Extreme::Smallest).ok_or(Obstacle::Unknown);
-        // Slurm multiplies by every GPU of an exclusive job's node, and mishandles mixed types.
-        let (amount, value) = match amount {
-            Amount::MemPerGpu if is_whole_node => (Amount::Mem, exact(Amount::Mem)?),
-            Amount::CpusPerGpu if is_whole_node => {
-                (Amount::CpusPerTask, exact(Amount::CpusPerTask)?)
-            }
-            Amount::MemPerGpu if is_mixed => {
-                (Amount::Mem, exact(amount)?.times(self.shape.gpus_per_node))
-            }
-            Amount::CpusPerGpu if is_mixed => {
-                (Amount::CpusPerTask, exact(amount)?.times(self.shape.gpus).over(self.shape.tasks))
-            }
-            _ => (amount, exact(amount)?),
-        };
-        let value = match value.floor() {
-            whole if Ratio::from(whole) == value => whole,
-            mib if amount.subject() == Subject::Memory => Memory(mib).whole_g().0.max(1),
-            count => count.max(1),
-        };
-        if self.already_has(amount, value) { Ok(()) } else { write(options, amount, value) }
-    }
-
-    /// Whether the job asks for just that in another spelling, and the scheduler has no say in it.
-    fn already_has(&self, amount: Amount, value: u64) -> bool {
-        let is_settled = match amount {
-            Amount::Nodes | Amount::Gpus | Amount::GpusPerNode => self.shape.nodes_are_settled,
-            Amount::NtasksPerNode => {
-                self.shape.nodes_are_settled || self.options.ntasks_per_node.is_some()
-            }
-            _ => true,
-        };
-        let is_same = |extreme| self.measure(amount, extreme) == Some(value.into());
-        is_settled && is_same(Extreme::Smallest) && is_same(Extreme::Largest)
-    }
-
-    /// The options with `value` appended to a list, where it is not there yet.
-    pub fn extended(&self, name: Name, value: &Template) -> Result<Options, Obstacle> {
-        if name == Name::Licenses && self.context.request.is_later_component() {
-            return Err(Obstacle::FirstComponentOnly);
-        }
-        let value = self.fill(value, false).ok_or(Obstacle::Unknown)?;
-        let mut options = Options::clone(&self.options);
-        if name == Name::Constraint {
-            let extra = Some(Constraint::parse(&value)?)
-                .filter(Constraint::is_flat)
-                .ok_or(Obstacle::Unknown)?;
-            let and = |constraint: &Option<Arc<Constraint>>| {
-                constraint.as_ref().map(|c| c.and(&extra).map(Arc::new)).transpose()
+/// Whether the user, or an earlier rule, gave the option in any spelling.
+pub(crate) fn has_option(job: &Job<'_>, assignment: &Assignment) -> bool {
+    let options = &job.options;
+    match assignment {
+        Assignment::Name(Name::GpuType, _) => options.gpus().any(|gpu| gpu.kind.is_some()),
+        Assignment::Name(Name::Gres, value) => {
+            let wanted =
+                value.as_ref().and_then(|value| Gres::parse_option(&fill(job, value, false)?).ok());
+            let is_asked = |item: &Gres| {
+                (item.is_gpu() && options.has_gpus())
+                    || options.gres.iter().any(|g| g.name == item.name)
             };
-            options.prefer = and(&options.prefer)?;
-            options.constraint = Some(and(&options.constraint)?.unwrap_or_else(|| Arc::new(extra)));
-            return Ok(options);
+            wanted.iter().flatten().any(is_asked)
         }
-        let list = match name {
-            // Naming a partition would otherwise take the default one away.
-            Name::Partition => Some(self.partitions().ok_or(Obstacle::Unknown)?),
-            _ => self.options.name(name),
-        };
-        let has = |list: &str, item: &str| match name {
-            Name::Licenses => {
-                license_names(item).all(|wanted| license_names(list).any(|held| held == wanted))
-            }
-            Name::Exclude if !item.contains('[') => any_host(list, &|host| host == item),
-            _ => items(list).any(|held| held == item),
-        };
-        let missing: Vec<_> =
-            items(&value).filter(|item| !list.is_some_and(|list| has(list, item))).collect();
-        if !missing.is_empty() {
-            let joined = Vec::from_iter(list.into_iter().chain(missing)).join(",");
-            check_name(name, &joined).map_err(|_| Obstacle::DoesNotFit)?;
-            options.set_name(name, Some(joined));
+        Assignment::Name(name, _) => is_given(job, *name) == Truth::Yes,
+        Assignment::Amount(amount, _) => options.states(amount.subject()),
+        Assignment::Flag(Flag::Exclusive, _) => options.states(Subject::Exclusive),
+        Assignment::Flag(Flag::Multithread, _) => options.states(Subject::Multithread),
+        Assignment::Flag(Flag::Field(field), _) | Assignment::Number(field, _) => {
+            options.get(*field).is_some()
         }
-        Ok(options)
+        Assignment::Flag(Flag::MpsDaemon, _) => options.mps_daemon,
+        Assignment::Flag(Flag::Mig | Flag::Interactive | Flag::Hetjob | Flag::ArchModule, _) => {
+            true
+        }
+        Assignment::Env(name, _) => job.request.variable(options, name).is_some(),
     }
+}
+
+pub(crate) fn assigned(job: &Job<'_>, assignment: &Assignment) -> Result<Options, Obstacle> {
+    let request = job.request;
+    let filled = |value: &Option<Template>, is_free_text| {
+        value
+            .as_ref()
+            .map(|value| fill(job, value, is_free_text).ok_or(Obstacle::Unknown))
+            .transpose()
+    };
+    check_reach(job, assignment.key(), assignment.template().is_some())?;
+    let mut options = Options::clone(&job.options);
+    match assignment {
+        Assignment::Name(name, value) => {
+            let allows_blanks = name.field().is_some_and(|field| field.about().kind == Kind::Label);
+            write_name(job, &mut options, *name, filled(value, allows_blanks)?)?;
+        }
+        Assignment::Amount(amount, Some(quantity)) => {
+            write_quantity(job, &mut options, *amount, *quantity)?
+        }
+        Assignment::Amount(amount, None) => remove(&mut options, *amount),
+        Assignment::Flag(flag, on) => write_flag(&mut options, *flag, *on),
+        Assignment::Number(field, number) => options.set(*field, *number),
+        Assignment::Env(name, value) => {
+            let value = filled(value, false)?;
+            if request.variable(&options, name).as_deref() != value.as_deref() {
+                options.env.insert(name.clone(), value);
+            }
+        }
+    }
+    Ok(options)
+}
+
+/// Whether Slurm heeds the option in this request. A later component can still do without one.
+fn check_reach(job: &Job<'_>, key: Key, adds: bool) -> Result<(), Obstacle> {
+    let of_variable = matches!(key, Key::Variable(_)).then_some(Reach::BatchScript);
+    match key.field().map(|field| field.about().reach).or(of_variable) {
+        Some(Reach::FirstComponent) if adds && job.request.is_later_component() => {
+            Err(Obstacle::FirstComponentOnly)
+        }
+        Some(reach @ (Reach::BatchJob | Reach::BatchScript)) if !job.request.is_within(reach) => {
+            Err(Obstacle::NoBatchStep)
+        }
+        _ => Ok(()),
+    }
+}
+
+fn write_name(
+    job: &Job<'_>,
+    options: &mut Options,
+    name: Name,
+    value: Option<String>,
+) -> Result<(), Obstacle> {
+    let text = value.as_deref();
+    match name {
+        Name::Constraint => {
+            options.constraint = text.map(Constraint::parse).transpose()?.map(Arc::new);
+            // Slurm would try it in place of the constraint.
+            options.prefer = None;
+        }
+        Name::GpuType if text.is_some_and(|kind| !Gres::is_word(kind)) => {
+            return Err(Obstacle::Unknown);
+        }
+        Name::GpuType => {
+            if options.gpus().next().is_none() && text.is_some() {
+                options.put_gres(Gres::gpu(Per::Job, None, job.shape.gpus));
+            }
+            options.retype_gpus(|_| value.clone());
+        }
+        Name::Gres => match text.map(Gres::parse_option).transpose()? {
+            None => options.retain_gres(|item| item.per != Per::Node),
+            Some(wanted) if wanted.iter().all(|item| options.gres.contains(item)) => {}
+            Some(wanted) => {
+                options.gres.retain(|item| !wanted.iter().any(|new| new.name == item.name));
+                wanted.into_iter().for_each(|item| options.put_gres(item));
+            }
+        },
+        Name::Field(field) => {
+            text.map_or(Ok(()), |text| field.check(text))?;
+            let is_same = |(old, new): (&str, &str)| old.eq_ignore_ascii_case(new);
+            if !(name.ignores_case() && options.text(field).zip(text).is_some_and(is_same)) {
+                options.set(field, value);
+            }
+        }
+        Name::Pool | Name::User | Name::Group | Name::Runs | Name::Loads => {
+            return Err(Obstacle::Unknown);
+        }
+    }
+    Ok(())
+}
+
+fn write_quantity(
+    job: &Job<'_>,
+    options: &mut Options,
+    amount: Amount,
+    quantity: Quantity,
+) -> Result<(), Obstacle> {
+    if matches!(amount, Amount::MemPerGpu | Amount::CpusPerGpu) && !options.has_gpus() {
+        return Err(Obstacle::NoGpu);
+    }
+    let is_whole_node = options.is_exclusive() && quantity.is_share();
+    if is_whole_node && amount.subject() == Subject::Memory && quantity == Quantity::FULL_SHARE {
+        options.memory = Some(MemoryRequest::WholeNode);
+        return Ok(());
+    }
+    let is_mixed = options.gpu_kinds().len() > 1;
+    let exact = |amount| job.resolve(amount, quantity, Extreme::Smallest).ok_or(Obstacle::Unknown);
+    // Slurm multiplies by every GPU of an exclusive job's node, and mishandles mixed types.
+    let (amount, value) = match amount {
+        Amount::MemPerGpu if is_whole_node => (Amount::Mem, exact(Amount::Mem)?),
+        Amount::CpusPerGpu if is_whole_node => (Amount::CpusPerTask, exact(Amount::CpusPerTask)?),
+        Amount::MemPerGpu if is_mixed => {
+            (Amount::Mem, exact(amount)?.times(job.shape.gpus_per_node))
+        }
+        Amount::CpusPerGpu if is_mixed => {
+            (Amount::CpusPerTask, exact(amount)?.times(job.shape.gpus).over(job.shape.tasks))
+        }
+        as_stated => (as_stated, exact(as_stated)?),
+    };
+    let value = match value.floor() {
+        whole if Ratio::from(whole) == value => whole,
+        mib if amount.subject() == Subject::Memory => Memory(mib).whole_g().0.max(1),
+        count => count.max(1),
+    };
+    if already_has(job, amount, value) { Ok(()) } else { write(options, amount, value) }
+}
+
+/// Whether the job asks for just that in another spelling, and the scheduler has no say in it.
+fn already_has(job: &Job<'_>, amount: Amount, value: u64) -> bool {
+    let is_settled = match amount {
+        Amount::Nodes | Amount::Gpus | Amount::GpusPerNode => job.shape.nodes_are_settled,
+        Amount::NtasksPerNode => {
+            job.shape.nodes_are_settled || job.options.ntasks_per_node.is_some()
+        }
+        Amount::Cpus | Amount::CpusPerTask | Amount::CpusPerGpu | Amount::Ntasks => true,
+        Amount::Mem | Amount::MemPerCpu | Amount::MemPerGpu | Amount::Time | Amount::ArraySize => {
+            true
+        }
+    };
+    let is_same = |extreme| job.measure(amount, extreme) == Some(value.into());
+    is_settled && is_same(Extreme::Smallest) && is_same(Extreme::Largest)
+}
+
+/// The options with `value` appended to a list, where it is not there yet.
+pub(crate) fn extended(job: &Job<'_>, name: Name, value: &Template) -> Result<Options, Obstacle> {
+    check_reach(job, Key::Name(name), true)?;
+    let value = fill(job, value, false).ok_or(Obstacle::Unknown)?;
+    let mut options = Options::clone(&job.options);
+    let Name::Field(field) = name else {
+        let extra = Some(Constraint::parse(&value)?)
+            .filter(Constraint::is_flat)
+            .ok_or(Obstacle::Unknown)?;
+        let and = |constraint: &Option<Arc<Constraint>>| {
+            constraint.as_ref().map(|c| c.and(&extra).map(Arc::new)).transpose()
+        };
+        options.prefer = and(&options.prefer)?;
+        options.constraint = Some(and(&options.constraint)?.unwrap_or_else(|| Arc::new(extra)));
+        return Ok(options);
+    };
+    let list = job.text(field);
+    if list.is_none() && field.about().has_default {
+        // Naming one would take the default away.
+        return Err(Obstacle::Unknown);
+    }
+    let has = |list: &str, item: &str| match field.about().kind {
+        Kind::Licenses => {
+            license_names(item).all(|wanted| license_names(list).any(|held| held == wanted))
+        }
+        Kind::Hosts if !item.contains('[') => any_host(list, &|host| host == item),
+        Kind::Hosts
+        | Kind::Alternatives
+        | Kind::Text
+        | Kind::Label
+        | Kind::Switch
+        | Kind::Number => items(list).any(|held| held == item),
+    };
+    let missing: Vec<_> =
+        items(&value).filter(|item| !list.is_some_and(|list| has(list, item))).collect();
+    if !missing.is_empty() {
+        let joined = Vec::from_iter(list.into_iter().chain(missing)).join(",");
+        field.check(&joined).map_err(|_| Obstacle::DoesNotFit)?;
+        options.set(field, Some(joined));
+    }
+    Ok(options)
 }
 
 /// Gives `amount` the value `value`, in that very option.
@@ -291,8 +297,9 @@ fn write_flag(options: &mut Options, flag: Flag, on: bool) {
         Flag::Multithread if matches!(options.threads, None | Some(Threads::PerCore(1))) => {
             options.threads = Some(Threads::All);
         }
-        Flag::Requeue => options.requeue = Some(on),
+        Flag::Field(field) => options.set(field, Some(on)),
         Flag::MpsDaemon => options.mps_daemon = on,
-        _ => {}
+        Flag::Exclusive | Flag::Multithread => {}
+        Flag::Mig | Flag::Interactive | Flag::Hetjob | Flag::ArchModule => {}
     }
 }

@@ -3,11 +3,12 @@
 //! The controller builds the allocation from the corrected request, but srun builds each step
 //! from its own options and variables. These are the cases where the two would disagree.
 
-use super::job::Job;
-use super::truth::Truth;
-use crate::request::{Gres, MemoryRequest, Options, Per, Shape, share_a_host};
-use crate::units::BadSpelling;
-use crate::vocabulary::{Amount, Name, Subject};
+use crate::base::hosts::share_a_host;
+use crate::base::truth::Truth;
+use crate::base::units::BadSpelling;
+use crate::placement::{Job, Need};
+use crate::request::{Gres, MemoryRequest, Options, Per, Shape};
+use crate::vocabulary::{Amount, Field, Subject};
 
 /// The largest counts that fit Slurm's fields, below the two markers.
 const MAX_SHORT_COUNT: u64 = u16::MAX as u64 - 2;
@@ -51,134 +52,127 @@ impl From<BadSpelling> for Obstacle {
     }
 }
 
-impl Job<'_> {
-    /// Completes `wanted` with the task count that keeps tasks from multiplying.
-    ///
-    /// A step that knows its CPUs per task but not its task count fills the allocation, which
-    /// grows with `--exclusive` and with rounding up to whole cores.
-    pub fn pin_tasks(&self, wanted: &mut Options) {
-        let request = self.context.request;
-        let known_to_steps = if request.steps_follow() { &*wanted } else { &request.options };
-        let grows = (wanted.is_exclusive() && !self.options.is_exclusive())
-            || (wanted.cpus_per_task != self.options.cpus_per_task && request.steps_follow());
-        let implies_tasks =
-            [Per::Task, Per::Job].iter().all(|&per| wanted.gpus_per(per).next().is_some());
-        if known_to_steps.cpus_per_task.is_some()
-            && grows
-            && !wanted.states(Subject::Tasks)
-            && !implies_tasks
-        {
-            let shape = Shape::stated(wanted);
-            if shape.nodes_are_settled {
-                wanted.ntasks = Some(shape.nodes);
-            } else {
-                wanted.ntasks_per_node = Some(1);
-            }
-        }
-    }
-
-    /// What stands in the way of turning this job into `wanted`, whose tasks are pinned.
-    pub fn obstacle(&self, corrected: &Self) -> Option<Obstacle> {
-        let (request, wanted) = (self.context.request, &*corrected.options);
-        let (before, after) = (Shape::stated(&self.options), Shape::stated(wanted));
-        if after.tasks != before.tasks {
-            Some(Obstacle::ChangesTaskCount)
-        } else if (!slurm_accepts(wanted, &after) && slurm_accepts(&self.options, &before))
-            || self.outgrows(corrected)
-            || self.excludes_a_named_node(wanted)
-        {
-            Some(Obstacle::DoesNotFit)
-        } else if steps_keep_a_value(&request.options, wanted) {
-            Some(Obstacle::StepsKeepValue)
-        } else if self.mixes_memory_kinds(wanted) {
-            Some(Obstacle::ComponentsShareMemoryKind)
-        } else if !request.steps_follow() && self.client_keeps_a_value(wanted) {
-            Some(Obstacle::ClientKeepsValue)
+/// Completes `wanted` with the task count that keeps tasks from multiplying.
+///
+/// A step that knows its CPUs per task but not its task count fills the allocation, which
+/// grows with `--exclusive` and with rounding up to whole cores.
+pub(crate) fn pin_tasks(job: &Job<'_>, wanted: &mut Options) {
+    let request = job.request;
+    let known_to_steps = if request.steps_follow() { &*wanted } else { &request.options };
+    let grows = (wanted.is_exclusive() && !job.options.is_exclusive())
+        || (wanted.cpus_per_task != job.options.cpus_per_task && request.steps_follow());
+    let implies_tasks =
+        [Per::Task, Per::Job].iter().all(|&per| wanted.gpus_per(per).next().is_some());
+    if known_to_steps.cpus_per_task.is_some()
+        && grows
+        && !wanted.states(Subject::Tasks)
+        && !implies_tasks
+    {
+        let shape = Shape::stated(wanted);
+        if shape.nodes_are_settled {
+            wanted.ntasks = Some(shape.nodes);
         } else {
-            None
+            wanted.ntasks_per_node = Some(1);
         }
     }
+}
 
-    /// Whether `corrected` is too large for the candidate pools where this job was not.
-    pub fn outgrows(&self, corrected: &Self) -> bool {
-        // A partition is the administrator's choice of hardware, whether or not pools describe it.
-        self.options.agrees(&corrected.options, Subject::Name(Name::Partition))
-            && corrected
-                .fits()
-                .into_iter()
-                .enumerate()
-                .any(|(resource, fits)| !fits && self.fits()[resource])
+/// What stands in the way of turning this job into `wanted`, whose tasks are pinned.
+pub(crate) fn obstacle(job: &Job<'_>, corrected: &Job<'_>) -> Option<Obstacle> {
+    let (request, wanted) = (job.request, &*corrected.options);
+    let (before, after) = (Shape::stated(&job.options), Shape::stated(wanted));
+    if after.tasks != before.tasks {
+        Some(Obstacle::ChangesTaskCount)
+    } else if (!slurm_accepts(wanted, &after) && slurm_accepts(&job.options, &before))
+        || outgrows(job, corrected)
+        || excludes_a_named_node(job, wanted)
+    {
+        Some(Obstacle::DoesNotFit)
+    } else if steps_keep_a_value(&request.options, wanted) {
+        Some(Obstacle::StepsKeepValue)
+    } else if mixes_memory_kinds(job, wanted) {
+        Some(Obstacle::ComponentsShareMemoryKind)
+    } else if !request.steps_follow() && client_keeps_a_value(job, wanted) {
+        Some(Obstacle::ClientKeepsValue)
+    } else {
+        None
     }
+}
 
-    fn excludes_a_named_node(&self, wanted: &Options) -> bool {
-        let lists = [Name::Nodelist, Name::Exclude];
-        let [Some(named), Some(excluded)] = lists.map(|list| wanted.name(list)) else {
-            return false;
-        };
-        lists.iter().any(|&list| !self.options.agrees(wanted, Subject::Name(list)))
-            && share_a_host(named, excluded)
+/// Whether `corrected` is too large for the candidate pools where this job was not.
+pub(crate) fn outgrows(job: &Job<'_>, corrected: &Job<'_>) -> bool {
+    // A partition is the administrator's choice of hardware, whether or not pools describe it.
+    job.options.agrees(&corrected.options, Subject::Field(Field::Partition))
+        && [Need::Gpus, Need::Cpus, Need::Memory]
+            .into_iter()
+            .any(|need| !corrected.has_room(need) && job.has_room(need))
+}
+
+fn excludes_a_named_node(job: &Job<'_>, wanted: &Options) -> bool {
+    let lists = [Field::Nodelist, Field::Exclude];
+    let [Some(named), Some(excluded)] = lists.map(|list| wanted.text(list)) else {
+        return false;
+    };
+    lists.iter().any(|&list| !job.options.agrees(wanted, Subject::Field(list)))
+        && share_a_host(named, excluded)
+}
+
+/// In a heterogeneous job, srun reads the `SLURM_MEM_PER_*` of the first component as well as
+/// of its own. What the others ask for is not known here, nor is the site's default.
+fn mixes_memory_kinds(job: &Job<'_>, wanted: &Options) -> bool {
+    let request = job.request;
+    let kind = |options: &Options| options.memory.map(MemoryRequest::amount);
+    // Memory per GPU leaves no variable, so it takes nothing from the other components.
+    let is_harmless = !request.is_later_component() && kind(wanted) == Some(Amount::MemPerGpu);
+    request.fields.het_job_offset.is_some()
+        && kind(wanted) != kind(&request.options)
+        && !is_harmless
+}
+
+fn client_keeps_a_value(job: &Job<'_>, wanted: &Options) -> bool {
+    let request = job.request;
+    let typed = &request.options;
+    let replaces = |subject| typed.states(subject) && !typed.agrees(wanted, subject);
+    let is_kept = |item: &Gres| {
+        let narrows = |new: &Gres| item.kind.is_none() || item.kind == new.kind;
+        (wanted.gres.iter()).any(|new| {
+            (new.per, &new.name, new.count) == (item.per, &item.name, item.count) && narrows(new)
+        })
+    };
+    [Subject::Cpus, Subject::Nodes, Subject::Tasks, Subject::Field(Field::Nodelist)].into_iter().any(replaces)
+        || (matches!(typed.memory, Some(MemoryRequest::PerGpu(_))) && replaces(Subject::Memory))
+        || (request.is_interactive() && replaces(Subject::Field(Field::Chdir)))
+        || !typed.gres.iter().all(is_kept)
+        // The client would not learn of a pinned task count.
+        || (typed.cpus_per_task.is_some() && !typed.agrees(wanted, Subject::Tasks))
+}
+
+/// What makes a `default`, which nobody asked for, better left out although Slurm would obey.
+pub(crate) fn default_obstacle(job: &Job<'_>, wanted: &Job<'_>) -> Option<Obstacle> {
+    let is_routed = !job.options.agrees(&wanted.options, Subject::Field(Field::Partition));
+    let loses_pools = !is_routed && wanted.pools.is_empty() && !job.pools.is_empty();
+    if loses_pools || wanted.options.time_min != job.options.time_min {
+        return Some(Obstacle::DoesNotFit);
     }
+    let fills_cpus_per_task = wanted.options.cpus_per_task != job.options.cpus_per_task;
+    (fills_cpus_per_task && !job.options.states(Subject::Tasks) && may_size_own_steps(job))
+        .then_some(Obstacle::ScriptSizesSteps)
+}
 
-    /// In a heterogeneous job, srun reads the `SLURM_MEM_PER_*` of the first component as well as
-    /// of its own. What the others ask for is not known here, nor is the site's default.
-    fn mixes_memory_kinds(&self, wanted: &Options) -> bool {
-        let request = self.context.request;
-        let kind = |options: &Options| options.memory.map(MemoryRequest::amount);
-        // Memory per GPU leaves no variable, so it takes nothing from the other components.
-        let is_harmless = !request.is_later_component() && kind(wanted) == Some(Amount::MemPerGpu);
-        request.fields.het_job_offset.is_some()
-            && kind(wanted) != kind(&request.options)
-            && !is_harmless
-    }
-
-    fn client_keeps_a_value(&self, wanted: &Options) -> bool {
-        let request = self.context.request;
-        let typed = &request.options;
-        let replaces = |subject| typed.states(subject) && !typed.agrees(wanted, subject);
-        let is_kept = |item: &Gres| {
-            let narrows = |new: &Gres| item.kind.is_none() || item.kind == new.kind;
-            (wanted.gres.iter()).any(|new| {
-                (new.per, &new.name, new.count) == (item.per, &item.name, item.count)
-                    && narrows(new)
+fn may_size_own_steps(job: &Job<'_>) -> bool {
+    let counts_tasks = |command: &str| {
+        let mut words = command.strip_prefix("srun ").into_iter().flat_map(str::split_whitespace);
+        // MPI's own launchers take the job's task count as the most that they may start.
+        ["mpirun ", "mpiexec "].iter().any(|launcher| command.starts_with(launcher))
+            || words.any(|word| {
+                ["-n", "--ntasks", "--tasks"].iter().any(|option| word.starts_with(option))
             })
-        };
-        [Subject::Cpus, Subject::Nodes, Subject::Tasks, Subject::Name(Name::Nodelist)].into_iter().any(replaces)
-            || (matches!(typed.memory, Some(MemoryRequest::PerGpu(_))) && replaces(Subject::Memory))
-            || (request.is_interactive() && replaces(Subject::Name(Name::Chdir)))
-            || !typed.gres.iter().all(is_kept)
-            // The client would not learn of a pinned task count.
-            || (typed.cpus_per_task.is_some() && !typed.agrees(wanted, Subject::Tasks))
-    }
-
-    /// What makes a `default`, which nobody asked for, better left out although Slurm would obey.
-    pub fn default_obstacle(&self, wanted: &Self) -> Option<Obstacle> {
-        let is_routed = !self.options.agrees(&wanted.options, Subject::Name(Name::Partition));
-        let loses_pools = !is_routed && wanted.pools.is_empty() && !self.pools.is_empty();
-        if loses_pools || wanted.options.time_min != self.options.time_min {
-            return Some(Obstacle::DoesNotFit);
-        }
-        let fills_cpus_per_task = wanted.options.cpus_per_task != self.options.cpus_per_task;
-        (fills_cpus_per_task && !self.options.states(Subject::Tasks) && self.may_size_own_steps())
-            .then_some(Obstacle::ScriptSizesSteps)
-    }
-
-    fn may_size_own_steps(&self) -> bool {
-        let counts_tasks = |command: &str| {
-            let mut words =
-                command.strip_prefix("srun ").into_iter().flat_map(str::split_whitespace);
-            // MPI's own launchers take the job's task count as the most that they may start.
-            ["mpirun ", "mpiexec "].iter().any(|launcher| command.starts_with(launcher))
-                || words.any(|word| {
-                    ["-n", "--ntasks", "--tasks"].iter().any(|option| word.starts_with(option))
-                })
-        };
-        self.options.is_exclusive()
-            || self
-                .context
-                .request
-                .script()
-                .is_some_and(|script| Truth::from(script.runs(counts_tasks)) == Truth::Yes)
-    }
+    };
+    job.options.is_exclusive()
+        || job
+            .request
+            .script()
+            .is_some_and(|script| Truth::from(script.runs(counts_tasks)) == Truth::Yes)
 }
 
 /// The controller refuses other requests, or cannot hold their counts.
@@ -198,7 +192,7 @@ fn slurm_accepts(options: &Options, shape: &Shape) -> bool {
         && options.cpus_per_gpu.is_none_or(has_cpus_for_tasks)
         && most_nodes.into_iter().flatten().all(|most| shape.nodes <= most)
         // Licences are listed with "and" or with "or", never both.
-        && !options.name(Name::Licenses).is_some_and(|list| list.contains('|') && list.contains(','))
+        && !options.text(Field::Licenses).is_some_and(|list| list.contains('|') && list.contains(','))
 }
 
 /// Threads and GPUs per task reach steps through bindings that the controller cannot rewrite.

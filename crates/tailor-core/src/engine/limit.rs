@@ -1,161 +1,171 @@
 //! Amounts outside their bounds, and the nearest request that is inside.
 
 use super::assign::write;
-use super::job::Job;
-use crate::policy::{Bounds, Extreme, Quantity};
+use super::honour::outgrows;
+use crate::base::units::Ratio;
+use crate::placement::{Extreme, Job};
+use crate::policy::{Bounds, Quantity};
 use crate::request::{NodeRange, Options, Per};
-use crate::units::Ratio;
-use crate::vocabulary::{Amount, Name, Subject};
+use crate::vocabulary::{Amount, Field, Subject};
 
 /// A bound that a job does not keep.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Breach {
     pub amount: Amount,
-    /// `Smallest` for a `min`, `Largest` for a `max`: also the share that each goes by.
-    pub side: Extreme,
+    pub side: Side,
     pub bound: Quantity,
     /// The job's own amount.
     pub value: Ratio,
 }
 
-impl Extreme {
+/// An end of a `limit`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Side {
+    Min,
+    Max,
+}
+
+impl Side {
+    /// Among several possible shares, the one that is kindest to the job.
+    pub fn lenient(self) -> Extreme {
+        if self == Self::Min { Extreme::Smallest } else { Extreme::Largest }
+    }
+
     /// Rounds a bound on this side towards the inside.
     pub fn round_inwards(self, bound: Ratio) -> u64 {
-        if self == Self::Smallest { bound.ceil() } else { bound.floor() }
+        if self == Self::Min { bound.ceil() } else { bound.floor() }
     }
 }
 
-impl Job<'_> {
-    pub fn breach(&self, Bounds { amount, min, max }: Bounds) -> Option<Breach> {
-        let check = |side, bound: Quantity| {
-            let (value, limit) = (self.measure(amount, side)?, self.resolve(amount, bound, side)?);
-            let is_outside = if side == Extreme::Smallest { value < limit } else { value > limit };
-            is_outside.then_some(Breach { amount, side, bound, value })
-        };
-        min.and_then(|min| check(Extreme::Smallest, min)).or_else(|| check(Extreme::Largest, max?))
-    }
+pub(crate) fn breach(job: &Job<'_>, Bounds { amount, min, max }: Bounds) -> Option<Breach> {
+    let check = |side: Side, bound: Quantity| {
+        let (value, limit) =
+            (job.measure(amount, side.lenient())?, job.resolve(amount, bound, side.lenient())?);
+        let is_outside = if side == Side::Min { value < limit } else { value > limit };
+        is_outside.then_some(Breach { amount, side, bound, value })
+    };
+    min.and_then(|min| check(Side::Min, min)).or_else(|| check(Side::Max, max?))
+}
 
-    /// The options with the breached amount moved to `target`, if that ends up within `bounds`.
-    pub fn moved(
-        &self,
-        &Breach { amount, side, .. }: &Breach,
-        target: Quantity,
-        bounds: Bounds,
-    ) -> Option<Options> {
-        let target = self.resolve(amount, target, side)?;
-        let passing = |options| {
-            let moved = self.with(options);
-            (moved.breach(bounds).is_none() && !self.outgrows(&moved))
-                .then(|| moved.options.into_owned())
-        };
-        // A list of nodes overrides any other way of making the job smaller.
-        let names_nodes = self.options.name(Name::Nodelist).is_some();
-        let rewritten = self
-            .rewritten(bounds, target, side)
-            .filter(|_| !names_nodes || amount != Amount::Nodes);
-        rewritten.and_then(passing).or_else(|| {
-            let factor = target.over(self.measure(amount, side)?.ceil());
-            passing(self.scaled(factor).filter(|_| side == Extreme::Largest && !names_nodes)?)
-        })
-    }
+/// The options with the breached amount moved to `target`, if that ends up within `bounds`.
+pub(crate) fn moved(
+    job: &Job<'_>,
+    &Breach { amount, side, .. }: &Breach,
+    target: Quantity,
+    bounds: Bounds,
+) -> Option<Options> {
+    let target = job.resolve(amount, target, side.lenient())?;
+    let passing = |options| {
+        let moved = job.with(options);
+        (breach(&moved, bounds).is_none() && !outgrows(job, &moved))
+            .then(|| moved.options.into_owned())
+    };
+    // A list of nodes overrides any other way of making the job smaller.
+    let names_nodes = job.options.text(Field::Nodelist).is_some();
+    let rewritten =
+        rewritten(job, bounds, target, side).filter(|_| !names_nodes || amount != Amount::Nodes);
+    rewritten.and_then(passing).or_else(|| {
+        let factor = target.over(job.measure(amount, side.lenient())?.ceil());
+        passing(scaled(job, factor).filter(|_| side == Side::Max && !names_nodes)?)
+    })
+}
 
-    /// The options with the one that states the bounded amount set to `target`.
-    fn rewritten(&self, bounds: Bounds, target: Ratio, side: Extreme) -> Option<Options> {
-        let amount = bounds.amount;
-        let mut options = Options::clone(&self.options);
-        if amount.subject() == Subject::Gres && options.gpus().count() == 1 {
-            self.recount_gpus(&mut options, amount, target, side)?;
-        } else {
-            let (spelling, value) = self.in_own_spelling(amount, target, side)?;
-            let value = Some(side.round_inwards(value)).filter(|&value| value > 0)?;
-            write(&mut options, spelling, value).ok()?;
-            // A range's upper end breaks no minimum, but would let a job back over a maximum.
-            if (spelling, side) == (Amount::Nodes, Extreme::Smallest) {
-                let allowed = bounds.max.and_then(|max| self.resolve(amount, max, side));
-                let most = self.options.nodes.and_then(|range| range.max).unwrap_or(value);
-                let most = allowed.map_or(most, |allowed| most.min(allowed.floor()));
-                options.nodes = Some(NodeRange { min: value, max: Some(most.max(value)) });
+/// The options with the one that states the bounded amount set to `target`.
+fn rewritten(job: &Job<'_>, bounds: Bounds, target: Ratio, side: Side) -> Option<Options> {
+    let amount = bounds.amount;
+    let mut options = Options::clone(&job.options);
+    if amount.subject() == Subject::Gres && options.gpus().count() == 1 {
+        recount_gpus(job, &mut options, amount, target, side)?;
+    } else {
+        let (spelling, value) = in_own_spelling(job, amount, target, side)?;
+        let value = Some(side.round_inwards(value)).filter(|&value| value > 0)?;
+        write(&mut options, spelling, value).ok()?;
+        // A range's upper end breaks no minimum, but would let a job back over a maximum.
+        if (spelling, side) == (Amount::Nodes, Side::Min) {
+            let allowed = bounds.max.and_then(|max| job.resolve(amount, max, side.lenient()));
+            let most = job.options.nodes.and_then(|range| range.max).unwrap_or(value);
+            let most = allowed.map_or(most, |allowed| most.min(allowed.floor()));
+            options.nodes = Some(NodeRange { min: value, max: Some(most.max(value)) });
+        }
+    }
+    Some(options)
+}
+
+/// The same job on fewer nodes and with fewer tasks, in proportion.
+fn scaled(job: &Job<'_>, factor: Ratio) -> Option<Options> {
+    let mut options = Options::clone(&job.options);
+    let stated =
+        [(Amount::Nodes, options.nodes.map(|range| range.min)), (Amount::Ntasks, options.ntasks)];
+    for (amount, count) in stated.into_iter().filter_map(|(amount, count)| Some((amount, count?))) {
+        write(&mut options, amount, Some(factor.times(count).floor()).filter(|&n| n > 0)?).ok()?;
+    }
+    Some(options)
+}
+
+fn recount_gpus(
+    job: &Job<'_>,
+    options: &mut Options,
+    amount: Amount,
+    target: Ratio,
+    side: Side,
+) -> Option<()> {
+    let shape = &job.shape;
+    let total = if amount == Amount::Gpus { target } else { target.times(shape.nodes) };
+    let gpu = options.gres.iter_mut().find(|item| item.is_gpu())?;
+    gpu.count = side.round_inwards(match gpu.per {
+        Per::Job => total,
+        Per::Node => total.over(shape.nodes),
+        Per::Socket => total.over(shape.nodes).over(job.options.sockets_per_node.unwrap_or(1)),
+        Per::Task => total.over(shape.tasks),
+    });
+    options.retain_gres(|item| item.count > 0);
+    // Rounding must not take away the last GPU.
+    (options.has_gpus() || total == 0.into()).then_some(())
+}
+
+/// `amount = target`, restated in the option that the user chose for it.
+fn in_own_spelling(
+    job: &Job<'_>,
+    amount: Amount,
+    target: Ratio,
+    side: Side,
+) -> Option<(Amount, Ratio)> {
+    let (shape, options) = (&job.shape, &job.options);
+    Some(match amount.subject() {
+        Subject::Cpus => {
+            let owners = [(Amount::CpusPerTask, shape.tasks), (Amount::CpusPerGpu, shape.gpus)];
+            let total =
+                target.times(owners.iter().find(|(per, _)| *per == amount).map_or(1, |o| o.1));
+            if options.cpus_per_gpu.is_some() {
+                (Amount::CpusPerGpu, total.over(shape.gpus))
+            } else if total < shape.tasks.into() {
+                in_own_spelling(
+                    job,
+                    Amount::Ntasks,
+                    total.over(options.cpus_per_task.unwrap_or(1)),
+                    side,
+                )?
+            } else {
+                (Amount::CpusPerTask, total.over(shape.tasks))
             }
         }
-        Some(options)
-    }
-
-    /// The same job on fewer nodes and with fewer tasks, in proportion.
-    fn scaled(&self, factor: Ratio) -> Option<Options> {
-        let mut options = Options::clone(&self.options);
-        let stated = [
-            (Amount::Nodes, options.nodes.map(|range| range.min)),
-            (Amount::Ntasks, options.ntasks),
-        ];
-        for (amount, count) in
-            stated.into_iter().filter_map(|(amount, count)| Some((amount, count?)))
+        Subject::Memory => {
+            let spelling = options.memory?.amount();
+            let on_node = target.times(job.memory_owners(amount, side.lenient())?);
+            (spelling, on_node.over(job.memory_owners(spelling, side.lenient())?))
+        }
+        Subject::Tasks
+            if amount == Amount::Ntasks
+                && options.ntasks.is_none()
+                && options.ntasks_per_node.is_some() =>
         {
-            write(&mut options, amount, Some(factor.times(count).floor()).filter(|&n| n > 0)?)
-                .ok()?;
+            (Amount::NtasksPerNode, target.over(shape.nodes))
         }
-        Some(options)
-    }
-
-    fn recount_gpus(
-        &self,
-        options: &mut Options,
-        amount: Amount,
-        target: Ratio,
-        side: Extreme,
-    ) -> Option<()> {
-        let shape = &self.shape;
-        let total = if amount == Amount::Gpus { target } else { target.times(shape.nodes) };
-        let gpu = options.gres.iter_mut().find(|item| item.is_gpu())?;
-        gpu.count = side.round_inwards(match gpu.per {
-            Per::Job => total,
-            Per::Node => total.over(shape.nodes),
-            Per::Socket => total.over(shape.nodes).over(self.options.sockets_per_node.unwrap_or(1)),
-            Per::Task => total.over(shape.tasks),
-        });
-        options.retain_gres(|item| item.count > 0);
-        // Rounding must not take away the last GPU.
-        (options.has_gpus() || total == 0.into()).then_some(())
-    }
-
-    /// `amount = target`, restated in the option that the user chose for it.
-    fn in_own_spelling(
-        &self,
-        amount: Amount,
-        target: Ratio,
-        side: Extreme,
-    ) -> Option<(Amount, Ratio)> {
-        let (shape, options) = (&self.shape, &self.options);
-        Some(match amount.subject() {
-            Subject::Cpus => {
-                let total = match amount {
-                    Amount::CpusPerTask => target.times(shape.tasks),
-                    Amount::CpusPerGpu => target.times(shape.gpus),
-                    _ => target,
-                };
-                if options.cpus_per_gpu.is_some() {
-                    (Amount::CpusPerGpu, total.over(shape.gpus))
-                } else if total < shape.tasks.into() {
-                    self.in_own_spelling(
-                        Amount::Ntasks,
-                        total.over(options.cpus_per_task.unwrap_or(1)),
-                        side,
-                    )?
-                } else {
-                    (Amount::CpusPerTask, total.over(shape.tasks))
-                }
-            }
-            Subject::Memory => {
-                let spelling = options.memory?.amount();
-                let on_node = target.times(self.memory_owners(amount, side)?);
-                (spelling, on_node.over(self.memory_owners(spelling, side)?))
-            }
-            Subject::Tasks => match (amount, options.ntasks, options.ntasks_per_node) {
-                (Amount::Ntasks, None, Some(_)) => {
-                    (Amount::NtasksPerNode, target.over(shape.nodes))
-                }
-                _ => (amount, target),
-            },
-            _ => (amount, target),
-        })
-    }
+        Subject::Tasks | Subject::Gres | Subject::Nodes | Subject::Time | Subject::Array => {
+            (amount, target)
+        }
+        Subject::Field(_) | Subject::Constraint | Subject::Exclusive | Subject::Multithread => {
+            return None;
+        }
+    })
 }

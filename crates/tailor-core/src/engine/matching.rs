@@ -2,13 +2,15 @@
 
 use std::borrow::Cow;
 
-use super::job::Job;
-use super::truth::Truth;
-use crate::policy::{Comparison, Condition, Extreme, Pattern, Patterns, Quantity, Selector, Test};
-use crate::request::{MemoryRequest, MigProfile, Threads, any_host, items, license_names};
+use super::placeholders::placeholder;
+use crate::base::glob::Glob;
+use crate::base::hosts::{any_host, items};
+use crate::base::truth::Truth;
+use crate::placement::{Extreme, Job};
+use crate::policy::{Comparison, Condition, Pattern, Patterns, Quantity, Selector, Test};
+use crate::request::{MemoryRequest, MigProfile, Threads, license_names};
 use crate::script::Arch;
-use crate::text::Glob;
-use crate::vocabulary::{Amount, Flag, Name, Stance, Subject};
+use crate::vocabulary::{Amount, Field, Flag, Kind, Name, Stance, Subject, Value};
 
 impl Selector {
     /// Combines what `judge` says of each condition. `stance` is for those that state none.
@@ -40,232 +42,202 @@ impl Stance {
     }
 }
 
-impl Job<'_> {
-    pub fn selects(&self, selector: &Selector, stance: Stance) -> Truth {
-        selector.combine(|test| self.passes(test, stance))
-    }
+pub(crate) fn selects(job: &Job<'_>, selector: &Selector, stance: Stance) -> Truth {
+    selector.combine(|test| passes(job, test, stance))
+}
 
-    /// `stance` is for a test that states none.
-    pub fn passes(&self, test: &Test, stance: Stance) -> Truth {
-        match (&test.condition, test.stance) {
-            (&Condition::Compare(amount, how, to), Some(stated)) => {
-                self.compares(amount, how, to, stated).into()
+/// `stance` is for a test that states none.
+pub(crate) fn passes(job: &Job<'_>, test: &Test, stance: Stance) -> Truth {
+    match (&test.condition, test.stance) {
+        (&Condition::Compare(amount, how, to), Some(stated)) => {
+            compares(job, amount, how, to, stated).into()
+        }
+        (condition, stated) => satisfies(job, condition, stated.unwrap_or(stance)),
+    }
+}
+
+pub(crate) fn satisfies(job: &Job<'_>, condition: &Condition, stance: Stance) -> Truth {
+    match condition {
+        Condition::NameGiven(name, true) => is_given(job, *name),
+        Condition::NameGiven(name, false) => !is_given(job, *name),
+        Condition::Matches(name, patterns) => matches(job, *name, patterns, stance),
+        Condition::AmountGiven(amount, wanted) => {
+            (job.options.states(amount.subject()) == *wanted).into()
+        }
+        &Condition::Compare(amount, how, to) => match how {
+            // As in `limit`, a job is above its share only if it is above the largest.
+            Comparison::Above | Comparison::AtMost if to.is_share() => {
+                compares_at(job, amount, how, to, Extreme::Largest)
             }
-            (condition, stated) => self.satisfies(condition, stated.unwrap_or(stance)),
+            Comparison::Below | Comparison::AtLeast if to.is_share() => {
+                compares_at(job, amount, how, to, Extreme::Smallest)
+            }
+            _ => compares(job, amount, how, to, stance),
+        }
+        .into(),
+        Condition::Flag(flag, true) => has_flag(job, *flag, stance),
+        Condition::Flag(flag, false) => !has_flag(job, *flag, stance.negated()),
+    }
+}
+
+pub(crate) fn is_given(job: &Job<'_>, name: Name) -> Truth {
+    let options = &job.options;
+    match name {
+        Name::User | Name::Group => Truth::Yes,
+        Name::Pool => (!job.pools.is_empty()).into(),
+        Name::Constraint => options.states(Subject::Constraint).into(),
+        Name::GpuType => Stance::Must.over(options.gpus().map(|gpu| gpu.kind.is_some())).into(),
+        Name::Gres => (!options.gres.is_empty() || options.has_gpus()).into(),
+        Name::Field(Field::Licenses) | Name::Runs | Name::Loads => {
+            finds(job, name, &|_| true, Stance::May)
+        }
+        Name::Field(field) => options.get(field).is_some().into(),
+    }
+}
+
+fn matches(
+    job: &Job<'_>,
+    name: Name,
+    Patterns { include, except }: &Patterns,
+    stance: Stance,
+) -> Truth {
+    let Some(included) = globs(job, name, include) else { return Truth::Unknown };
+    let Some(excepted) = globs(job, name, except) else { return Truth::Unknown };
+    let is_included = |text: &str| include.is_empty() || included.match_any(text);
+    if name == Name::Group {
+        // Nearly everyone is also in some group that is not the excepted one.
+        let is_excepted = finds(job, name, &|text| excepted.match_any(text), stance);
+        return finds(job, name, &is_included, stance).min(!is_excepted);
+    }
+    let is_wanted = |text: &str| {
+        let text = folded(name, text);
+        is_included(&text) && !excepted.match_any(&text)
+    };
+    finds(job, name, &is_wanted, stance)
+}
+
+/// The patterns with their placeholders filled in, unless one cannot be.
+fn globs<'p>(job: &Job<'_>, name: Name, patterns: &'p [Pattern]) -> Option<Globs<'p>> {
+    let literally = |p| placeholder(job, p).map(|text| Glob::escape(&folded(name, &text)));
+    let mut filled = Vec::new();
+    for pattern in patterns {
+        if let Pattern::Template(template) = pattern {
+            filled.push(Glob::new(&template.fill(literally)?));
         }
     }
+    Some(Globs { patterns, filled })
+}
 
-    pub fn satisfies(&self, condition: &Condition, stance: Stance) -> Truth {
-        match condition {
-            Condition::NameGiven(name, true) => self.is_given(*name),
-            Condition::NameGiven(name, false) => !self.is_given(*name),
-            Condition::Matches(name, patterns) => self.matches(*name, patterns, stance),
-            Condition::AmountGiven(amount, wanted) => {
-                (self.options.states(amount.subject()) == *wanted).into()
-            }
-            &Condition::Compare(amount, how, to) => match how {
-                // As in `limit`, a job is above its share only if it is above the largest.
-                Comparison::Above | Comparison::AtMost if to.is_share() => {
-                    self.compares_at(amount, how, to, Extreme::Largest)
-                }
-                Comparison::Below | Comparison::AtLeast if to.is_share() => {
-                    self.compares_at(amount, how, to, Extreme::Smallest)
-                }
-                _ => self.compares(amount, how, to, stance),
-            }
+/// Whether the values of `name` include a wanted one, or all do where they are alternatives.
+fn finds(job: &Job<'_>, name: Name, is_wanted: &dyn Fn(&str) -> bool, stance: Stance) -> Truth {
+    let (options, request) = (&job.options, job.request);
+    match name {
+        Name::Field(field) => finds_in_field(job, field, is_wanted, stance),
+        Name::Pool => stance.over(job.pools.iter().map(|pool| is_wanted(&pool.name))).into(),
+        Name::User => job.submitter.user().map(|user| is_wanted(user)).into(),
+        Name::Group => {
+            job.submitter.groups().map(|all| all.iter().any(|group| is_wanted(group))).into()
+        }
+        Name::Constraint if stance == Stance::Must => {
+            (!options.admits_features(|f| !is_wanted(f))).into()
+        }
+        Name::Constraint => options
+            .constraint
+            .iter()
+            .chain(&options.prefer)
+            .flat_map(|c| c.features())
+            .any(is_wanted)
             .into(),
-            Condition::Flag(flag, true) => self.has_flag(*flag, stance),
-            Condition::Flag(flag, false) => !self.has_flag(*flag, stance.negated()),
+        Name::GpuType => {
+            stance.over(options.gpus().map(|gpu| gpu.kind.as_deref().is_some_and(is_wanted))).into()
+        }
+        Name::Gres => {
+            let is_named =
+                options.gres.iter().any(|item| is_wanted(&item.name) || is_wanted(&item.label()));
+            (is_named || (options.has_gpus() && is_wanted("gpu"))).into()
+        }
+        Name::Runs => {
+            request.script().map_or(Truth::Unknown, |script| script.runs(is_wanted).into())
+        }
+        Name::Loads => {
+            request.script().map_or(Truth::Unknown, |script| script.loads(is_wanted).into())
         }
     }
+}
 
-    pub fn is_given(&self, name: Name) -> Truth {
-        let options = &self.options;
-        match name {
-            Name::User | Name::Group => Truth::Yes,
-            Name::Pool => (!self.pools.is_empty()).into(),
-            Name::Constraint => options.states(Subject::Constraint).into(),
-            Name::GpuType => Stance::Must.over(options.gpus().map(|gpu| gpu.kind.is_some())).into(),
-            Name::Gres => (!options.gres.is_empty() || options.has_gpus()).into(),
-            Name::Licenses | Name::Runs | Name::Loads => self.finds(name, &|_| true, Stance::May),
-            _ => options.name(name).is_some().into(),
+fn finds_in_field(
+    job: &Job<'_>,
+    field: Field,
+    is_wanted: &dyn Fn(&str) -> bool,
+    stance: Stance,
+) -> Truth {
+    let (text, about) = (job.text(field), field.about());
+    let is_found = match about.kind {
+        _ if text.is_none() && about.has_default => return Truth::Unknown,
+        Kind::Alternatives => text.is_some_and(|list| stance.over(items(list).map(is_wanted))),
+        Kind::Hosts => text.is_some_and(|list| any_host(list, is_wanted)),
+        Kind::Licenses => {
+            let per_task = job.options.task_licenses.iter().map(String::as_str);
+            text.into_iter().chain(per_task).flat_map(license_names).any(is_wanted)
         }
-    }
+        Kind::Text | Kind::Label | Kind::Switch | Kind::Number => text.is_some_and(is_wanted),
+    };
+    is_found.into()
+}
 
-    fn matches(
-        &self,
-        name: Name,
-        Patterns { include, except }: &Patterns,
-        stance: Stance,
-    ) -> Truth {
-        let Some(included) = self.globs(name, include) else { return Truth::Unknown };
-        let Some(excepted) = self.globs(name, except) else { return Truth::Unknown };
-        let is_included = |text: &str| include.is_empty() || included.match_any(text);
-        match name {
-            // Nearly everyone is also in some group that is not the excepted one.
-            Name::Group => self.finds(name, &is_included, stance).min(!self.finds(
-                name,
-                &|text| excepted.match_any(text),
-                stance,
-            )),
-            _ => self.finds(
-                name,
-                &|text| {
-                    let text = folded(name, text);
-                    is_included(&text) && !excepted.match_any(&text)
-                },
-                stance,
-            ),
-        }
-    }
+fn compares(
+    job: &Job<'_>,
+    amount: Amount,
+    how: Comparison,
+    to: Quantity,
+    stance: Stance,
+) -> Option<bool> {
+    let at = |extreme| compares_at(job, amount, how, to, extreme);
+    Some(stance.over([at(Extreme::Smallest)?, at(Extreme::Largest)?].into_iter()))
+}
 
-    /// The patterns with their placeholders filled in, unless one cannot be.
-    fn globs<'p>(&self, name: Name, patterns: &'p [Pattern]) -> Option<Globs<'p>> {
-        let literally = |p| self.placeholder(p).map(|text| Glob::escape(&folded(name, &text)));
-        let mut filled = Vec::new();
-        for pattern in patterns {
-            if let Pattern::Template(template) = pattern {
-                filled.push(Glob::new(&template.fill(literally)?));
-            }
-        }
-        Some(Globs { patterns, filled })
+fn compares_at(
+    job: &Job<'_>,
+    amount: Amount,
+    how: Comparison,
+    to: Quantity,
+    extreme: Extreme,
+) -> Option<bool> {
+    // `= "0"` asks whether the job says `--mem=0`, whatever that comes to.
+    let is_equality = matches!(how, Comparison::Equals | Comparison::Differs);
+    if is_equality && amount.subject() == Subject::Memory && to == Quantity::Absolute(0) {
+        let is_whole_node = job.options.memory? == MemoryRequest::WholeNode;
+        return Some(is_whole_node == (how == Comparison::Equals));
     }
+    Some(how.accepts(job.measure(amount, extreme)?.cmp(&job.resolve(amount, to, extreme)?)))
+}
 
-    /// Whether the values of `name` include a wanted one, or all do where they are alternatives.
-    fn finds(&self, name: Name, is_wanted: &dyn Fn(&str) -> bool, stance: Stance) -> Truth {
-        let (options, request) = (&self.options, self.context.request);
-        let given = options.name(name);
-        let alternatives = |list: &str| stance.over(items(list).map(is_wanted));
-        match name {
-            Name::Partition => self.partitions().map(alternatives).into(),
-            // Slurm fills in the user's own default later.
-            Name::Qos | Name::Account => given.map(alternatives).into(),
-            Name::Wckey => given.map(is_wanted).into(),
-            Name::Reservation => given.is_some_and(alternatives).into(),
-            Name::Pool => stance.over(self.pools.iter().map(|pool| is_wanted(&pool.name))).into(),
-            Name::User => request.origin.user().map(|user| is_wanted(&user)).into(),
-            Name::Group => {
-                request.origin.groups().map(|all| all.iter().any(|group| is_wanted(group))).into()
-            }
-            Name::Constraint if stance == Stance::Must => {
-                (!options.admits_features(|f| !is_wanted(f))).into()
-            }
-            Name::Constraint => options
-                .constraint
-                .iter()
-                .chain(&options.prefer)
-                .flat_map(|c| c.features())
-                .any(is_wanted)
-                .into(),
-            Name::GpuType => stance
-                .over(options.gpus().map(|gpu| gpu.kind.as_deref().is_some_and(is_wanted)))
-                .into(),
-            Name::Gres => {
-                let is_named = options
-                    .gres
-                    .iter()
-                    .any(|item| is_wanted(&item.name) || is_wanted(&item.label()));
-                (is_named || (options.has_gpus() && is_wanted("gpu"))).into()
-            }
-            Name::Licenses => {
-                let lists =
-                    given.into_iter().chain(options.task_licenses.iter().map(String::as_str));
-                lists.flat_map(license_names).any(is_wanted).into()
-            }
-            Name::Nodelist | Name::Exclude => {
-                given.is_some_and(|list| any_host(list, is_wanted)).into()
-            }
-            Name::Runs => {
-                request.script().map_or(Truth::Unknown, |script| script.runs(is_wanted).into())
-            }
-            Name::Loads => {
-                request.script().map_or(Truth::Unknown, |script| script.loads(is_wanted).into())
-            }
-            Name::JobName
-            | Name::Comment
-            | Name::Chdir
-            | Name::Output
-            | Name::Error
-            | Name::AdminComment => given.is_some_and(is_wanted).into(),
-        }
+fn has_flag(job: &Job<'_>, flag: Flag, stance: Stance) -> Truth {
+    let (options, request) = (&job.options, job.request);
+    match flag {
+        Flag::Mig => has_mig(job, stance).into(),
+        Flag::Exclusive => options.is_exclusive().into(),
+        Flag::Interactive => request.is_interactive().into(),
+        Flag::Multithread => (options.threads != Some(Threads::PerCore(1))).into(),
+        Flag::Field(field) => match options.get(field) {
+            None if field.about().has_default => Truth::Unknown,
+            value => (value == Some(&Value::Switch(true))).into(),
+        },
+        Flag::Hetjob => request.fields.het_job_offset.is_some().into(),
+        Flag::MpsDaemon => options.mps_daemon.into(),
+        Flag::ArchModule => match job.arch() {
+            Arch::Holds => Truth::Yes,
+            Arch::Unknown => Truth::Unknown,
+            Arch::Missing { .. } | Arch::Foreign { .. } => Truth::No,
+        },
     }
+}
 
-    fn compares(
-        &self,
-        amount: Amount,
-        how: Comparison,
-        to: Quantity,
-        stance: Stance,
-    ) -> Option<bool> {
-        let at = |extreme| self.compares_at(amount, how, to, extreme);
-        Some(stance.over([at(Extreme::Smallest)?, at(Extreme::Largest)?].into_iter()))
-    }
-
-    fn compares_at(
-        &self,
-        amount: Amount,
-        how: Comparison,
-        to: Quantity,
-        extreme: Extreme,
-    ) -> Option<bool> {
-        // `= "0"` asks whether the job says `--mem=0`, whatever that comes to.
-        let is_equality = matches!(how, Comparison::Equals | Comparison::Differs);
-        if is_equality && amount.subject() == Subject::Memory && to == Quantity::Absolute(0) {
-            let is_whole_node = self.options.memory? == MemoryRequest::WholeNode;
-            return Some(is_whole_node == (how == Comparison::Equals));
-        }
-        Some(how.accepts(self.measure(amount, extreme)?.cmp(&self.resolve(amount, to, extreme)?)))
-    }
-
-    fn has_flag(&self, flag: Flag, stance: Stance) -> Truth {
-        let (options, request) = (&self.options, self.context.request);
-        match flag {
-            Flag::Mig => self.has_mig(stance).into(),
-            Flag::Exclusive => options.is_exclusive().into(),
-            Flag::Interactive => request.is_interactive().into(),
-            Flag::Multithread => (options.threads != Some(Threads::PerCore(1))).into(),
-            Flag::Requeue => options.requeue.into(),
-            Flag::Hetjob => request.fields.het_job_offset.is_some().into(),
-            Flag::MpsDaemon => options.mps_daemon.into(),
-            Flag::ArchModule => match self.arch() {
-                Arch::Holds => Truth::Yes,
-                Arch::Unknown => Truth::Unknown,
-                Arch::Missing { .. } | Arch::Foreign { .. } => Truth::No,
-            },
-        }
-    }
-
-    fn has_mig(&self, stance: Stance) -> bool {
-        let is_mig = |kind: &str| MigProfile::of(kind).is_some();
-        let on_pools =
-            || stance.over(self.pools.iter().flat_map(|pool| pool.types_for(None)).map(is_mig));
-        self.options.gpu_kinds().into_iter().any(|kind| kind.map_or_else(on_pools, is_mig))
-    }
-
-    /// The modules that suit the job's nodes, if they are the same wherever it lands.
-    pub fn arch_modules(&self) -> Option<&[String]> {
-        let modules = &self.pools.first()?.modules;
-        let agree = self.pools.iter().all(|pool| pool.modules.first() == modules.first());
-        (agree && !modules.is_empty()).then_some(modules)
-    }
-
-    pub fn arch(&self) -> &Arch {
-        self.arch.get_or_init(|| self.judge_arch())
-    }
-
-    fn judge_arch(&self) -> Arch {
-        if self.pools.iter().all(|pool| pool.modules.is_empty()) {
-            return Arch::Holds;
-        }
-        let request = self.context.request;
-        let Some((accepted, script)) = self.arch_modules().zip(request.script()) else {
-            return Arch::Unknown;
-        };
-        let known = self.context.policy.pools.iter().flat_map(|pool| &pool.modules);
-        let foreign: Vec<_> =
-            known.filter(|module| !accepted.contains(module)).map(String::as_str).collect();
-        script.arch_module(accepted, &foreign, request.env("LOADEDMODULES").as_deref())
-    }
+fn has_mig(job: &Job<'_>, stance: Stance) -> bool {
+    let is_mig = |kind: &str| MigProfile::of(kind).is_some();
+    let on_pools =
+        || stance.over(job.pools.iter().flat_map(|pool| pool.types_for(None)).map(is_mig));
+    job.options.gpu_kinds().into_iter().any(|kind| kind.map_or_else(on_pools, is_mig))
 }
 
 fn folded(name: Name, text: &str) -> Cow<'_, str> {

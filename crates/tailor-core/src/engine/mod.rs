@@ -1,77 +1,70 @@
 //! Evaluation: the rules, top to bottom, each on the job as those above left it.
 
 mod assign;
+mod decision;
 mod honour;
-mod job;
 mod limit;
 mod matching;
-mod measure;
 mod placeholders;
-mod trace;
-mod truth;
+mod record;
 mod update;
 mod verbs;
 
+use std::rc::Rc;
+
+pub(crate) use decision::{Author, Deed};
+pub use decision::{Change, Decision, Finding, Verdict};
 pub(crate) use honour::Obstacle;
-use job::Context;
-pub(crate) use job::Job;
-pub(crate) use limit::Breach;
-pub(crate) use measure::UNBOUNDED;
-pub use trace::{Trace, trace};
-pub(crate) use truth::Truth;
-pub use update::evaluate_update;
-pub(crate) use verbs::{Act, Cause};
-use verbs::{Outcome, Spared};
+pub(crate) use limit::{Breach, Side};
+pub(crate) use matching::{passes, selects};
+pub(crate) use placeholders::placeholder;
+pub use record::{Event, Record};
+pub use verbs::Level;
+pub(crate) use verbs::{Act, Cause, Outcome, Spared};
 
-use crate::decision::{Change, Decision, Finding, Level, Verdict};
+use crate::base::truth::Truth;
+use crate::cluster::Cluster;
+use crate::placement::Job;
 use crate::policy::{Policy, Rule, Subjects};
-use crate::request::Request;
+use crate::request::{Request, Submitter};
 use crate::vocabulary::{Mode, Stance};
-use crate::wording::{self, Line, Voice};
 
-/// What `policy` makes of a submission.
-pub fn evaluate(policy: &Policy, request: &Request<'_>) -> Decision {
-    decide(&Context::new(policy, request))
-}
-
-/// The same decision without the rules' messages, for judging many jobs that nobody waits on.
-pub fn evaluate_unworded(policy: &Policy, request: &Request<'_>) -> Decision {
-    decide(&Context { is_worded: false, ..Context::new(policy, request) })
-}
-
-fn decide<'a>(context: &'a Context<'a>) -> Decision {
-    let Context { policy, request, .. } = context;
-    if is_exempt(context) {
-        return Decision::default();
+/// What `policy` makes of a submission or an update.
+pub fn evaluate<'a>(
+    policy: &'a Policy,
+    cluster: &Cluster<'a>,
+    submitter: &'a dyn Submitter,
+    request: &'a Request<'a>,
+) -> Decision<'a> {
+    let job = Rc::new(Job::new(*cluster, submitter, request));
+    if request.update.is_some() {
+        return update::guard(policy, job);
     }
-    let mut decision = Pass::Real.run(context, |_, _, _| {});
+    if is_exempt(policy, &job) {
+        return Decision { is_exempt: true, ..Decision::new(policy, job) };
+    }
+    let mut decision = Pass::Real.run(policy, &job, |_, _, _| {});
     if policy.rules.iter().any(|rule| rule.mode == Mode::Audit) {
-        let mut rehearsed = Pass::Rehearsal.run(context, |_, _, _| {}).findings;
+        let rehearsal = Pass::Rehearsal.run(policy, &job, |_, _, _| {});
         // An enforcing rule belongs here too if only an audited change sets it off.
-        let is_real =
-            |finding: &Finding| decision.findings.iter().any(|real| real.rule == finding.rule);
-        let is_audited = |finding: &Finding| {
-            policy.rules.iter().any(|rule| rule.id == finding.rule && rule.mode == Mode::Audit)
-        };
-        rehearsed.retain(|finding| {
-            is_audited(finding) || (finding.level == Level::Error && !is_real(finding))
+        let is_real = |id: &str| decision.findings.iter().any(|real| real.rule == id);
+        let is_audited =
+            |id: &str| policy.rules.iter().any(|rule| rule.id == id && rule.mode == Mode::Audit);
+        let mut audit = rehearsal.findings;
+        audit.retain(|found| {
+            is_audited(&found.rule) || (found.level == Level::Error && !is_real(&found.rule))
         });
         decision
             .findings
-            .extend(rehearsed.into_iter().map(|finding| Finding { mode: Mode::Audit, ..finding }));
-    }
-    if !decision.messages.is_empty() && decision.verdict != Verdict::Rejected {
-        let quiet = request.env("TAILOR_QUIET").unwrap_or_default();
-        let silences = |rule: &str| quiet.split([',', ' ']).any(|id| id == "1" || id == rule);
-        decision.messages.retain(|message| !silences(&message.rule));
+            .extend(audit.into_iter().map(|found| Finding { mode: Mode::Audit, ..found }));
     }
     decision
 }
 
-fn is_exempt<'a>(context: &'a Context<'a>) -> bool {
-    context.policy.exempt.as_ref().is_some_and(|exempt| {
-        context.job().selects(exempt, Stance::Must) == Truth::Yes
-            && !hinges_on_unreadable(exempt, context.request)
+fn is_exempt(policy: &Policy, job: &Job<'_>) -> bool {
+    policy.exempt.as_ref().is_some_and(|exempt| {
+        selects(job, exempt, Stance::Must) == Truth::Yes
+            && !hinges_on_unreadable(exempt, job.request)
     })
 }
 
@@ -81,7 +74,7 @@ fn hinges_on_unreadable(part: &impl Subjects, request: &Request<'_>) -> bool {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Pass {
+pub(crate) enum Pass {
     /// What happens to the job: audit rules are left out.
     Real,
     /// What would happen if audit rules were enforced. Nobody hears of it but the log.
@@ -90,13 +83,14 @@ enum Pass {
 
 impl Pass {
     /// `observe` sees each rule that is tried, with the job as that rule found it.
-    fn run<'a>(
+    pub fn run<'a>(
         self,
-        context: &'a Context<'a>,
+        policy: &'a Policy,
+        submitted: &Rc<Job<'a>>,
         mut observe: impl FnMut(&'a Rule, &Job<'a>, Result<&Outcome<'a>, Spared>),
-    ) -> Decision {
-        let Context { policy, request, language, .. } = context;
-        let mut decision = Decision::default();
+    ) -> Decision<'a> {
+        let request = submitted.request;
+        let mut decision = Decision::new(policy, Rc::clone(submitted));
         let idle_mode = if self == Self::Real { Mode::Audit } else { Mode::Warn };
         let rules = policy.rules.iter().filter(|rule| rule.mode != idle_mode);
 
@@ -105,82 +99,18 @@ impl Pass {
                 .clone()
                 .filter(|rule| rule.can_act() && matches!(rule.mode, Mode::Enforce | Mode::Audit));
             if acting.any(|rule| rule.subjects().contains(&field.subject)) {
-                let reason = wording::unreadable(field, *language);
-                decision.refuse(
-                    Line::new(*language, Rule::UNREADABLE_ID).refusal(&reason),
-                    Some(field.subject),
-                );
+                let refusal = Act::refusal(Cause::Unreadable(field), None);
+                decision.take(Author::Plugin(Rule::UNREADABLE_ID), refusal.into());
             }
         }
-
-        let mut job = context.job();
-        let outcome = job.resolve_aliases();
-        self.record(&mut decision, &mut job, Voice::ALIAS, outcome);
+        decision.take(Author::Plugin(Rule::ALIAS_ID), verbs::resolve_aliases(&decision.job));
         for rule in rules.filter(|rule| !hinges_on_unreadable(*rule, request)) {
-            let outcome = job.apply(rule);
-            observe(rule, &job, outcome.as_ref().map_err(|spared| *spared));
+            let outcome = verbs::apply(&decision.job, rule);
+            observe(rule, &decision.job, outcome.as_ref().map_err(|spared| *spared));
             if let Ok(outcome) = outcome {
-                self.record(&mut decision, &mut job, Voice::of(rule), outcome);
+                decision.take(Author::Rule(rule), outcome);
             }
         }
-        if self == Self::Real {
-            conclude(&mut decision, job);
-        }
-        decision
-    }
-
-    /// Lets `outcome` take effect as far as the rule's mode allows.
-    fn record<'a>(
-        self,
-        decision: &mut Decision,
-        job: &mut Job<'a>,
-        voice: Voice<'_>,
-        outcome: Outcome<'a>,
-    ) {
-        if self == Self::Real && job.context.is_worded {
-            decision.messages.append(&mut voice.messages(job, &outcome.acts));
-        }
-        for act in outcome.acts {
-            let level = match act {
-                Act::Correct { .. } => Level::Change,
-                Act::Refuse { .. } => Level::Error,
-                Act::Hint(_) => Level::Hint,
-            };
-            let changes = match (self, level) {
-                _ if voice.is_warning => decision.note(voice.id, Mode::Warn, Level::Hint),
-                (Self::Rehearsal, _) => decision.note(voice.id, Mode::Audit, level),
-                (Self::Real, Level::Error) => {
-                    decision.reject(voice.id, act.subject());
-                    continue;
-                }
-                (Self::Real, _) => {
-                    decision.note(voice.id, Mode::Enforce, level);
-                    &mut decision.changes
-                }
-            };
-            if let Act::Correct { edits, .. } = act {
-                Change::append(changes, voice.id, edits);
-            }
-        }
-        if let Some(corrected) = outcome.corrected.filter(|_| !voice.is_warning) {
-            *job = *corrected;
-        }
-    }
-}
-
-/// A refusal undoes everything else; otherwise the job is as the last rule left it.
-fn conclude(decision: &mut Decision, job: Job<'_>) {
-    if decision.verdict == Verdict::Rejected {
-        decision.changes.clear();
-        decision.messages.retain(|message| message.level == Level::Error);
-        decision.messages.dedup();
-        decision.findings.retain(|finding| finding.level == Level::Error);
-        return;
-    }
-    let modules = job.arch_modules().filter(|_| job.context.request.has_batch_step());
-    decision.arch_module = modules.and_then(|modules| modules.first().cloned());
-    if !decision.changes.is_empty() {
-        decision.verdict = Verdict::Changed;
-        decision.corrected = Some(Box::new(job.options.into_owned()));
+        if self == Self::Real { decision.settled() } else { decision }
     }
 }

@@ -6,36 +6,39 @@
 //! Slurm applies the fields one by one and keeps those before a failure, which a user can arrange.
 //! So each subject of an update has to be harmless alone.
 
-use super::job::{Context, Job};
-use super::truth::Truth;
-use crate::decision::{Decision, Message};
-use crate::origin::Origin;
-use crate::policy::{
-    Assignment, Bounds, Comparison, Condition, Policy, Rule, Selector, Subjects, Verb,
-};
-use crate::request::{Gres, MemoryRequest, Options, Per, Request};
-use crate::text::Template;
-use crate::vocabulary::{Amount, Flag, Name, Stance, Subject};
-use crate::wire::{self, JobFields};
-use crate::wording::{self, Line};
+use std::rc::Rc;
 
-/// Whether `policy` lets an ordinary user change these fields of a job. It corrects nothing.
-pub fn evaluate_update(policy: &Policy, changed: &JobFields, origin: &dyn Origin) -> Decision {
+use super::assign::{assigned, extended};
+use super::decision::{Author, Decision, Deed};
+use super::limit::breach;
+use super::matching::satisfies;
+use super::verbs::{Act, Cause};
+use crate::base::truth::Truth;
+use crate::cluster::Cluster;
+use crate::placement::Job;
+use crate::policy::{
+    Assignment, Bounds, Comparison, Condition, Policy, Rule, Selector, Subjects, Template, Verb,
+};
+use crate::request::{Gres, MemoryRequest, Options, Per};
+use crate::vocabulary::{Amount, Flag, Name, Stance, Subject};
+
+/// Whether `policy` lets an ordinary user make the update that `whole` is. It corrects nothing.
+pub(super) fn guard<'a>(policy: &'a Policy, whole: Rc<Job<'a>>) -> Decision<'a> {
     let is_guarded = |rule: &&Rule| {
         rule.guard_updates && rule.is_enforcing() && !matches!(rule.verb, Verb::Default(_))
     };
-    let mut decision = Decision::default();
-    for (subject, fields) in wire::by_subject(changed) {
-        let request = Request::new(&fields, origin);
-        // The job may be in any partition.
-        let context = Context { default_partition: None, ..Context::new(policy, &request) };
-        let update = Update { job: context.job(), subject };
-        for message in
-            policy.rules.iter().filter(is_guarded).filter_map(|rule| update.refusal(rule))
-        {
-            if !decision.messages.contains(&message) {
-                decision.refuse(message, Some(subject));
-            }
+    // The job may be in any partition.
+    let cluster = Cluster { default_partition: None, ..whole.cluster };
+    let (submitter, request) = (whole.submitter, whole.request);
+    let mut decision = Decision::new(policy, whole);
+    for (subject, part) in request.update.iter().flatten() {
+        let update =
+            Update { policy, job: Rc::new(Job::new(cluster, submitter, part)), subject: *subject };
+        let refusals =
+            policy.rules.iter().filter(is_guarded).filter_map(|rule| update.refusal(rule));
+        for (author, cause) in refusals {
+            let acts = vec![Act::refusal(cause, None)];
+            decision.record(Deed { author, job: Rc::clone(&update.job), acts });
         }
     }
     decision
@@ -43,36 +46,31 @@ pub fn evaluate_update(policy: &Policy, changed: &JobFields, origin: &dyn Origin
 
 /// The change of one subject.
 struct Update<'a> {
+    policy: &'a Policy,
     /// A job that has the changed fields and nothing else.
-    job: Job<'a>,
+    job: Rc<Job<'a>>,
     subject: Subject,
 }
 
-impl Update<'_> {
-    fn refusal(&self, rule: &Rule) -> Option<Message> {
-        let Context { policy, request, language, .. } = self.job.context;
-        if !self.touches(rule) && !self.touches(&policy.exempt) {
+impl<'a> Update<'a> {
+    fn refusal(&self, rule: &'a Rule) -> Option<(Author<'a>, Cause<'a>)> {
+        if !self.touches(rule) && !self.touches(&self.policy.exempt) {
             return None;
         }
-        if let Some(field) = request.unreadable.first() {
-            let reason = wording::unreadable(field, *language);
-            return Some(Line::new(*language, Rule::UNREADABLE_ID).refusal(&reason));
+        if let Some(field) = self.job.request.unreadable.first() {
+            return Some((Author::Plugin(Rule::UNREADABLE_ID), Cause::Unreadable(field)));
         }
-        if self.is_spared(rule) || self.verb_holds(rule) {
-            return None;
-        }
-        let reason =
-            self.plain_breach(rule).unwrap_or_else(|| wording::locked(self.subject, *language));
-        Some(Line::new(*language, &rule.id).with_url(rule.url.as_deref()).refusal(&reason))
+        let cause = || self.plain_breach(rule).unwrap_or(Cause::Locked(self.subject));
+        (!self.is_spared(rule) && !self.verb_holds(rule)).then(|| (Author::Rule(rule), cause()))
     }
 
     /// The bound that the new value breaks, if submitting again would be no use either.
-    fn plain_breach(&self, rule: &Rule) -> Option<String> {
+    fn plain_breach(&self, rule: &Rule) -> Option<Cause<'a>> {
         let (Verb::Limit { bounds, .. }, None) = (&rule.verb, &rule.when) else { return None };
-        let mut breaches = bounds.iter().filter_map(|&bounds| self.job.breach(bounds));
-        let breach =
-            breaches.find(|breach| self.states(breach.amount) && !breach.bound.is_share())?;
-        Some(wording::breached(&self.job, &breach, false))
+        let mut breaches = bounds.iter().filter_map(|&bounds| breach(&self.job, bounds));
+        breaches
+            .find(|breach| self.states(breach.amount) && !breach.bound.is_share())
+            .map(Cause::Breach)
     }
 
     fn touches(&self, part: &(impl Subjects + ?Sized)) -> bool {
@@ -81,12 +79,10 @@ impl Update<'_> {
 
     /// Whether the job may hold more of the subject, in a field that the update leaves alone.
     fn is_partial(&self) -> bool {
-        let fields = self.job.context.request.fields;
-        match self.subject {
-            Subject::Constraint => fields.features.is_none() || fields.prefer.is_none(),
-            Subject::Gres => fields.tres().any(|(_, text)| text.is_none()),
-            _ => false,
-        }
+        let fields = &self.job.request.fields;
+        (self.subject == Subject::Constraint
+            && (fields.features.is_none() || fields.prefer.is_none()))
+            || (self.subject == Subject::Gres && fields.tres().any(|(_, text)| text.is_none()))
     }
 
     /// Whether the rule does not concern the job, or only for something that has not changed.
@@ -106,12 +102,12 @@ impl Update<'_> {
         };
         is(Truth::No, &rule.when, Stance::May)
             || is(Truth::Yes, &rule.unless, Stance::Must)
-            || is(Truth::Yes, &self.job.context.policy.exempt, Stance::Must)
+            || is(Truth::Yes, &self.policy.exempt, Stance::Must)
     }
 
     fn verb_holds(&self, rule: &Rule) -> bool {
         // If the rule concerns the same jobs as before, what the update leaves alone still holds.
-        let selectors = [&rule.when, &rule.unless, &self.job.context.policy.exempt];
+        let selectors = [&rule.when, &rule.unless, &self.policy.exempt];
         let same_jobs = !selectors.into_iter().any(|selector| self.touches(selector));
         let still_holds = |part: &dyn Subjects| same_jobs && !self.touches(part);
         // A job that the rule did not concern may have any value in the other constraint field.
@@ -146,7 +142,7 @@ impl Update<'_> {
     }
 
     fn knows_name(&self, name: Name) -> bool {
-        let fields = self.job.context.request.fields;
+        let fields = &self.job.request.fields;
         match name {
             Name::User | Name::Group => true,
             Name::Pool | Name::Runs | Name::Loads => false,
@@ -155,7 +151,7 @@ impl Update<'_> {
                 self.subject == Subject::Gres
                     && fields.sockets_per_node.or(fields.ntasks_per_tres).is_none()
             }
-            _ => self.touches(&name),
+            Name::Field(_) | Name::Constraint => self.touches(&name),
         }
     }
 
@@ -189,8 +185,8 @@ impl Update<'_> {
     }
 
     fn satisfies(&self, condition: &Condition, stance: Stance) -> Truth {
-        let truth = self.job.satisfies(condition, stance);
-        let changes_features = self.job.context.request.fields.features.is_some();
+        let truth = satisfies(&self.job, condition, stance);
+        let changes_features = self.job.request.fields.features.is_some();
         let is_decided = match condition {
             // The job's true candidates are among those that the changed fields allow.
             Condition::Matches(Name::Pool, _) => {
@@ -231,16 +227,16 @@ impl Update<'_> {
             Assignment::Amount(amount, value) => {
                 self.states(*amount) && value.is_some_and(|v| !v.is_share())
             }
-            Assignment::Flag(..) | Assignment::Nice(_) => self.touches(assignment),
+            Assignment::Flag(..) | Assignment::Number(..) => self.touches(assignment),
             Assignment::Env(..) => false,
         };
-        is_known && self.job.assigned(assignment).is_ok_and(|options| self.is_already(&options))
+        is_known && assigned(&self.job, assignment).is_ok_and(|options| self.is_already(&options))
     }
 
     /// Whether the update's own list holds what an `add` would append.
     fn lists(&self, name: Name, value: &Template) -> bool {
         let is_known = value.as_literal().is_some() && self.knows_name(name);
-        is_known && self.job.extended(name, value).is_ok_and(|options| self.is_already(&options))
+        is_known && extended(&self.job, name, value).is_ok_and(|options| self.is_already(&options))
     }
 
     fn is_already(&self, options: &Options) -> bool {

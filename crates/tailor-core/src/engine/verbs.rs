@@ -1,15 +1,32 @@
 //! What one rule would do to a job. Its mode decides later what comes of that.
 
-use super::honour::Obstacle;
-use super::job::Job;
-use super::limit::Breach;
-use super::truth::Truth;
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+
+use super::assign::{assigned, extended, has_option};
+use super::honour::{Obstacle, default_obstacle, obstacle, pin_tasks};
+use super::limit::{Breach, Side, breach, moved};
+use super::matching::selects;
+use crate::base::truth::Truth;
+use crate::placement::Job;
 use crate::policy::{
-    Assignment, Bounds, Condition, Extreme, Quantity, Rule, Selector, Subjects, Verb,
+    Assignment, Bounds, Condition, Quantity, Rule, Selector, Subjects, Text, Verb,
 };
-use crate::request::{Edit, Options};
-use crate::text::Text;
+use crate::request::{Edit, Options, Unreadable};
 use crate::vocabulary::{Flag, Mode, Stance, Subject};
+
+/// What kind of thing a rule has to say.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    /// A correction.
+    Change,
+    /// Advice.
+    Hint,
+    /// A refusal.
+    Error,
+}
 
 /// The cause of an [`Act`], from which the reason is worded.
 #[derive(Clone, Copy)]
@@ -24,6 +41,9 @@ pub(crate) enum Cause<'a> {
     /// srun and salloc have no script in which to look for the module.
     ArchReminder,
     Text(&'a Text),
+    Unreadable(&'a Unreadable),
+    /// An update of this subject might break the rule.
+    Locked(Subject),
 }
 
 /// One thing that a rule does, which makes one line or a few.
@@ -42,7 +62,7 @@ pub(crate) enum Act<'a> {
 }
 
 impl<'a> Act<'a> {
-    fn refusal(cause: Cause<'a>, obstacle: Option<Obstacle>) -> Self {
+    pub fn refusal(cause: Cause<'a>, obstacle: Option<Obstacle>) -> Self {
         Self::Refuse { cause, remedy: Vec::new(), obstacle }
     }
 
@@ -56,8 +76,24 @@ impl<'a> Act<'a> {
                 let subjects = selector.subjects();
                 subjects.first().copied().filter(|_| subjects.len() == 1)
             }
+            Self::Refuse { cause: Cause::Unreadable(field), .. } => Some(field.subject),
+            Self::Refuse { cause: Cause::Locked(subject), .. } => Some(*subject),
             _ => None,
         }
+    }
+
+    pub fn level(&self) -> Level {
+        match self {
+            Self::Correct { .. } => Level::Change,
+            Self::Refuse { .. } => Level::Error,
+            Self::Hint(_) => Level::Hint,
+        }
+    }
+}
+
+impl<'a> From<Act<'a>> for Outcome<'a> {
+    fn from(act: Act<'a>) -> Self {
+        Self { acts: vec![act], ..Self::default() }
     }
 }
 
@@ -74,110 +110,110 @@ pub(crate) enum Spared {
 pub(crate) struct Outcome<'a> {
     pub acts: Vec<Act<'a>>,
     /// The job after the corrections in `acts`.
-    pub corrected: Option<Box<Job<'a>>>,
+    pub corrected: Option<Rc<Job<'a>>>,
     /// Corrections that were left out.
     pub skipped: Vec<Obstacle>,
 }
 
-impl<'a> Job<'a> {
-    pub fn apply(&self, rule: &'a Rule) -> Result<Outcome<'a>, Spared> {
-        self.is_concerned(rule)?;
-        let mut outcome = Outcome::default();
-        match &rule.verb {
-            Verb::Default(assignments) => assignments.iter().for_each(|a| outcome.fill(self, a)),
-            Verb::Set(assignments) => {
-                let share = assignments
-                    .iter()
-                    .find(|a| matches!(a, Assignment::Amount(_, Some(q)) if q.is_share()));
-                outcome.force_all(self, Cause::Forced(share), assignments, Job::assigned);
-            }
-            Verb::Add(lists) => {
-                outcome.force_all(self, Cause::Forced(None), lists, |job, (name, value)| {
-                    job.extended(*name, value)
-                });
-            }
-            Verb::Limit { bounds, clamp } => {
-                bounds.iter().for_each(|&bounds| {
-                    outcome.limit(self, bounds, *clamp, rule.mode == Mode::Warn)
-                });
-            }
-            Verb::Require(selector) => outcome.acts.extend(self.require(selector)),
-            Verb::Reject(text) => outcome.acts.push(Act::refusal(Cause::Text(text), None)),
-            Verb::Hint(text) => outcome.acts.push(Act::Hint(Cause::Text(text))),
+pub(crate) fn apply<'a>(job: &Job<'a>, rule: &'a Rule) -> Result<Outcome<'a>, Spared> {
+    is_concerned(job, rule)?;
+    let mut outcome = Outcome::default();
+    match &rule.verb {
+        Verb::Default(assignments) => assignments.iter().for_each(|a| outcome.fill(job, a)),
+        Verb::Set(assignments) => {
+            let share = assignments
+                .iter()
+                .find(|a| matches!(a, Assignment::Amount(_, Some(q)) if q.is_share()));
+            outcome.force_all(job, Cause::Forced(share), assignments, assigned);
         }
-        // Nothing is half-corrected.
-        if outcome.acts.iter().any(|act| matches!(act, Act::Refuse { .. })) {
-            outcome.acts.retain(|act| matches!(act, Act::Refuse { .. }));
-            outcome.corrected = None;
+        Verb::Add(lists) => {
+            outcome.force_all(job, Cause::Forced(None), lists, |job, (name, value)| {
+                extended(job, *name, value)
+            });
         }
-        Ok(outcome)
+        Verb::Limit { bounds, clamp } => {
+            bounds
+                .iter()
+                .for_each(|&bounds| outcome.limit(job, bounds, *clamp, rule.mode == Mode::Warn));
+        }
+        Verb::Require(selector) => outcome.acts.extend(require(job, selector)),
+        Verb::Reject(text) => outcome.acts.push(Act::refusal(Cause::Text(text), None)),
+        Verb::Hint(text) => outcome.acts.push(Act::Hint(Cause::Text(text))),
     }
+    // Nothing is half-corrected.
+    if outcome.acts.iter().any(|act| matches!(act, Act::Refuse { .. })) {
+        outcome.acts.retain(|act| matches!(act, Act::Refuse { .. }));
+        outcome.corrected = None;
+    }
+    Ok(outcome)
+}
 
-    fn is_concerned(&self, rule: &Rule) -> Result<(), Spared> {
-        if rule.mode == Mode::Off {
-            return Err(Spared::Off);
-        }
-        match rule.when.as_ref().map_or(Truth::Yes, |when| self.selects(when, Stance::May)) {
-            Truth::Yes => {}
-            truth => return Err(Spared::When(truth)),
-        }
-        // Doubt exempts from nothing that is enforced, and is reason enough not to give advice.
-        let is_advice = rule.mode == Mode::Warn || !rule.can_act();
-        match rule.unless.as_ref().map_or(Truth::No, |unless| self.selects(unless, Stance::Must)) {
-            Truth::No => Ok(()),
-            Truth::Unknown if !is_advice => Ok(()),
-            truth => Err(Spared::Unless(truth)),
-        }
+fn is_concerned(job: &Job<'_>, rule: &Rule) -> Result<(), Spared> {
+    if rule.mode == Mode::Off {
+        return Err(Spared::Off);
     }
+    match rule.when.as_ref().map_or(Truth::Yes, |when| selects(job, when, Stance::May)) {
+        Truth::Yes => {}
+        truth => return Err(Spared::When(truth)),
+    }
+    // Doubt exempts from nothing that is enforced, and is reason enough not to give advice.
+    let is_advice = rule.mode == Mode::Warn || !rule.can_act();
+    match rule.unless.as_ref().map_or(Truth::No, |unless| selects(job, unless, Stance::Must)) {
+        Truth::No => Ok(()),
+        Truth::Unknown if !is_advice => Ok(()),
+        truth => Err(Spared::Unless(truth)),
+    }
+}
 
-    fn require(&self, selector: &'a Selector) -> Option<Act<'a>> {
-        let wants_module =
-            || selector.conditions().any(|c| *c == Condition::Flag(Flag::ArchModule, true));
-        match self.selects(selector, Stance::Must) {
-            Truth::No => Some(Act::refusal(Cause::Unmet(selector), None)),
-            Truth::Unknown if self.context.request.is_interactive() && wants_module() => {
-                self.arch_modules().map(|_| Act::Hint(Cause::ArchReminder))
-            }
-            Truth::Unknown | Truth::Yes => None,
+fn require<'a>(job: &Job<'_>, selector: &'a Selector) -> Option<Act<'a>> {
+    let wants_module =
+        || selector.conditions().any(|c| *c == Condition::Flag(Flag::ArchModule, true));
+    match selects(job, selector, Stance::Must) {
+        Truth::No => Some(Act::refusal(Cause::Unmet(selector), None)),
+        Truth::Unknown if job.request.is_interactive() && wants_module() => {
+            job.arch_modules().map(|_| Act::Hint(Cause::ArchReminder))
         }
+        Truth::Unknown | Truth::Yes => None,
     }
+}
 
-    /// Gives aliased GPU types the names that Slurm knows.
-    pub fn resolve_aliases(&self) -> Outcome<'a> {
-        let real = |kind: &str| self.context.policy.real_gpu_type(kind).map(str::to_owned);
-        let mut outcome = Outcome::default();
-        if self.options.gpus().any(|gpu| gpu.kind.as_deref().and_then(real).is_some()) {
-            let mut wanted = Options::clone(&self.options);
-            wanted.retype_gpus(|kind| kind.as_deref().and_then(real).or(kind));
-            outcome.force(self, Cause::Alias, wanted);
-        }
-        outcome
+/// Gives aliased GPU types the names that Slurm knows.
+pub(crate) fn resolve_aliases<'a>(job: &Job<'a>) -> Outcome<'a> {
+    let real = |kind: &str| job.cluster.real_gpu_type(kind).map(str::to_owned);
+    let mut outcome = Outcome::default();
+    if job.options.gpus().any(|gpu| gpu.kind.as_deref().and_then(real).is_some()) {
+        let mut wanted = Options::clone(&job.options);
+        wanted.retype_gpus(|kind| kind.as_deref().and_then(real).or(kind));
+        outcome.force(job, Cause::Alias, wanted);
     }
+    outcome
+}
 
-    fn edits_to(&self, wanted: &Options) -> Vec<Edit> {
-        self.context.request.edits(&self.options, wanted)
-    }
+fn edits_to(job: &Job<'_>, wanted: &Options) -> Vec<Edit> {
+    job.request.edits(&job.options, wanted)
 }
 
 impl<'a> Outcome<'a> {
     fn fill(&mut self, job: &Job<'a>, assignment: &'a Assignment) {
         let job = self.corrected.as_deref().unwrap_or(job);
-        if job.has_option(assignment) {
+        if has_option(job, assignment) {
             return;
         }
-        let filled = job.assigned(assignment).and_then(|mut wanted| {
-            job.pin_tasks(&mut wanted);
+        let filled = assigned(job, assignment).and_then(|mut wanted| {
+            pin_tasks(job, &mut wanted);
             let wanted = job.with(wanted);
-            job.obstacle(&wanted).or_else(|| job.default_obstacle(&wanted)).map_or(Ok(wanted), Err)
+            obstacle(job, &wanted)
+                .or_else(|| default_obstacle(job, &wanted))
+                .map_or(Ok(wanted), Err)
         });
         match filled {
             Ok(filled) if filled.options == job.options => {}
             Ok(filled) => {
                 self.acts.push(Act::Correct {
                     cause: Cause::Default(assignment),
-                    edits: job.edits_to(&filled.options),
+                    edits: edits_to(job, &filled.options),
                 });
-                self.corrected = Some(Box::new(filled));
+                self.corrected = Some(Rc::new(filled));
             }
             Err(obstacle) => self.skipped.push(obstacle),
         }
@@ -210,33 +246,35 @@ impl<'a> Outcome<'a> {
         if wanted == *job.options {
             return;
         }
-        job.pin_tasks(&mut wanted);
-        let (edits, wanted) = (job.edits_to(&wanted), job.with(wanted));
-        match job.obstacle(&wanted) {
+        pin_tasks(job, &mut wanted);
+        let (edits, wanted) = (edits_to(job, &wanted), job.with(wanted));
+        match obstacle(job, &wanted) {
             obstacle @ Some(_) => self.acts.push(Act::Refuse { cause, remedy: edits, obstacle }),
             None => {
                 self.acts.push(Act::Correct { cause, edits });
-                self.corrected = Some(Box::new(wanted));
+                self.corrected = Some(Rc::new(wanted));
             }
         }
     }
 
     fn limit(&mut self, original: &Job<'a>, bounds: Bounds, clamp: bool, is_advice: bool) {
         let job = self.corrected.as_deref().unwrap_or(original);
-        let Some(breach) = job.breach(bounds) else { return };
+        let Some(breach) = breach(job, bounds) else { return };
         let cause = Cause::Breach(breach);
         // Someone short of memory is better advised to take the share than to scrape past a floor.
-        let is_low_floor = matches!(breach.bound, Quantity::Share { percent: 0..100 })
-            && breach.side == Extreme::Smallest;
+        let is_low_floor =
+            matches!(breach.bound, Quantity::Share { percent: 0..100 }) && breach.side == Side::Min;
         let advised =
-            (is_advice && is_low_floor).then(|| job.moved(&breach, Quantity::FULL_SHARE, bounds));
-        match advised.flatten().or_else(|| job.moved(&breach, breach.bound, bounds)) {
+            (is_advice && is_low_floor).then(|| moved(job, &breach, Quantity::FULL_SHARE, bounds));
+        match advised.flatten().or_else(|| moved(job, &breach, breach.bound, bounds)) {
             Some(wanted) if clamp && !is_advice => {
                 self.force(original, Cause::Clamp(breach), wanted)
             }
-            Some(wanted) => {
-                self.acts.push(Act::Refuse { cause, remedy: job.edits_to(&wanted), obstacle: None })
-            }
+            Some(wanted) => self.acts.push(Act::Refuse {
+                cause,
+                remedy: edits_to(job, &wanted),
+                obstacle: None,
+            }),
             None => self.acts.push(Act::refusal(cause, None)),
         }
     }

@@ -2,22 +2,22 @@
 
 mod lint;
 mod load;
-mod pool;
 mod rule;
 mod selector;
 mod subjects;
+mod template;
 
 use std::ops::Range;
 
-pub(crate) use pool::Extreme;
-pub use pool::{Pool, SiteShare};
-pub use rule::{Assignment, Bounds, Quantity, Rule, Verb};
+pub use rule::{Assignment, Bounds, Rule, Verb};
 pub use selector::{Comparison, Condition, Pattern, Patterns, Selector, Test};
-pub(crate) use subjects::{PLACE, Subjects};
+pub(crate) use subjects::Subjects;
+pub use template::{Piece, Placeholder, Template, Text};
 
-use crate::diagnostic::Diagnostic;
-use crate::request::Gres;
-use crate::text::{Glob, Placeholder};
+use crate::base::diagnostic::Diagnostic;
+use crate::cluster::Cluster;
+pub use crate::cluster::{Pool, SiteShare};
+pub use crate::vocabulary::Quantity;
 use crate::vocabulary::{LanguageChoice, Mode, Name, OnError};
 
 /// A site's rules. Only [`Policy::parse`] makes one, so every policy is a valid one.
@@ -75,17 +75,10 @@ impl Policy {
         self.rules.iter().filter(|rule| rule.mode != Mode::Off)
     }
 
-    /// The GPU type that `kind` is another name for: by an alias, or by Slurm's own confusion.
-    pub(crate) fn real_gpu_type(&self, kind: &str) -> Option<&str> {
-        let mut aliases = self.pools.iter().flat_map(|pool| &pool.aliases);
-        let listed = self.pools.iter().flat_map(|pool| &pool.gpu_types).map(Glob::as_str);
-        let twin = || {
-            let is_twin = |listed: &&str| {
-                Gres::type_id(listed) == Gres::type_id(kind) && !listed.contains(['*', '?'])
-            };
-            listed.clone().find(is_twin).filter(|_| !listed.clone().any(|listed| listed == kind))
-        };
-        aliases.find(|(alias, _)| alias == kind).map(|(_, real)| real.as_str()).or_else(twin)
+    /// The cluster as the policy alone describes it. `default_partition` is the controller's own.
+    pub fn cluster<'a>(&'a self, default_partition: Option<&'a str>) -> Cluster<'a> {
+        let default_partition = default_partition.or(self.default_partition.as_deref());
+        Cluster { default_partition, pools: &self.pools }
     }
 
     /// Whether evaluating may ask for the name of a user or a group.

@@ -1,11 +1,10 @@
 //! A rule: when it applies, and the one thing that it does.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
 use super::Selector;
-use crate::text::{Template, Text};
-use crate::vocabulary::{Amount, Flag, Mode, Name, VerbName, Word};
+use crate::policy::{Template, Text};
+use crate::vocabulary::{Amount, Field, Flag, Key, Kind, Mode, Name, Quantity, VerbName, Word};
 
 /// One `[[rule]]`.
 #[derive(Debug, Clone)]
@@ -65,22 +64,10 @@ pub enum Assignment {
     Amount(Amount, Option<Quantity>),
     /// An option that is on or off.
     Flag(Flag, bool),
-    /// `nice`
-    Nice(Option<i32>),
+    /// A plain option that is a whole number.
+    Number(Field, Option<i32>),
     /// `env.NAME`
     Env(String, Option<Template>),
-}
-
-/// A value for an [`Amount`], in that amount's unit.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Quantity {
-    /// A count, MiB or minutes.
-    Absolute(u64),
-    /// A part of the job's share.
-    Share {
-        /// 100 for the full share.
-        percent: u64,
-    },
 }
 
 /// The range in which an amount has to stay, ends included.
@@ -157,20 +144,22 @@ impl Verb {
 impl Assignment {
     /// The keys of a `default` or a `set`.
     pub fn keys() -> impl Iterator<Item = &'static str> {
-        let names = Name::ALL.iter().filter(|name| name.is_option()).map(|name| name.key());
-        let amounts = Amount::ALL.iter().filter(|amount| amount.is_option()).map(|a| a.key());
-        let flags = Flag::ALL.iter().filter(|flag| flag.is_option()).map(|flag| flag.key());
-        names.chain(amounts).chain(flags).chain(["nice", "env"])
+        let names = Name::all().filter(|name| name.is_option()).map(|name| name.key());
+        let amounts = Amount::all().filter(|amount| amount.is_option()).map(|a| a.key());
+        let flags = Flag::all().filter(|flag| flag.is_option()).map(|flag| flag.key());
+        let numbers =
+            Field::all().filter(|field| field.about().kind == Kind::Number).map(Field::key);
+        names.chain(amounts).chain(flags).chain(numbers).chain(["env"])
     }
 
-    /// The option's name.
-    pub fn key(&self) -> Cow<'static, str> {
+    /// The option.
+    pub fn key(&self) -> Key {
         match self {
-            Self::Name(name, _) => name.key().into(),
-            Self::Amount(amount, _) => amount.key().into(),
-            Self::Flag(flag, _) => flag.key().into(),
-            Self::Nice(_) => "nice".into(),
-            Self::Env(name, _) => format!("env.{name}").into(),
+            Self::Name(name, _) => Key::Name(*name),
+            Self::Amount(amount, _) => Key::Amount(*amount),
+            Self::Flag(flag, _) => Key::Flag(*flag),
+            Self::Number(field, _) => Key::Number(*field),
+            Self::Env(name, _) => Key::Variable(name.clone()),
         }
     }
 
@@ -179,14 +168,5 @@ impl Assignment {
             Self::Name(_, value) | Self::Env(_, value) => value.as_ref(),
             _ => None,
         }
-    }
-}
-
-impl Quantity {
-    pub(crate) const FULL_SHARE: Self = Self::Share { percent: 100 };
-
-    /// Whether it depends on the job's share.
-    pub fn is_share(self) -> bool {
-        matches!(self, Self::Share { .. })
     }
 }

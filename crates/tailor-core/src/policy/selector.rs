@@ -3,7 +3,8 @@
 use std::cmp::Ordering;
 
 use super::Quantity;
-use crate::text::{Glob, Template};
+use crate::base::glob::Glob;
+use crate::policy::Template;
 use crate::vocabulary::{Amount, Flag, Name, Stance, Word};
 
 /// The value of `when`, `unless`, `require` or `exempt`: tables, of which one must hold.
@@ -99,9 +100,9 @@ impl Comparison {
 impl Selector {
     /// The facts that a selector can test.
     pub fn keys() -> impl Iterator<Item = &'static str> {
-        let names = Name::ALL.iter().filter(|name| name.is_fact()).map(|name| name.key());
-        let flags = Flag::ALL.iter().filter(|flag| flag.is_fact()).map(|flag| flag.key());
-        names.chain(Amount::ALL.iter().map(|amount| amount.key())).chain(flags)
+        let names = Name::all().filter(|name| name.is_fact()).map(|name| name.key());
+        let flags = Flag::all().filter(|flag| flag.is_fact()).map(|flag| flag.key());
+        names.chain(Amount::all().map(|amount| amount.key())).chain(flags)
     }
 
     /// The conditions of all its tables.

@@ -3,12 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::{Assignment, Bounds, Condition, Quantity, Rule, Selector, Verb};
-use crate::text::{Placeholder, Template};
+use crate::placement::PLACE;
+use crate::policy::{Placeholder, Template};
 use crate::vocabulary::{Amount, Flag, Name, Subject};
-
-/// What decides a job's candidate pools.
-pub(crate) const PLACE: [Subject; 3] =
-    [Subject::Name(Name::Partition), Subject::Constraint, Subject::Gres];
 
 /// A piece of a policy that reads or writes parts of a request.
 pub(crate) trait Subjects {
@@ -28,7 +25,7 @@ impl Subjects for Name {
             Self::Constraint => [Subject::Constraint].into(),
             Self::GpuType | Self::Gres => [Subject::Gres].into(),
             Self::User | Self::Group | Self::Runs | Self::Loads => [].into(),
-            name => [Subject::Name(*name)].into(),
+            Self::Field(field) => [Subject::Field(*field)].into(),
         }
     }
 }
@@ -42,7 +39,12 @@ impl Subjects for Amount {
             Self::Gpus | Self::GpusPerNode | Self::Ntasks | Self::NtasksPerNode => {
                 &[Gres, Nodes, Tasks]
             }
-            _ => &[Cpus, Gres, Nodes, Tasks],
+            Self::Cpus
+            | Self::CpusPerGpu
+            | Self::Nodes
+            | Self::Mem
+            | Self::MemPerCpu
+            | Self::MemPerGpu => &[Cpus, Gres, Nodes, Tasks],
         };
         factors.iter().copied().chain([self.subject()]).collect()
     }
@@ -61,7 +63,7 @@ impl Subjects for Flag {
             Self::Mig => [Subject::Gres].into(),
             Self::Exclusive => [Subject::Exclusive].into(),
             Self::Multithread => [Subject::Multithread].into(),
-            Self::Requeue => [Subject::Requeue].into(),
+            Self::Field(field) => [Subject::Field(*field)].into(),
             Self::ArchModule => PLACE.into(),
             Self::Interactive | Self::Hetjob | Self::MpsDaemon => [].into(),
         }
@@ -104,7 +106,7 @@ impl Subjects for Assignment {
             Self::Name(name, value) => &name.subjects() | &value.subjects(),
             Self::Amount(amount, value) => &value.subjects() | &[amount.subject()].into(),
             Self::Flag(flag, _) => flag.subjects(),
-            Self::Nice(_) => [Subject::Nice].into(),
+            Self::Number(field, _) => [Subject::Field(*field)].into(),
             Self::Env(_, value) => value.subjects(),
         }
     }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use crate::units::{BadSpelling, number};
+use crate::base::units::{BadSpelling, number};
 
 /// A parsed expression that remembers its text, so that a correction only ever appends.
 #[derive(Debug, Clone, PartialEq, Eq)]

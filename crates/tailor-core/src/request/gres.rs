@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use crate::units::{BadSpelling, number, split_number};
+use crate::base::units::{BadSpelling, number, split_number};
+use crate::vocabulary::{Amount, Key, Variant};
 
 /// What a count of resources is per.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -17,12 +18,12 @@ impl Per {
     pub const ALL: [Self; 4] = [Self::Job, Self::Node, Self::Socket, Self::Task];
 
     /// The option that asks for GPUs this way.
-    pub fn gpu_option(self) -> &'static str {
+    pub fn gpu_option(self) -> Key {
         match self {
-            Self::Job => "gpus",
-            Self::Node => "gpus-per-node",
-            Self::Socket => "gpus-per-socket",
-            Self::Task => "gpus-per-task",
+            Self::Job => Key::Amount(Amount::Gpus),
+            Self::Node => Key::Amount(Amount::GpusPerNode),
+            Self::Socket => Key::Variant(Variant::GpusPerSocket),
+            Self::Task => Key::Variant(Variant::GpusPerTask),
         }
     }
 

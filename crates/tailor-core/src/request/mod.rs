@@ -4,6 +4,7 @@ mod constraint;
 mod gres;
 mod lists;
 mod options;
+mod origin;
 mod shape;
 mod spelling;
 
@@ -12,34 +13,54 @@ use std::borrow::Cow;
 pub(crate) use constraint::Constraint;
 pub use gres::MigProfile;
 pub(crate) use gres::{Gres, Per};
-pub(crate) use lists::{any_host, array_size, host_count, items, license_names, share_a_host};
+pub(crate) use lists::{array_size, license_names};
 pub(crate) use options::{MemoryRequest, NodeRange, Options, Threads};
+pub use origin::{Batch, Identity, Submitter};
 pub(crate) use shape::{Capacity, Shape};
 pub(crate) use spelling::{Edit, Spelled};
 
-use crate::origin::Origin;
 use crate::script::{Script, ScriptCache};
-use crate::wire::{self, Client, JobFields, Unreadable};
+use crate::vocabulary::{Client, JobFields, Reach, Subject};
 
-/// One job, or one component of a heterogeneous job, ready to be evaluated.
+/// A field that could not be parsed.
+#[derive(Debug, Clone)]
+pub(crate) struct Unreadable {
+    pub subject: Subject,
+    pub option: &'static str,
+    /// The start of the text, or `None` if the field is refused for its length.
+    pub text: Option<String>,
+}
+
+/// A job, one component of a heterogeneous job, or an update, ready to be evaluated.
 pub struct Request<'a> {
-    pub(crate) fields: &'a JobFields,
-    pub(crate) origin: &'a dyn Origin,
+    pub(crate) fields: Cow<'a, JobFields>,
+    pub(crate) batch: Option<&'a dyn Batch>,
     pub(crate) options: Options,
     /// Fields that could not be parsed, which `options` takes as not given.
     pub(crate) unreadable: Vec<Unreadable>,
-    script: ScriptCache,
+    /// For an update, the change of each subject as a request of its own.
+    pub(crate) update: Option<Vec<(Subject, Request<'a>)>>,
+    pub(crate) script: ScriptCache,
 }
 
 impl<'a> Request<'a> {
-    /// Parses every field once. The script is read only if a rule looks at it.
-    pub fn new(fields: &'a JobFields, origin: &'a dyn Origin) -> Self {
-        let (options, unreadable) = wire::read(fields);
-        Self { fields, origin, options, unreadable, script: ScriptCache::default() }
+    /// The same request with its script and environment, which are read only if a rule looks.
+    pub fn with_batch(self, batch: &'a dyn Batch) -> Self {
+        Self { batch: Some(batch), ..self }
     }
 
     pub(crate) fn script(&self) -> Option<Script<'_>> {
-        self.origin.script().map(|source| self.script.script(source))
+        Some(self.script.script(self.batch?.script()?))
+    }
+
+    /// Whether Slurm heeds an option of that reach in this request.
+    pub(crate) fn is_within(&self, reach: Reach) -> bool {
+        match reach {
+            Reach::Everywhere => true,
+            Reach::FirstComponent => !self.is_later_component(),
+            Reach::BatchJob => !self.is_interactive(),
+            Reach::BatchScript => !self.is_interactive() && !self.is_later_component(),
+        }
     }
 
     pub(crate) fn is_interactive(&self) -> bool {
@@ -47,17 +68,12 @@ impl<'a> Request<'a> {
     }
 
     pub(crate) fn env(&self, name: &str) -> Option<Cow<'a, str>> {
-        if self.is_interactive() { None } else { self.origin.env(name) }
+        if self.is_interactive() { None } else { self.batch?.env(name) }
     }
 
     /// Whether it is a component of a heterogeneous job other than the first.
     pub(crate) fn is_later_component(&self) -> bool {
         self.fields.het_job_offset.is_some_and(|offset| offset > 0)
-    }
-
-    /// Whether a batch script will run with this request's environment and output files.
-    pub(crate) fn has_batch_step(&self) -> bool {
-        !self.is_interactive() && !self.is_later_component()
     }
 
     /// Whether a correction can reach the variables from which srun builds the job's steps.

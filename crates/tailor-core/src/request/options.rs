@@ -1,12 +1,13 @@
 //! What a job asks for.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::sync::Arc;
 
-use super::{Constraint, Gres, Per, host_count};
-use crate::units::{Memory, Minutes};
-use crate::vocabulary::{Amount, Name, Subject, Word};
-use crate::wire::Sharing;
+use super::{Constraint, Gres, Per};
+use crate::base::hosts::host_count;
+use crate::base::units::{Memory, Minutes};
+use crate::vocabulary::{Amount, Field, Sharing, Subject, Value};
 
 /// Slurm takes one kind of memory option at a time.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -21,6 +22,14 @@ impl MemoryRequest {
     /// Zero means the whole node in every spelling.
     pub fn new(kind: fn(Memory) -> Self, mib: u64) -> Self {
         if mib == 0 { Self::WholeNode } else { kind(Memory(mib)) }
+    }
+
+    /// The option's value.
+    pub fn size(self) -> Memory {
+        match self {
+            Self::WholeNode => Memory(0),
+            Self::PerNode(size) | Self::PerCpu(size) | Self::PerGpu(size) => size,
+        }
     }
 
     /// The option that spells it.
@@ -39,23 +48,27 @@ pub(crate) struct NodeRange {
     pub max: Option<u64>,
 }
 
+impl fmt::Display for NodeRange {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.min)?;
+        self.max.filter(|&max| max != self.min).map_or(Ok(()), |max| write!(f, "-{max}"))
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Threads {
     PerCore(u16),
     All,
 }
 
-/// The value of each [`Name`], at the name's own index.
-type Names = [Option<String>; Name::ALL.len()];
-
 /// The options that were given, by the user or by a rule. `None` is "not given".
 ///
 /// Each correction is tried on a copy, so the parts that hold text are shared.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Options {
-    /// The options that stay text, such as the account. Never empty strings.
-    pub names: Arc<Names>,
-    /// How many nodes `--nodelist` names, kept by [`Options::set_name`] since the list may be long.
+    /// Each plain option, at its own index. Never an empty text.
+    pub plain: Arc<[Option<Value>; Field::COUNT]>,
+    /// How many nodes `--nodelist` names, kept by [`Options::set`] since the list may be long.
     pub named_nodes: Option<u64>,
     pub constraint: Option<Arc<Constraint>>,
     pub prefer: Option<Arc<Constraint>>,
@@ -82,25 +95,27 @@ pub(crate) struct Options {
     pub array_size: Option<u64>,
     pub sharing: Option<Sharing>,
     pub threads: Option<Threads>,
-    pub requeue: Option<bool>,
-    pub nice: Option<i32>,
     /// Variables that rules set or, with `None`, deleted.
     pub env: BTreeMap<String, Option<String>>,
     pub mps_daemon: bool,
 }
 
 impl Options {
-    pub fn name(&self, name: Name) -> Option<&str> {
-        self.names[name as usize].as_deref()
+    pub fn get(&self, field: Field) -> Option<&Value> {
+        self.plain[field as usize].as_ref()
     }
 
-    pub fn set_name(&mut self, name: Name, value: Option<String>) {
-        let value = value.filter(|value| !value.is_empty());
-        if name == Name::Nodelist {
-            self.named_nodes = value.as_deref().and_then(|list| host_count(list).ok());
+    pub fn text(&self, field: Field) -> Option<&str> {
+        if let Value::Text(text) = self.get(field)? { Some(text) } else { None }
+    }
+
+    pub fn set(&mut self, field: Field, value: Option<impl Into<Value>>) {
+        let value = value.map(Into::into).filter(|value| *value != Value::Text(String::new()));
+        if self.get(field) != value.as_ref() {
+            Arc::make_mut(&mut self.plain)[field as usize] = value;
         }
-        if self.name(name) != value.as_deref() {
-            Arc::make_mut(&mut self.names)[name as usize] = value;
+        if field == Field::Nodelist {
+            self.named_nodes = self.text(field).and_then(|list| host_count(list).ok());
         }
     }
 
@@ -169,7 +184,7 @@ impl Options {
     /// Whether `subject` was given in any spelling.
     pub fn states(&self, subject: Subject) -> bool {
         match subject {
-            Subject::Name(name) => self.name(name).is_some(),
+            Subject::Field(field) => self.get(field).is_some(),
             Subject::Constraint => self.constraint.is_some() || self.prefer.is_some(),
             Subject::Gres => self.has_gpus(),
             Subject::Cpus => self
@@ -189,8 +204,6 @@ impl Options {
             Subject::Array => self.array_size.is_some(),
             Subject::Exclusive => self.sharing.is_some(),
             Subject::Multithread => self.threads.is_some(),
-            Subject::Requeue => self.requeue.is_some(),
-            Subject::Nice => self.nice.is_some(),
         }
     }
 
@@ -201,7 +214,7 @@ impl Options {
             ($($field:ident),+) => { $(self.$field == other.$field)&&+ };
         }
         match subject {
-            Subject::Name(name) => self.name(name) == other.name(name),
+            Subject::Field(field) => self.get(field) == other.get(field),
             Subject::Constraint => same!(constraint, prefer),
             Subject::Gres => same!(gres),
             Subject::Cpus => same!(cpus_per_task, cpus_per_gpu, cpus_per_node, cpus),
@@ -212,8 +225,6 @@ impl Options {
             Subject::Array => same!(array_size),
             Subject::Exclusive => same!(sharing),
             Subject::Multithread => same!(threads),
-            Subject::Requeue => same!(requeue),
-            Subject::Nice => same!(nice),
         }
     }
 

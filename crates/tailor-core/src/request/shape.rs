@@ -54,80 +54,86 @@ impl Gpus {
     }
 }
 
-/// `total / each` rounded up, or 0 if either is not known.
-fn needed(total: impl Into<Option<u64>>, each: impl Into<Option<u64>>) -> u64 {
-    match (total.into(), each.into()) {
-        (Some(total), Some(each @ 1..)) => total.div_ceil(each),
-        _ => 0,
-    }
+/// How many of `each` it takes to hold `total`, if both are known and above zero.
+fn needed(total: Option<u64>, each: Option<u64>) -> Option<u64> {
+    Some(positive(total?)?.div_ceil(positive(each?)?))
 }
 
-impl Shape {
-    /// The shape that the options alone imply.
-    pub fn stated(options: &Options) -> Self {
-        Self::new(options, Capacity::default())
-    }
+fn positive(count: u64) -> Option<u64> {
+    (count > 0).then_some(count)
+}
 
-    pub fn new(options: &Options, capacity: Capacity) -> Self {
+/// A request whose node count is yet to be chosen.
+struct Demand<'a> {
+    options: &'a Options,
+    gpus: Gpus,
+    /// The task count, unless it follows from the node count.
+    tasks: Option<u64>,
+}
+
+impl<'a> Demand<'a> {
+    fn of(options: &'a Options) -> Self {
         let gpus = Gpus::of(options, |_| true);
-        let tasks =
-            (options.ntasks).or(Some(needed(gpus.job, gpus.task)).filter(|&tasks| tasks > 0)).or(
-                options.ntasks_per_gpu.filter(|_| gpus.job > 0).map(|n| n.saturating_mul(gpus.job)),
-            );
-        // From Slurm 23.02, a node count below the length of the list picks among its nodes.
-        let least =
-            (options.nodes.map(|range| range.min).or(options.named_nodes).unwrap_or(1).max(1))
-                .max(needed(tasks, options.ntasks_per_node))
-                .max(needed(gpus.job, gpus.node));
-        let spreads = tasks.is_some() || gpus.job > 0;
-        let most = [
-            options.nodes.and_then(|range| range.max),
-            tasks,
-            (gpus.job > 0).then_some(gpus.job),
-            (gpus.job > 0 && gpus.node > 0).then_some(least),
-            tasks.and(options.ntasks_per_node).and(options.nodes.is_none().then_some(least)),
-            (!spreads && options.nodes.is_none_or(|range| range.max.is_none())).then_some(least),
-        ];
-        let most = most.into_iter().flatten().min().unwrap_or(u64::MAX).max(least);
-
-        let tight = Self::on(least, tasks, &gpus, options);
-        let memory = match options.memory {
-            Some(MemoryRequest::PerCpu(each)) => each.0.saturating_mul(tight.cpus),
-            Some(MemoryRequest::PerGpu(each)) => each.0.saturating_mul(tight.gpus),
-            _ => 0,
-        };
-        let mut nodes = needed(tight.gpus, capacity.gpus);
-        if tasks.is_some() {
-            // A task cannot straddle two nodes.
-            let per_node =
-                |total, room: Option<u64>| room.map(|r| r / needed(total, tight.tasks).max(1));
-            nodes = (nodes.max(needed(tasks, per_node(tight.cpus, capacity.cpus))))
-                .max(needed(tasks, per_node(memory, capacity.memory)));
-        }
-        let nodes = if spreads { nodes.clamp(least, most) } else { least };
-
-        let settled = least == most;
-        let tasks_per_node_settled =
-            settled || tasks.is_none() || options.ntasks_per_node.is_some();
-        let gpus_per_node_settled = gpus.node > 0 || gpus.job == 0 || most == 1;
-        Self {
-            nodes_are_settled: settled,
-            gpus_per_task_are_settled: (tasks_per_node_settled && gpus_per_node_settled)
-                || gpus.task > 0
-                || options.ntasks_per_gpu.is_some(),
-            ..if nodes == least { tight } else { Self::on(nodes, tasks, &gpus, options) }
-        }
+        let from_gpus_per_task = needed(Some(gpus.job), Some(gpus.task));
+        let from_tasks_per_gpu = || positive(options.ntasks_per_gpu?.saturating_mul(gpus.job));
+        let tasks = options.ntasks.or(from_gpus_per_task).or_else(from_tasks_per_gpu);
+        Self { options, gpus, tasks }
     }
 
-    fn on(nodes: u64, tasks: Option<u64>, asked: &Gpus, options: &Options) -> Self {
+    /// Whether it states a total, which Slurm spreads over as many nodes as it takes.
+    fn spreads(&self) -> bool {
+        self.tasks.is_some() || self.gpus.job > 0
+    }
+
+    fn nodes_for_gpus(&self) -> Option<u64> {
+        needed(Some(self.gpus.job), Some(self.gpus.node))
+    }
+
+    fn fewest_nodes(&self) -> u64 {
+        // From Slurm 23.02, a node count below the length of the list picks among its nodes.
+        let stated = self.options.nodes.map(|range| range.min).or(self.options.named_nodes);
+        let for_tasks = needed(self.tasks, self.options.ntasks_per_node);
+        stated.max(for_tasks).max(self.nodes_for_gpus()).unwrap_or(1).max(1)
+    }
+
+    fn most_nodes(&self, fewest: u64) -> u64 {
+        let Options { nodes, ntasks_per_node, .. } = self.options;
+        let stated = nodes.and_then(|range| range.max);
+        let is_fixed = self.nodes_for_gpus().is_some()
+            || (nodes.is_none() && self.tasks.is_some() && ntasks_per_node.is_some())
+            || (stated.is_none() && !self.spreads());
+        // Each node has at least one task, and one of the job's GPUs.
+        let ceilings = [stated, self.tasks, positive(self.gpus.job)];
+        let ceiling = ceilings.into_iter().flatten().min().unwrap_or(u64::MAX);
+        if is_fixed { fewest } else { ceiling.max(fewest) }
+    }
+
+    /// How many nodes of that capacity the totals of `shape` take.
+    fn nodes_to_hold(&self, shape: &Shape, capacity: Capacity) -> Option<u64> {
+        let memory = match self.options.memory {
+            Some(MemoryRequest::PerCpu(each)) => each.0.saturating_mul(shape.cpus),
+            Some(MemoryRequest::PerGpu(each)) => each.0.saturating_mul(shape.gpus),
+            Some(MemoryRequest::WholeNode | MemoryRequest::PerNode(_)) | None => 0,
+        };
+        // A task cannot straddle two nodes.
+        let for_tasks = |total: u64, room: Option<u64>| {
+            needed(self.tasks, Some(room? / total.div_ceil(shape.tasks).max(1)))
+        };
+        needed(Some(shape.gpus), capacity.gpus)
+            .max(for_tasks(shape.cpus, capacity.cpus))
+            .max(for_tasks(memory, capacity.memory))
+    }
+
+    fn on(&self, nodes: u64) -> Shape {
+        let Self { options, gpus: asked, .. } = self;
         let on_gpus = options.ntasks_per_gpu.map(|each| each.saturating_mul(asked.node));
         let per_node = options.ntasks_per_node.or(on_gpus).unwrap_or(1);
-        let tasks = tasks.unwrap_or(per_node.saturating_mul(nodes)).max(1);
+        let tasks = self.tasks.unwrap_or(per_node.saturating_mul(nodes)).max(1);
         let tasks_per_node = tasks.div_ceil(nodes);
 
         let gpus = (asked.job.max(asked.node.saturating_mul(nodes)))
             .max(asked.task.saturating_mul(tasks))
-            .max(needed(tasks, options.ntasks_per_gpu));
+            .max(needed(Some(tasks), options.ntasks_per_gpu).unwrap_or(0));
         let gpus_per_node = asked.on_a_node(nodes, tasks_per_node).max(gpus.div_ceil(nodes));
 
         let cpus_for = |tasks: u64, gpus: u64, nodes: u64| {
@@ -138,16 +144,36 @@ impl Shape {
         };
         let cpus = cpus_for(tasks, gpus, nodes).max(options.cpus.unwrap_or(0));
         let cpus_per_node = cpus_for(tasks_per_node, gpus_per_node, 1).max(cpus.div_ceil(nodes));
-        Self {
-            nodes,
-            tasks,
-            tasks_per_node,
-            gpus,
-            gpus_per_node,
-            cpus,
-            cpus_per_node,
-            ..Self::default()
+        let totals = Shape { nodes, tasks, gpus, cpus, ..Shape::default() };
+        Shape { tasks_per_node, gpus_per_node, cpus_per_node, ..totals }
+    }
+}
+
+impl Shape {
+    /// The shape that the options alone imply.
+    pub fn stated(options: &Options) -> Self {
+        Self::new(options, Capacity::default())
+    }
+
+    pub fn new(options: &Options, capacity: Capacity) -> Self {
+        let demand = Demand::of(options);
+        let fewest = demand.fewest_nodes();
+        let most = demand.most_nodes(fewest);
+        let mut shape = demand.on(fewest);
+        let to_hold = demand.nodes_to_hold(&shape, capacity);
+        if let Some(nodes) = to_hold.filter(|&nodes| nodes > fewest && demand.spreads()) {
+            shape = demand.on(nodes.min(most));
         }
+
+        let Demand { gpus, tasks, .. } = demand;
+        let knows_tasks_per_node =
+            fewest == most || tasks.is_none() || options.ntasks_per_node.is_some();
+        let knows_gpus_per_node = gpus.node > 0 || gpus.job == 0 || most == 1;
+        let ties_gpus_to_tasks = gpus.task > 0 || options.ntasks_per_gpu.is_some();
+        shape.nodes_are_settled = fewest == most;
+        shape.gpus_per_task_are_settled =
+            ties_gpus_to_tasks || (knows_tasks_per_node && knows_gpus_per_node);
+        shape
     }
 
     /// How many GPUs of each type are on one node.

@@ -2,36 +2,19 @@
 
 use std::borrow::Cow;
 
-use super::{Gres, MemoryRequest, Options, Per, Request, Threads};
-use crate::vocabulary::{Flag, Name, Subject, Word};
-use crate::wire::Sharing;
+use super::{Gres, Options, Per, Request, Threads};
+use crate::vocabulary::{Amount, Field, Flag, Key, Name, Sharing, Subject, Variant, Word};
 
 /// One option with its value. Flags have the value `true` or `false`.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Spelled {
-    pub option: Cow<'static, str>,
+    pub option: Key,
     pub value: String,
 }
 
 impl Spelled {
-    pub fn new(option: impl Into<Cow<'static, str>>, value: impl ToString) -> Self {
-        Self { option: option.into(), value: value.to_string() }
-    }
-
-    /// The argument for sbatch, if a user can type one.
-    pub fn flag(&self) -> Option<String> {
-        let flag = match (&*self.option, self.value.as_str()) {
-            ("admin-comment" | "mps-daemon" | "cpus" | "array-size", _) => return None,
-            (option, _) if option.starts_with("env.") => return None,
-            ("exclusive", "true") => "--exclusive",
-            ("exclusive", "false") => "--oversubscribe",
-            ("multithread", "true") => "--hint=multithread",
-            ("multithread", "false") => "--hint=nomultithread",
-            ("requeue", "true") => "--requeue",
-            ("requeue", "false") => "--no-requeue",
-            (option, value) => return Some(format!("--{option}={value}")),
-        };
-        Some(flag.to_owned())
+    pub fn new(option: Key, value: impl ToString) -> Self {
+        Self { option, value: value.to_string() }
     }
 }
 
@@ -54,7 +37,7 @@ impl Edit {
 }
 
 /// In the order in which a message lists them: a pinned task count comes after its cause.
-const TYPED_SUBJECTS: [Subject; 11] = [
+const TYPED_SUBJECTS: [Subject; 9] = [
     Subject::Constraint,
     Subject::Gres,
     Subject::Exclusive,
@@ -64,63 +47,59 @@ const TYPED_SUBJECTS: [Subject; 11] = [
     Subject::Nodes,
     Subject::Tasks,
     Subject::Time,
-    Subject::Requeue,
-    Subject::Nice,
 ];
 
 impl Request<'_> {
     /// The options that state `subject` in `options`, a version of this request.
     pub(crate) fn spell(&self, options: &Options, subject: Subject) -> Vec<Spelled> {
-        fn one(option: &'static str, value: Option<impl ToString>) -> Option<Spelled> {
+        fn one(option: Key, value: Option<impl ToString>) -> Option<Spelled> {
             value.map(|value| Spelled::new(option, value))
         }
         let o = options;
         let spelled: &mut [Option<Spelled>] = match subject {
             Subject::Gres => return self.spell_gres(o),
-            Subject::Name(name) => &mut [one(name.key(), o.name(name))],
-            Subject::Constraint => {
-                &mut [one("constraint", o.constraint.as_ref()), one("prefer", o.prefer.as_ref())]
-            }
-            Subject::Cpus => &mut [
-                one("cpus-per-task", o.cpus_per_task),
-                one("cpus-per-gpu", o.cpus_per_gpu),
-                one("mincpus", o.cpus_per_node),
-                one("cpus", o.cpus),
+            Subject::Field(field) => &mut [one(field.into(), o.get(field))],
+            Subject::Constraint => &mut [
+                one(Key::Name(Name::Constraint), o.constraint.as_ref()),
+                one(Key::Variant(Variant::Prefer), o.prefer.as_ref()),
             ],
-            Subject::Memory => &mut [o.memory.map(|memory| match memory {
-                MemoryRequest::WholeNode => Spelled::new("mem", 0),
-                MemoryRequest::PerNode(size) => Spelled::new("mem", size),
-                MemoryRequest::PerCpu(size) => Spelled::new("mem-per-cpu", size),
-                MemoryRequest::PerGpu(size) => Spelled::new("mem-per-gpu", size),
-            })],
+            Subject::Cpus => &mut [
+                one(Key::Amount(Amount::CpusPerTask), o.cpus_per_task),
+                one(Key::Amount(Amount::CpusPerGpu), o.cpus_per_gpu),
+                one(Key::Variant(Variant::MinCpus), o.cpus_per_node),
+                one(Key::Amount(Amount::Cpus), o.cpus),
+            ],
+            Subject::Memory => {
+                &mut [o.memory.map(|asked| Spelled::new(Key::Amount(asked.amount()), asked.size()))]
+            }
             // Clients derive a lone minimum from `--nodelist`.
             Subject::Nodes
-                if o.name(Name::Nodelist).is_some()
+                if o.text(Field::Nodelist).is_some()
                     && o.nodes.is_some_and(|range| range.max.is_none()) =>
             {
                 &mut []
             }
-            Subject::Nodes => &mut [o.nodes.map(|range| match range.max {
-                Some(max) if max != range.min => {
-                    Spelled::new("nodes", format!("{}-{max}", range.min))
-                }
-                _ => Spelled::new("nodes", range.min),
-            })],
+            Subject::Nodes => &mut [one(Key::Amount(Amount::Nodes), o.nodes)],
             Subject::Tasks => &mut [
-                one("ntasks", o.ntasks),
-                one("ntasks-per-node", o.ntasks_per_node),
-                one("ntasks-per-gpu", o.ntasks_per_gpu),
+                one(Key::Amount(Amount::Ntasks), o.ntasks),
+                one(Key::Amount(Amount::NtasksPerNode), o.ntasks_per_node),
+                one(Key::Variant(Variant::NtasksPerGpu), o.ntasks_per_gpu),
             ],
-            Subject::Time => &mut [one("time", o.time), one("time-min", o.time_min)],
-            Subject::Array => &mut [one("array-size", o.array_size)],
-            Subject::Exclusive => &mut [one("exclusive", o.sharing.map(sharing_value))],
+            Subject::Time => &mut [
+                one(Key::Amount(Amount::Time), o.time),
+                one(Key::Variant(Variant::TimeMin), o.time_min),
+            ],
+            Subject::Array => &mut [one(Key::Amount(Amount::ArraySize), o.array_size)],
+            Subject::Exclusive => {
+                &mut [one(Key::Flag(Flag::Exclusive), o.sharing.map(sharing_value))]
+            }
             Subject::Multithread => &mut [o.threads.map(|threads| match threads {
-                Threads::PerCore(1) => Spelled::new("multithread", false),
-                Threads::PerCore(count) => Spelled::new("threads-per-core", count),
-                Threads::All => Spelled::new("multithread", true),
+                Threads::PerCore(1) => Spelled::new(Key::Flag(Flag::Multithread), false),
+                Threads::PerCore(count) => {
+                    Spelled::new(Key::Variant(Variant::ThreadsPerCore), count)
+                }
+                Threads::All => Spelled::new(Key::Flag(Flag::Multithread), true),
             })],
-            Subject::Requeue => &mut [one("requeue", o.requeue)],
-            Subject::Nice => &mut [one("nice", o.nice)],
         };
         spelled.iter_mut().filter_map(Option::take).collect()
     }
@@ -142,7 +121,7 @@ impl Request<'_> {
             }
             if !others.is_empty() && per == Per::Node {
                 let value: Vec<_> = others.into_iter().map(Gres::to_string).collect();
-                spelled.push(Spelled::new("gres", value.join(",")));
+                spelled.push(Spelled::new(Key::Name(Name::Gres), value.join(",")));
             }
         }
         spelled
@@ -150,20 +129,19 @@ impl Request<'_> {
 
     /// What a user would have to retype to turn `before` into `after`.
     pub(crate) fn edits(&self, before: &Options, after: &Options) -> Vec<Edit> {
-        let mut edits = Vec::new();
-        let mut compare = |subject| {
-            if !before.agrees(after, subject) {
-                edits.push(Edit::between(self.spell(before, subject), self.spell(after, subject)));
-            }
-        };
-        if before.names != after.names {
-            Name::ALL.iter().for_each(|&name| compare(Subject::Name(name)));
-        }
-        TYPED_SUBJECTS.into_iter().for_each(compare);
+        let plain = |is_text| Field::all().filter(move |field| field.is_text() == is_text);
+        let subjects = plain(true)
+            .map(Subject::Field)
+            .chain(TYPED_SUBJECTS)
+            .chain(plain(false).map(Subject::Field));
+        let mut edits: Vec<_> = subjects
+            .filter(|&subject| !before.agrees(after, subject))
+            .map(|subject| Edit::between(self.spell(before, subject), self.spell(after, subject)))
+            .collect();
         for (name, value) in after.env.iter().filter(|(n, v)| before.env.get(*n) != Some(v)) {
-            let spell = |value: &str| Spelled::new(["env.", name].concat(), value);
+            let spell = |value: &str| Spelled::new(Key::Variable(name.clone()), value);
             // The user's environment may hold secrets, and changes are logged.
-            let old = self.has_variable(before, name).then(|| spell("…"));
+            let old = self.variable(before, name).map(|_| spell("…"));
             edits.push(Edit {
                 old: Vec::from_iter(old),
                 new: Vec::from_iter(value.as_deref().map(spell)),
@@ -171,7 +149,7 @@ impl Request<'_> {
         }
         if before.mps_daemon != after.mps_daemon {
             let spell =
-                |on: bool| Vec::from_iter(on.then(|| Spelled::new(Flag::MpsDaemon.key(), on)));
+                |on: bool| Vec::from_iter(on.then(|| Spelled::new(Key::Flag(Flag::MpsDaemon), on)));
             edits.push(Edit { old: spell(before.mps_daemon), new: spell(after.mps_daemon) });
         }
         edits
@@ -180,10 +158,6 @@ impl Request<'_> {
     /// A variable of the job, once the rules behind `options` have had their say.
     pub(crate) fn variable<'o>(&'o self, options: &'o Options, name: &str) -> Option<Cow<'o, str>> {
         options.env.get(name).map_or_else(|| self.env(name), |set| set.as_deref().map(Cow::from))
-    }
-
-    fn has_variable(&self, options: &Options, name: &str) -> bool {
-        self.variable(options, name).is_some()
     }
 }
 

@@ -113,3 +113,13 @@ fn is_shell(source: &[u8]) -> bool {
         .find(|&program| program != b"env")
         .is_some_and(launch::is_shell)
 }
+
+impl From<Search> for crate::base::truth::Truth {
+    fn from(search: Search) -> Self {
+        match search {
+            Search::Found => Self::Yes,
+            Search::Absent => Self::No,
+            Search::Unknown => Self::Unknown,
+        }
+    }
+}

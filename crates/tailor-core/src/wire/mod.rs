@@ -1,55 +1,42 @@
-//! A job as Slurm spells it, and the translation to and from typed options.
+//! The translation between Slurm's spellings and typed options.
 
-mod fields;
 mod read;
 mod release;
 mod update;
 mod write;
 
-pub use fields::{Client, JobFields, Sharing};
-pub(crate) use read::{Unreadable, check_name, read};
+use std::borrow::Cow;
+
 pub use release::Release;
-pub(crate) use update::by_subject;
 pub use write::Rewrite;
 
-use crate::request::Per;
-use crate::vocabulary::Name;
+use crate::request::{Per, Request};
+use crate::vocabulary::JobFields;
 
-/// Declares which field holds which option, for reading and for writing.
-macro_rules! accessors {
-    ($get:ident, $get_mut:ident, $key:ty { $($variant:path => $field:ident,)* }) => {
-        impl JobFields {
-            pub(crate) fn $get(&self) -> impl Iterator<Item = ($key, Option<&str>)> {
-                [$(($variant, self.$field.as_deref()),)*].into_iter()
-            }
+impl<'a> Request<'a> {
+    /// A submission. Every field is parsed once, here.
+    pub fn new(fields: &'a JobFields) -> Self {
+        read::request(Cow::Borrowed(fields))
+    }
 
-            fn $get_mut(&mut self) -> impl Iterator<Item = ($key, &mut Option<String>)> {
-                [$(($variant, &mut self.$field),)*].into_iter()
-            }
-        }
-    };
+    /// An `scontrol update` that changes these fields.
+    pub fn update(changed: &'a JobFields) -> Self {
+        let parts = update::by_subject(changed).into_iter();
+        let parts = parts.map(|(subject, fields)| (subject, read::request(Cow::Owned(fields))));
+        Self { update: Some(parts.collect()), ..Self::new(changed) }
+    }
 }
 
-accessors!(names, names_mut, Name {
-    Name::Partition => partition,
-    Name::Qos => qos,
-    Name::Account => account,
-    Name::Licenses => licenses,
-    Name::Reservation => reservation,
-    Name::Nodelist => req_nodes,
-    Name::Exclude => exc_nodes,
-    Name::JobName => name,
-    Name::Comment => comment,
-    Name::Wckey => wckey,
-    Name::Chdir => work_dir,
-    Name::Output => std_out,
-    Name::Error => std_err,
-    Name::AdminComment => admin_comment,
-});
+impl JobFields {
+    /// Each field of generic resources, with what its counts are per.
+    pub(crate) fn tres(&self) -> impl Iterator<Item = (Per, Option<&str>)> {
+        let Self { tres_per_job, tres_per_node, tres_per_socket, tres_per_task, .. } = self;
+        let fields = [tres_per_job, tres_per_node, tres_per_socket, tres_per_task];
+        Per::ALL.into_iter().zip(fields.map(Option::as_deref))
+    }
 
-accessors!(tres, tres_mut, Per {
-    Per::Job => tres_per_job,
-    Per::Node => tres_per_node,
-    Per::Socket => tres_per_socket,
-    Per::Task => tres_per_task,
-});
+    fn tres_mut(&mut self) -> impl Iterator<Item = (Per, &mut Option<String>)> {
+        let Self { tres_per_job, tres_per_node, tres_per_socket, tres_per_task, .. } = self;
+        Per::ALL.into_iter().zip([tres_per_job, tres_per_node, tres_per_socket, tres_per_task])
+    }
+}

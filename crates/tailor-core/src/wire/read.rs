@@ -1,14 +1,15 @@
 //! From Slurm's strings to typed options, in the spellings of every release.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::JobFields;
+use crate::base::text::printable;
+use crate::base::units::{BadSpelling, Minutes, number};
 use crate::request::{
-    Constraint, Gres, MemoryRequest, NodeRange, Options, Per, Shape, Threads, array_size,
-    host_count,
+    Constraint, Gres, MemoryRequest, NodeRange, Options, Per, Request, Shape, Threads, Unreadable,
+    array_size,
 };
-use crate::units::{BadSpelling, Minutes, number};
-use crate::vocabulary::{Name, Subject, Word};
+use crate::vocabulary::{Field, JobFields, Kind, Name, Subject, Value, Word};
 
 /// The longest field. Slurm itself refuses most beyond 1024 bytes, paths and arrays beyond 4096.
 const MAX_FIELD_BYTES: usize = 8 * 1024;
@@ -16,15 +17,6 @@ const MAX_FIELD_BYTES: usize = 8 * 1024;
 const MAX_LIST_BYTES: usize = 1024 * 1024;
 /// The most generic resources in one field.
 const MAX_GRES_ITEMS: usize = 64;
-
-/// A field that could not be parsed.
-#[derive(Debug, Clone)]
-pub(crate) struct Unreadable {
-    pub subject: Subject,
-    pub option: &'static str,
-    /// The start of the text, or `None` if the field is refused for its length.
-    pub text: Option<String>,
-}
 
 #[derive(Default)]
 struct Reader {
@@ -41,21 +33,23 @@ impl Reader {
     ) -> Option<T> {
         let text = text.filter(|text| !text.is_empty())?;
         let fits = match subject {
-            Subject::Name(Name::Nodelist | Name::Exclude) => text.len() <= MAX_LIST_BYTES,
+            Subject::Field(field) if field.about().kind == Kind::Hosts => {
+                text.len() <= MAX_LIST_BYTES
+            }
             Subject::Gres if text.split(',').count() > MAX_GRES_ITEMS => false,
             _ => text.len() <= MAX_FIELD_BYTES,
         };
         let parsed = fits.then(|| parse(text).ok()).flatten();
         if parsed.is_none() {
-            let text = fits.then(|| crate::text::printable(text));
+            let text = fits.then(|| printable(text));
             self.unreadable.push(Unreadable { subject, option, text });
         }
         parsed
     }
 }
 
-/// The options that `fields` spell, and the fields that spell nothing.
-pub(crate) fn read(fields: &JobFields) -> (Options, Vec<Unreadable>) {
+/// The request that `fields` spell.
+pub(super) fn request(fields: Cow<'_, JobFields>) -> Request<'_> {
     fn count(field: Option<impl Into<u64>>) -> Option<u64> {
         field.map(Into::into).filter(|&count| count > 0)
     }
@@ -89,24 +83,24 @@ pub(crate) fn read(fields: &JobFields) -> (Options, Vec<Unreadable>) {
         sharing: fields.shared,
         threads: (fields.threads_per_core.filter(|&threads| threads > 0).map(Threads::PerCore))
             .or(fields.ntasks_per_core.filter(|&tasks| tasks > 1).map(|_| Threads::All)),
-        requeue: fields.requeue,
-        nice: fields.nice,
         ..Options::default()
     };
 
-    for (name, text) in fields.names().filter(|(_, text)| text.is_some()) {
-        let checked = |text| check_name(name, text).map(|()| text.to_owned());
-        options.set_name(name, reader.field((Subject::Name(name), name.key()), text, checked));
+    for (field, value) in Field::all().filter_map(|field| Some((field, field.get(&fields)?))) {
+        let place = (Subject::Field(field), field.key());
+        let is_bad = matches!(&value, Value::Text(text)
+            if reader.field(place, Some(text), |text| field.check(text)).is_none());
+        options.set(field, (!is_bad).then_some(value));
     }
     // Without a node count, Slurm takes one from the list.
     let nodelist =
-        reader.unreadable.iter().find(|field| field.subject == Subject::Name(Name::Nodelist));
+        reader.unreadable.iter().find(|field| field.subject == Subject::Field(Field::Nodelist));
     let nodes = nodelist
         .filter(|_| fields.max_nodes.is_none())
         .map(|list| Unreadable { subject: Subject::Nodes, ..list.clone() });
     reader.unreadable.extend(nodes);
     for (per, text) in fields.tres() {
-        let option = if per == Per::Node { "gres" } else { per.gpu_option() };
+        let option = if per == Per::Node { Name::Gres.key() } else { per.gpu_option().word() };
         let items = reader.field((Subject::Gres, option), text, |text| tres_items(per, text));
         for item in items.into_iter().flatten() {
             match item {
@@ -135,7 +129,8 @@ pub(crate) fn read(fields: &JobFields) -> (Options, Vec<Unreadable>) {
     options.cpus_per_node = count(fields.pn_min_cpus).filter(|&cpus| cpus > implied.cpus_per_node);
     let implied = if options.cpus_per_node.is_some() { Shape::stated(&options) } else { implied };
     options.cpus = count(fields.min_cpus).filter(|&cpus| cpus > implied.cpus);
-    (options, reader.unreadable)
+    let (unreadable, script) = (reader.unreadable, Default::default());
+    Request { fields, options, unreadable, batch: None, update: None, script }
 }
 
 /// Clients work out nodes or tasks from `--ntasks-per-node`, each release in its own way.
@@ -145,15 +140,6 @@ fn drop_derived_counts(options: &mut Options) {
     options.nodes = options.nodes.filter(|&nodes| nodes != derived);
     let nodes = options.nodes.map_or(1, |range| range.min);
     options.ntasks = options.ntasks.filter(|&tasks| tasks != nodes * per_node);
-}
-
-/// Whether `text` is a possible value for an option that stays text.
-pub(crate) fn check_name(name: Name, text: &str) -> Result<(), BadSpelling> {
-    match name {
-        _ if text.contains('\0') => Err(BadSpelling),
-        Name::Nodelist | Name::Exclude => host_count(text).map(drop),
-        _ => Ok(()),
-    }
 }
 
 pub(super) enum Tres {

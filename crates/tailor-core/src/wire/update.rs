@@ -1,7 +1,6 @@
 //! An update, taken apart.
 
-use super::JobFields;
-use crate::vocabulary::{Name, Subject};
+use crate::vocabulary::{Field, JobFields, Subject, Word};
 
 /// Each subject that `update` changes or clears, with the fields that do so.
 ///
@@ -13,17 +12,15 @@ pub(crate) fn by_subject(update: &JobFields) -> Vec<(Subject, JobFields)> {
         };
     }
     let mut parts = Vec::new();
-    for (name, text) in update.names().filter(|(_, text)| text.is_some()) {
+    for field in Field::all() {
         let mut fields = JobFields::default();
-        for (_, field) in fields.names_mut().filter(|(other, _)| *other == name) {
-            *field = text.map(str::to_owned);
-        }
-        parts.push((Subject::Name(name), fields));
+        field.set(&mut fields, field.get(update));
+        parts.push((Subject::Field(field), fields));
     }
     let per_task = |item| update.tres_per_task.clone().filter(|text| text.contains(item));
     parts.extend([
         (
-            Subject::Name(Name::Licenses),
+            Subject::Field(Field::Licenses),
             JobFields { tres_per_task: per_task("license"), ..JobFields::default() },
         ),
         (Subject::Constraint, only!(features, prefer)),
@@ -59,8 +56,6 @@ pub(crate) fn by_subject(update: &JobFields) -> Vec<(Subject, JobFields)> {
         (Subject::Time, only!(time_limit)),
         (Subject::Exclusive, only!(shared)),
         (Subject::Multithread, only!(threads_per_core, ntasks_per_core)),
-        (Subject::Requeue, only!(requeue)),
-        (Subject::Nice, only!(nice)),
     ]);
     parts.retain(|(_, fields)| *fields != JobFields::default());
     parts

@@ -1,9 +1,9 @@
 //! From corrected options back to Slurm's fields, and to the variables that shape job steps.
 
+use super::Release;
 use super::read::{Tres, tres_item};
-use super::{JobFields, Release};
 use crate::request::{Gres, MemoryRequest, Options, Per, Request, Shape, Threads};
-use crate::vocabulary::{Name, Subject};
+use crate::vocabulary::{Field, JobFields, Subject, Word};
 
 /// What the plugin has to write for a decision to take effect.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -25,10 +25,13 @@ struct Writer<'a, 'r> {
 
 impl Rewrite {
     pub(crate) fn new(request: &Request<'_>, new: &Options, release: Release) -> Self {
-        let out =
-            Self { fields: request.fields.clone(), env: Vec::new(), mps_daemon: new.mps_daemon };
+        let out = Self {
+            fields: JobFields::clone(&request.fields),
+            env: Vec::new(),
+            mps_daemon: new.mps_daemon,
+        };
         let mut writer = Writer { request, new, release, out };
-        writer.names();
+        writer.plain();
         writer.gres();
         writer.memory();
         writer.counts();
@@ -74,15 +77,13 @@ impl Writer<'_, '_> {
         }
     }
 
-    fn names(&mut self) {
+    fn plain(&mut self) {
         let (old, new) = (&self.request.options, self.new);
-        for (name, field) in self.out.fields.names_mut() {
-            if old.name(name) != new.name(name) {
-                *field = new.name(name).map(str::to_owned);
-            }
+        for field in Field::all().filter(|&field| old.get(field) != new.get(field)) {
+            field.set(&mut self.out.fields, new.get(field).cloned());
         }
-        if self.changed(Subject::Name(Name::JobName)) {
-            self.refresh_variable("SLURM_JOB_NAME", new.name(Name::JobName));
+        if self.changed(Subject::Field(Field::JobName)) {
+            self.refresh_variable("SLURM_JOB_NAME", new.text(Field::JobName));
         }
         if self.changed(Subject::Constraint) {
             self.out.fields.features = new.constraint.as_ref().map(ToString::to_string);
@@ -214,8 +215,6 @@ impl Writer<'_, '_> {
             self.out.fields.time_min = new.time_min.map(|minutes| minutes.0);
         }
         self.out.fields.shared = new.sharing;
-        self.out.fields.requeue = new.requeue;
-        self.out.fields.nice = new.nice;
     }
 }
 

@@ -1,9 +1,7 @@
 //! Pieces of a policy in plain words. Conditions are noun phrases: what a request has.
 
-use super::figure;
-use crate::Language;
+use crate::base::language::{Language, say};
 use crate::policy::{Comparison, Condition, Pattern, Patterns, Quantity};
-use crate::text::say;
 use crate::vocabulary::{Amount, Flag, Name, Resource, Subject, Word};
 
 /// "a MIG slice and more than 4 CPUs, or the partition `gpu`"
@@ -71,7 +69,7 @@ pub fn quantity(amount: Amount, quantity: Quantity, language: Language) -> Strin
     };
     // Zero is plural in English and singular in French.
     let s = if language.pick(value != 1, value > 1) { "s" } else { "" };
-    let n = figure(amount, value);
+    let n = amount.figure(value);
     match amount {
         Amount::Gpus => say!(language, "{n} GPU{s}", "{n} GPU"),
         Amount::GpusPerNode => say!(language, "{n} GPU{s} per node", "{n} GPU par nœud"),
@@ -138,26 +136,15 @@ fn amount_given(amount: Amount, given: bool, language: Language) -> String {
 
 fn matches(name: Name, Patterns { include, except }: &Patterns, language: Language) -> String {
     let (english, french) = match name {
-        Name::Partition => ("the partition", "la partition"),
+        Name::Field(field) => (field.about().en[0], field.about().fr[0]),
         Name::Pool => ("the kind of node", "le type de nœud"),
-        Name::Qos => ("the QoS", "la QoS"),
-        Name::Account => ("the account", "le compte"),
         Name::User => ("the owner", "le propriétaire"),
         Name::Group => ("an owner in the group", "un propriétaire membre du groupe"),
         Name::Constraint => ("the feature", "la contrainte"),
         Name::GpuType => ("the GPU type", "le type de GPU"),
         Name::Gres => ("the resource", "la ressource"),
-        Name::Licenses => ("the licence", "la licence"),
-        Name::Reservation => ("the reservation", "la réservation"),
-        Name::Nodelist => ("the named node", "le nœud nommé"),
-        Name::Exclude => ("the excluded node", "le nœud exclu"),
-        Name::JobName => ("the name", "le nom"),
-        Name::Comment | Name::AdminComment => ("the comment", "le commentaire"),
-        Name::Wckey => ("the WCKey", "la WCKey"),
-        Name::Chdir => ("the working directory", "le répertoire de travail"),
         Name::Runs => ("a script that runs", "un script qui lance"),
         Name::Loads => ("a script that loads", "un script qui charge"),
-        Name::Output | Name::Error => ("the file", "le fichier"),
     };
     let list = |patterns: &[Pattern], separator| {
         Vec::from_iter(patterns.iter().map(|pattern| format!("`{pattern}`"))).join(separator)
@@ -208,8 +195,8 @@ fn flag(flag: Flag, on: bool, language: Language) -> &'static str {
             ("no --hint=nomultithread", "l'absence de --hint=nomultithread")
         }
         (Flag::Multithread, false) => ("--hint=nomultithread", "l'option --hint=nomultithread"),
-        (Flag::Requeue, true) => ("--requeue", "l'option --requeue"),
-        (Flag::Requeue, false) => ("--no-requeue", "l'option --no-requeue"),
+        (Flag::Field(_), true) => ("--requeue", "l'option --requeue"),
+        (Flag::Field(_), false) => ("--no-requeue", "l'option --no-requeue"),
         (Flag::Hetjob, true) => ("several components", "plusieurs composants"),
         (Flag::Hetjob, false) => ("a single component", "un seul composant"),
         (Flag::ArchModule, true) => (

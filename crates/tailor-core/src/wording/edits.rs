@@ -1,14 +1,16 @@
 //! Changes to options, as a report or as an instruction.
 
-use crate::Language;
+use crate::base::language::{Language, say};
+use crate::base::text::printable;
 use crate::request::{Edit, Spelled};
-use crate::text::{printable, say};
+use crate::vocabulary::Key;
 
 /// An option as it can be pasted into a shell, unless it is none of the user's business.
 fn shown(option: &Spelled) -> Option<String> {
-    let variable =
-        option.option.strip_prefix("env.").map(|name| format!("{name}={}", option.value));
-    let text = variable.or_else(|| option.flag())?;
+    let text = match &option.option {
+        Key::Variable(name) => format!("{name}={}", option.value),
+        key => key.flag(&option.value)?,
+    };
     let Some((name, value)) = text.split_once('=') else { return Some(text) };
     let value = printable(value);
     let is_plain = value.chars().all(|c| c.is_alphanumeric() || "%+,-./:=@_…".contains(c));

@@ -1,8 +1,20 @@
 //! The form of every message: `tailor: head: reason [rule-id]`.
 
-use crate::Language;
-use crate::decision::{Level, Message};
-use crate::text::{is_plain, say, visible};
+use crate::base::language::{Language, say};
+use crate::base::text::{is_plain, visible};
+use crate::engine::Level;
+use serde::Serialize;
+
+/// One line for the user.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Message {
+    /// The rule's id.
+    pub rule: String,
+    /// What kind of line it is.
+    pub level: Level,
+    /// The whole line, from `tailor: ` to `[rule-id]`.
+    pub text: String,
+}
 
 /// Makes the lines of one rule.
 #[derive(Clone, Copy)]

@@ -1,5 +1,6 @@
 //! The rules' messages, in English and French.
 
+mod answer;
 mod bounds;
 pub mod describe;
 mod edits;
@@ -7,124 +8,84 @@ mod line;
 mod reasons;
 mod refusals;
 mod requirements;
+mod trace;
 
-pub(crate) use bounds::breached;
-pub(crate) use edits::edit_in_full;
-pub(crate) use line::Line;
-pub(crate) use refusals::{locked, obstacle, unreadable};
+pub use answer::Answer;
+use line::Line;
+pub use line::Message;
+use refusals::obstacle;
+pub use trace::{Trace, trace};
 
-use crate::decision::Message;
-use crate::engine::{Act, Cause, Job, Obstacle, UNBOUNDED};
-use crate::policy::Rule;
-use crate::text::{Text, say};
-use crate::units::{Memory, Minutes};
-use crate::vocabulary::{Amount, Mode, Unit};
+use crate::base::language::{Language, say};
+use crate::engine::{Act, Cause, Deed, Obstacle};
+use crate::vocabulary::Mode;
 
-/// How a rule speaks to the user.
-#[derive(Clone, Copy)]
-pub(crate) struct Voice<'r> {
-    pub id: &'r str,
-    pub is_warning: bool,
-    is_quiet: bool,
-    message: Option<&'r Text>,
-    url: Option<&'r str>,
-}
-
-impl<'r> Voice<'r> {
-    pub const ALIAS: Self =
-        Self { id: Rule::ALIAS_ID, is_warning: false, is_quiet: true, message: None, url: None };
-
-    pub fn of(rule: &'r Rule) -> Self {
-        let (message, url) = (rule.message.as_ref(), rule.url.as_deref());
-        Self {
-            id: &rule.id,
-            is_warning: rule.mode == Mode::Warn,
-            is_quiet: rule.quiet,
-            message,
-            url,
-        }
-    }
-
-    /// The lines for what the rule did to `job`.
-    pub fn messages(self, job: &Job<'_>, acts: &[Act<'_>]) -> Vec<Message> {
-        let language = job.context.language;
-        let line = Line::new(language, self.id).with_url(self.url);
-        let reason = |cause| match (cause, self.message) {
-            (Cause::ArchReminder, _) | (_, None) => reasons::reason(job, cause, self.is_warning),
-            (_, Some(message)) => job.say(message),
-        };
-        let mut messages = Vec::new();
-        for act in acts {
-            match act {
-                Act::Correct { cause, edits } if self.is_warning => {
-                    if let Some(advice) = edits::remedy(edits, language) {
-                        let reason = reason(*cause);
-                        messages.push(line.hint(&say!(
-                            language,
-                            "{advice}: {reason}",
-                            "{advice} : {reason}"
-                        )));
-                    }
-                }
-                Act::Correct { .. } if self.is_quiet => {}
-                Act::Correct { cause, edits } => {
+/// The lines for what one author did.
+fn messages(
+    Deed { author, job, acts }: &Deed<'_>,
+    language: Language,
+    is_update: bool,
+) -> Vec<Message> {
+    let rule = author.rule();
+    let (is_warning, is_quiet) = (author.mode() == Mode::Warn, rule.is_none_or(|rule| rule.quiet));
+    // A rule's own message is about a submission.
+    let message = rule.and_then(|rule| rule.message.as_ref()).filter(|_| !is_update);
+    let line = Line::new(language, author.id()).with_url(rule.and_then(|rule| rule.url.as_deref()));
+    let reason = |cause| match (cause, message) {
+        (Cause::ArchReminder, _) | (_, None) => reasons::reason(job, language, cause, is_warning),
+        (_, Some(message)) => reasons::site_text(job, language, message),
+    };
+    let mut messages = Vec::new();
+    for act in acts {
+        match act {
+            Act::Correct { cause, edits } if is_warning => {
+                if let Some(advice) = edits::remedy(edits, language) {
                     let reason = reason(*cause);
-                    messages.extend(
-                        edits::heads(edits, language).iter().map(|head| line.change(head, &reason)),
-                    );
-                }
-                // Typing the option would not help.
-                Act::Refuse { cause, remedy, obstacle: Some(Obstacle::DoesNotFit) }
-                    if !remedy.is_empty() =>
-                {
-                    let (reason, wanted) = (
-                        reason(*cause),
-                        edits::shown_all(remedy.iter().flat_map(|edit| &edit.new)),
-                    );
-                    let text = say!(
+                    messages.push(line.hint(&say!(
                         language,
-                        "{reason}; that takes {wanted}, which the rest of the request rules out",
-                        "{reason} ; il faudrait {wanted}, ce que le reste de la demande exclut",
-                    );
-                    messages.push(if self.is_warning {
-                        line.hint(&text)
-                    } else {
-                        line.refusal(&text)
-                    });
+                        "{advice}: {reason}",
+                        "{advice} : {reason}"
+                    )));
                 }
-                Act::Refuse { cause, remedy, obstacle: blocked } => {
-                    let is_own_advice =
-                        self.is_warning && self.message.is_some() && blocked.is_none();
-                    let parts = [
-                        Some(reason(*cause)),
-                        blocked
-                            .filter(|_| !self.is_warning)
-                            .map(|blocked| obstacle(blocked, job, language).into()),
-                        edits::remedy(remedy, language).filter(|_| !is_own_advice),
-                        bounds::afterword(job, *cause).filter(|_| self.message.is_none()),
-                    ];
-                    let text = Vec::from_iter(parts.into_iter().flatten())
-                        .join(language.pick("; ", " ; "));
-                    messages.push(if self.is_warning {
-                        line.hint(&text)
-                    } else {
-                        line.refusal(&text)
-                    });
-                }
-                Act::Hint(cause) => messages.push(line.hint(&reason(*cause))),
             }
+            Act::Correct { .. } if is_quiet => {}
+            Act::Correct { cause, edits } => {
+                let reason = reason(*cause);
+                messages.extend(
+                    edits::heads(edits, language).iter().map(|head| line.change(head, &reason)),
+                );
+            }
+            // Typing the option would not help.
+            Act::Refuse { cause, remedy, obstacle: Some(Obstacle::DoesNotFit) }
+                if !remedy.is_empty() =>
+            {
+                let (reason, wanted) =
+                    (reason(*cause), edits::shown_all(remedy.iter().flat_map(|edit| &edit.new)));
+                let text = say!(
+                    language,
+                    "{reason}; that takes {wanted}, which the rest of the request rules out",
+                    "{reason} ; il faudrait {wanted}, ce que le reste de la demande exclut",
+                );
+                messages.push(if is_warning { line.hint(&text) } else { line.refusal(&text) });
+            }
+            Act::Refuse { cause, remedy, obstacle: blocked } => {
+                let is_own_advice = is_warning && message.is_some() && blocked.is_none();
+                let parts = [
+                    Some(reason(*cause)),
+                    blocked
+                        .filter(|_| !is_warning)
+                        .map(|blocked| obstacle(blocked, job, language).into()),
+                    edits::remedy(remedy, language).filter(|_| !is_own_advice),
+                    bounds::afterword(job, language, *cause)
+                        .filter(|_| message.is_none() && !is_update),
+                ];
+                let text =
+                    Vec::from_iter(parts.into_iter().flatten()).join(language.pick("; ", " ; "));
+                messages.push(if is_warning { line.hint(&text) } else { line.refusal(&text) });
+            }
+            Act::Hint(cause) => messages.push(line.hint(&reason(*cause))),
         }
-        messages.dedup();
-        messages
     }
-}
-
-/// A value of `amount` as sbatch spells it.
-pub fn figure(amount: Amount, value: u64) -> String {
-    match amount.unit() {
-        Unit::Count => value.to_string(),
-        Unit::Memory if value == UNBOUNDED => Memory(0).to_string(),
-        Unit::Memory => Memory(value).to_string(),
-        Unit::Time => Minutes::saturating(value).to_string(),
-    }
+    messages.dedup();
+    messages
 }

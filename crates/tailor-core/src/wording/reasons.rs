@@ -1,19 +1,26 @@
 //! The reason that each verb gives when the rule has no `message`, with the job's own figures.
 
-use super::{bounds, requirements};
-use crate::engine::{Cause, Job};
-use crate::policy::{Assignment, Quantity};
+use super::{bounds, refusals, requirements};
+use crate::base::language::{Language, say};
+use crate::base::text::printable;
+use crate::engine::{Cause, placeholder};
+use crate::placement::Job;
+use crate::policy::{Assignment, Quantity, Text};
 use crate::request::MigProfile;
-use crate::text::{printable, say};
 use crate::vocabulary::{Amount, Resource, Subject};
 
-pub(super) fn reason(job: &Job<'_>, cause: Cause<'_>, is_advice: bool) -> String {
-    let language = job.context.language;
+pub(super) fn reason(
+    job: &Job<'_>,
+    language: Language,
+    cause: Cause<'_>,
+    is_advice: bool,
+) -> String {
     match cause {
         Cause::Default(Assignment::Amount(amount, Some(Quantity::Share { percent })))
         | Cause::Forced(Some(Assignment::Amount(amount, Some(Quantity::Share { percent })))) => {
-            let share = share(job, *amount, *percent);
-            let note = gpu_memory_note(job).filter(|_| amount.subject() == Subject::Memory);
+            let share = share(job, language, *amount, *percent);
+            let note =
+                gpu_memory_note(job, language).filter(|_| amount.subject() == Subject::Memory);
             Vec::from_iter([share].into_iter().chain(note)).join(language.pick("; ", " ; "))
         }
         Cause::Default(_) | Cause::Forced(_) if is_advice => {
@@ -28,17 +35,25 @@ pub(super) fn reason(job: &Job<'_>, cause: Cause<'_>, is_advice: bool) -> String
             "Slurm knows this GPU type by another name",
             "Slurm connaît ce type de GPU sous un autre nom"
         ),
-        Cause::Breach(breach) => bounds::breached(job, &breach, is_advice),
-        Cause::Clamp(breach) => bounds::clamped(job, &breach),
-        Cause::Unmet(selector) => requirements::unmet(job, selector, is_advice),
-        Cause::ArchReminder => requirements::arch_reminder(job),
-        Cause::Text(text) => job.say(text),
+        Cause::Breach(breach) => bounds::breached(job, language, &breach, is_advice),
+        Cause::Clamp(breach) => bounds::clamped(job, language, &breach),
+        Cause::Unmet(selector) => requirements::unmet(job, language, selector, is_advice),
+        Cause::ArchReminder => requirements::arch_reminder(job, language),
+        Cause::Text(text) => site_text(job, language, text),
+        Cause::Unreadable(field) => refusals::unreadable(field, language),
+        Cause::Locked(subject) => refusals::locked(subject, language),
     }
 }
 
+/// An administrator's text, with its placeholders filled in and safe to show.
+pub(super) fn site_text(job: &Job<'_>, language: Language, text: &Text) -> String {
+    let absent = language.pick("(none)", "(néant)");
+    let shown = |p| Some(printable(placeholder(job, p).as_deref().unwrap_or(absent)));
+    text.get(language).fill(shown).unwrap_or_default()
+}
+
 /// "the share of node RAM for a 3g.20gb slice"
-pub(super) fn share(job: &Job<'_>, amount: Amount, percent: u64) -> String {
-    let language = job.context.language;
+pub(super) fn share(job: &Job<'_>, language: Language, amount: Amount, percent: u64) -> String {
     let owner = if job.options.is_exclusive() {
         say!(
             language,
@@ -48,6 +63,7 @@ pub(super) fn share(job: &Job<'_>, amount: Amount, percent: u64) -> String {
     } else {
         gpus(
             job,
+            language,
             matches!(amount, Amount::MemPerGpu | Amount::CpusPerGpu)
                 && job.options.gpu_kinds().len() == 1,
         )
@@ -69,8 +85,7 @@ pub(super) fn share(job: &Job<'_>, amount: Amount, percent: u64) -> String {
 }
 
 /// The job's GPUs on one node, or just one of them.
-fn gpus(job: &Job<'_>, only_one: bool) -> String {
-    let language = job.context.language;
+fn gpus(job: &Job<'_>, language: Language, only_one: bool) -> String {
     let each = job.shape.gpus_by_kind(&job.options).into_iter().map(|(kind, count)| {
         let is_slice = kind.and_then(MigProfile::of).is_some();
         match (kind.map(printable), is_slice, only_one || count == 1) {
@@ -87,8 +102,7 @@ fn gpus(job: &Job<'_>, only_one: bool) -> String {
     Vec::from_iter(each.take(4)).join(language.pick(" and ", " et "))
 }
 
-fn gpu_memory_note(job: &Job<'_>) -> Option<String> {
-    let language = job.context.language;
+fn gpu_memory_note(job: &Job<'_>, language: Language) -> Option<String> {
     let profile = match job.options.gpu_kinds()[..] {
         [] => return None,
         [Some(kind)] if !job.options.is_exclusive() => MigProfile::of(kind),

@@ -1,10 +1,10 @@
 //! Reasons that come from Slurm or from the plugin, and not from a rule.
 
-use crate::Language;
-use crate::engine::{Job, Obstacle};
-use crate::text::say;
-use crate::vocabulary::{Name, Subject};
-use crate::wire::Unreadable;
+use crate::base::language::{Language, say};
+use crate::engine::Obstacle;
+use crate::placement::Job;
+use crate::request::Unreadable;
+use crate::vocabulary::Subject;
 
 /// Why the plugin does not make a correction itself.
 pub(crate) fn obstacle(obstacle: Obstacle, job: &Job<'_>, language: Language) -> &'static str {
@@ -24,7 +24,7 @@ pub(crate) fn obstacle(obstacle: Obstacle, job: &Job<'_>, language: Language) ->
             "every component of a heterogeneous job must use the same memory option",
             "tous les composants d'un travail hétérogène doivent utiliser la même option de mémoire",
         ),
-        Obstacle::ClientKeepsValue if job.context.request.is_interactive() => (
+        Obstacle::ClientKeepsValue if job.request.is_interactive() => (
             "srun and salloc would not follow a correction",
             "srun et salloc ne suivraient pas une correction",
         ),
@@ -79,20 +79,7 @@ pub(crate) fn locked(subject: Subject, language: Language) -> String {
 
 fn scontrol_key(subject: Subject, language: Language) -> &'static str {
     match subject {
-        Subject::Name(Name::Partition) => "Partition",
-        Subject::Name(Name::Qos) => "QOS",
-        Subject::Name(Name::Account) => "Account",
-        Subject::Name(Name::Licenses) => "Licenses",
-        Subject::Name(Name::Reservation) => "ReservationName",
-        Subject::Name(Name::Nodelist) => "ReqNodeList",
-        Subject::Name(Name::Exclude) => "ExcNodeList",
-        Subject::Name(Name::JobName) => "JobName",
-        Subject::Name(Name::Wckey) => "WCKey",
-        Subject::Name(Name::Chdir) => "WorkDir",
-        Subject::Name(Name::Output) => "StdOut",
-        Subject::Name(Name::Error) => "StdErr",
-        Subject::Name(Name::AdminComment) => "AdminComment",
-        Subject::Name(_) => "Comment",
+        Subject::Field(field) => field.about().scontrol,
         Subject::Constraint => language.pick("Features or Prefer", "Features ou Prefer"),
         Subject::Gres => "Gres",
         Subject::Cpus => language.pick("CPUs", "CPU"),
@@ -103,7 +90,5 @@ fn scontrol_key(subject: Subject, language: Language) -> &'static str {
         Subject::Array => language.pick("the array", "vecteur de tâches"),
         Subject::Exclusive => "OverSubscribe",
         Subject::Multithread => "ReqThreads",
-        Subject::Requeue => "Requeue",
-        Subject::Nice => "Nice",
     }
 }

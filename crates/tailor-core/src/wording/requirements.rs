@@ -1,18 +1,26 @@
 //! What a `require` found missing, and how to supply it.
 
 use super::describe;
-use crate::engine::{Job, Truth};
+use crate::base::language::{Language, say};
+use crate::base::text::printable;
+use crate::base::truth::Truth;
+use crate::engine::passes;
+use crate::placement::Job;
 use crate::policy::{Condition, Pattern, Selector, Test};
+use crate::request::Batch;
 use crate::script::Arch;
-use crate::text::{printable, say};
-use crate::vocabulary::{Amount, Flag, Name, Stance, Subject, Word};
+use crate::vocabulary::{Amount, Flag, Key, Name, Stance, Subject, Word};
 
 /// How sbatch starts the script that it writes for `--wrap`, whose lines the user never saw.
 const WRAP_HEADER: &[u8] = b"#!/bin/sh\n# This script was created by sbatch --wrap.";
 
-pub(super) fn unmet(job: &Job<'_>, selector: &Selector, is_advice: bool) -> String {
-    let language = job.context.language;
-    let fails = |test: &&Test| job.passes(test, Stance::Must) == Truth::No;
+pub(super) fn unmet(
+    job: &Job<'_>,
+    language: Language,
+    selector: &Selector,
+    is_advice: bool,
+) -> String {
+    let fails = |test: &&Test| passes(job, test, Stance::Must) == Truth::No;
     let failing: Vec<Vec<&Condition>> = selector
         .tables
         .iter()
@@ -20,7 +28,7 @@ pub(super) fn unmet(job: &Job<'_>, selector: &Selector, is_advice: bool) -> Stri
         .collect();
     let first = failing.first().map_or(&[][..], Vec::as_slice);
     if let [Condition::Flag(Flag::ArchModule, true)] = first {
-        return arch_module(job);
+        return arch_module(job, language);
     }
     let wanted = describe::alternatives(failing.iter().map(|all| all.iter().copied()), language);
     let demand = match is_advice {
@@ -36,13 +44,12 @@ pub(super) fn unmet(job: &Job<'_>, selector: &Selector, is_advice: bool) -> Stri
 /// An option that would satisfy `condition`, where its description does not already name one.
 fn example(job: &Job<'_>, condition: &Condition) -> Option<String> {
     let is_plain = |text: &&str| !text.contains(['*', '?']);
-    let with_type =
-        |kind: &str| match job.context.request.spell(&job.options, Subject::Gres).first() {
-            Some(gpus) if gpus.option != "gres" => {
-                format!("--{}={kind}:{}", gpus.option, gpus.value.rsplit(':').next().unwrap_or("1"))
-            }
-            _ => format!("--gres=gpu:{kind}:{}", job.shape.gpus_per_node.max(1)),
-        };
+    let with_type = |kind: &str| match job.request.spell(&job.options, Subject::Gres).first() {
+        Some(gpus) if gpus.option != Key::Name(Name::Gres) => {
+            format!("--{}={kind}:{}", gpus.option, gpus.value.rsplit(':').next().unwrap_or("1"))
+        }
+        _ => format!("--gres=gpu:{kind}:{}", job.shape.gpus_per_node.max(1)),
+    };
     match condition {
         Condition::AmountGiven(Amount::Gpus | Amount::GpusPerNode, true) => {
             Some("--gres=gpu:1".into())
@@ -72,10 +79,13 @@ fn recommended_module<'j>(job: &'j Job<'_>) -> &'j str {
     job.arch_modules().and_then(<[String]>::first).map_or("", String::as_str)
 }
 
-fn arch_module(job: &Job<'_>) -> String {
-    let (language, module) = (job.context.language, recommended_module(job));
-    let is_wrapped =
-        job.context.request.origin.script().is_some_and(|script| script.starts_with(WRAP_HEADER));
+fn arch_module(job: &Job<'_>, language: Language) -> String {
+    let module = recommended_module(job);
+    let is_wrapped = job
+        .request
+        .batch
+        .and_then(Batch::script)
+        .is_some_and(|script| script.starts_with(WRAP_HEADER));
     match *job.arch() {
         Arch::Foreign { module: ref other, line } => {
             let other = printable(other);
@@ -115,8 +125,8 @@ fn arch_module(job: &Job<'_>) -> String {
     }
 }
 
-pub(super) fn arch_reminder(job: &Job<'_>) -> String {
-    let (language, module) = (job.context.language, recommended_module(job));
+pub(super) fn arch_reminder(job: &Job<'_>, language: Language) -> String {
+    let module = recommended_module(job);
     say!(
         language,
         "on these nodes, run `module load {module}` before loading other modules",

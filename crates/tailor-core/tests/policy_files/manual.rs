@@ -36,7 +36,7 @@ fn every_toml_example_loads() {
 }
 
 fn keys<W: Word>() -> impl Iterator<Item = &'static str> {
-    W::ALL.iter().map(|word| word.key())
+    W::all().map(|word| word.key())
 }
 
 #[test]

@@ -1,10 +1,9 @@
 //! Comparisons that no job can satisfy.
 
-use crate::diagnostic::Problem;
+use crate::base::diagnostic::Problem;
+use crate::base::units::Minutes;
 use crate::policy::{Comparison, Condition, Quantity, Rule, Selector, Test, Verb};
-use crate::units::Minutes;
 use crate::vocabulary::{Amount, Subject, Word};
-use crate::wording::figure;
 
 type Demand = (Comparison, u64);
 
@@ -29,7 +28,7 @@ pub(super) fn in_selector(place: &str, selector: &Selector) -> Vec<Problem> {
         alone.or_else(|| never_holds(place, amount, &demands).filter(|_| is_single_valued))
     };
     (selector.tables.iter())
-        .flat_map(|table| Amount::ALL.iter().filter_map(|&amount| in_table(table, amount)))
+        .flat_map(|table| Amount::all().filter_map(|amount| in_table(table, amount)))
         .collect()
 }
 
@@ -61,7 +60,11 @@ fn never_holds(place: &str, amount: Amount, demands: &[Demand]) -> Option<Proble
         Amount::Mem => (2, 2, "is always above 0"),
         Amount::Time => (2, 2, "is from one minute to \"UNLIMITED\""),
         Amount::CpusPerTask => (2, 1, "is at least 1"),
-        _ => (2, 2, "is at least 1"),
+        Amount::Cpus
+        | Amount::Nodes
+        | Amount::Ntasks
+        | Amount::NtasksPerNode
+        | Amount::ArraySize => (2, 2, "is at least 1"),
     };
     let halves = |value: u64| i128::from(value) * 2;
     let most = if amount == Amount::Time { halves(Minutes::UNLIMITED.0.into()) } else { i128::MAX };
@@ -75,7 +78,7 @@ fn never_holds(place: &str, amount: Amount, demands: &[Demand]) -> Option<Proble
         return None;
     }
     let key = amount.key();
-    let shown = |&(how, to): &Demand| format!("`{key} {} {}`", how.symbol(), figure(amount, to));
+    let shown = |&(how, to): &Demand| format!("`{key} {} {}`", how.symbol(), amount.figure(to));
     let all = Vec::from_iter(demands.iter().map(shown)).join(" with ");
     let problem = Problem::new(format!("in {place}, {all} can never hold"));
     Some(problem.suggest(match demands {

@@ -5,10 +5,10 @@ mod order;
 mod shares;
 
 use super::{Assignment, Condition, Pattern, Policy, Pool, Quantity, Rule, Selector, Verb};
-use crate::diagnostic::{Diagnostic, Problem};
+use crate::base::diagnostic::{Diagnostic, Problem};
+use crate::base::text::closest;
 use crate::request::MigProfile;
-use crate::text::closest;
-use crate::vocabulary::{Amount, Flag, Mode, Name};
+use crate::vocabulary::{Amount, Field, Flag, Mode, Name};
 
 pub(super) fn warnings(policy: &Policy) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();
@@ -120,7 +120,11 @@ fn has_alternatives(condition: &Condition) -> bool {
     matches!(
         condition,
         Condition::Matches(
-            Name::Partition | Name::Pool | Name::Qos | Name::Constraint | Name::GpuType,
+            Name::Field(Field::Partition)
+                | Name::Pool
+                | Name::Field(Field::Qos)
+                | Name::Constraint
+                | Name::GpuType,
             _
         )
     )
@@ -161,10 +165,12 @@ fn always_given(assignment: &Assignment, when: Option<&Selector>) -> bool {
         _ => false,
     };
     // Every client sends a job name and a working directory.
-    matches!(assignment, Assignment::Name(Name::JobName | Name::Chdir, _))
-        || when.is_some_and(|when| {
-            when.tables.iter().all(|table| table.iter().any(|t| proves(&t.condition)))
-        })
+    matches!(
+        assignment,
+        Assignment::Name(Name::Field(Field::JobName) | Name::Field(Field::Chdir), _)
+    ) || when.is_some_and(|when| {
+        when.tables.iter().all(|table| table.iter().any(|t| proves(&t.condition)))
+    })
 }
 
 /// A job that states no task count has one task on each node.

@@ -1,7 +1,7 @@
 //! Rules in an order that defeats one.
 
 use super::{always_given, covers};
-use crate::diagnostic::Problem;
+use crate::base::diagnostic::Problem;
 use crate::policy::{Assignment, Bounds, Quantity, Rule, Subjects, Verb};
 use crate::vocabulary::{Amount, Flag, Mode, Name, Subject};
 
@@ -11,7 +11,7 @@ fn written(assignment: &Assignment) -> Option<Subject> {
         Assignment::Name(Name::GpuType | Name::Gres, _) | Assignment::Env(..) => None,
         Assignment::Name(name, _) => name.subjects().first().copied(),
         Assignment::Amount(amount, _) => Some(amount.subject()),
-        Assignment::Flag(..) | Assignment::Nice(_) => assignment.subjects().first().copied(),
+        Assignment::Flag(..) | Assignment::Number(..) => assignment.subjects().first().copied(),
     }
 }
 

@@ -1,10 +1,12 @@
 //! Shares that the pools lack the figures to work out.
 
 use super::covers;
-use crate::diagnostic::Problem;
-use crate::policy::{Assignment, Condition, Pattern, Pool, Quantity, Rule, Selector, Test, Verb};
-use crate::text::{Placeholder, Template};
-use crate::vocabulary::{Amount, Flag, Name, Resource};
+use crate::base::diagnostic::Problem;
+use crate::policy::{
+    Assignment, Condition, Pattern, Placeholder, Pool, Quantity, Rule, Selector, Template, Test,
+    Verb,
+};
+use crate::vocabulary::{Amount, Field, Flag, Name, Resource};
 
 const EXCLUSIVE: Condition = Condition::Flag(Flag::Exclusive, true);
 
@@ -76,7 +78,9 @@ fn admits(test: &Test, pool: &Pool) -> bool {
     let Condition::Matches(name, patterns) = &test.condition else { return true };
     let may_match = |pattern: &Pattern| match (name, pattern) {
         (Name::Pool, Pattern::Fixed(glob)) => glob.matches(&pool.name),
-        (Name::Partition, Pattern::Fixed(glob)) if !glob.as_str().contains(['*', '?', '\\']) => {
+        (Name::Field(Field::Partition), Pattern::Fixed(glob))
+            if !glob.as_str().contains(['*', '?', '\\']) =>
+        {
             pool.is_in(glob.as_str())
         }
         _ => true,

@@ -16,7 +16,7 @@ use toml::de::{DeTable, DeValue};
 
 use self::node::{Node, Report, Table};
 use super::Policy;
-use crate::diagnostic::{Diagnostic, Problem};
+use crate::base::diagnostic::{Diagnostic, Problem};
 use crate::vocabulary::{LanguageChoice, Mode, OnError};
 
 pub(super) fn policy(bytes: &[u8]) -> Result<Policy, Vec<Diagnostic>> {

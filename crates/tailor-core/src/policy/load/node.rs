@@ -8,9 +8,9 @@ use std::ops::Range;
 use toml::Spanned;
 use toml::de::DeValue;
 
-use crate::diagnostic::{Diagnostic, Problem};
-use crate::policy::{Policy, Pool, Rule};
-use crate::text::{Template, closest, printable};
+use crate::base::diagnostic::{Diagnostic, Problem};
+use crate::base::text::{closest, printable};
+use crate::policy::{Policy, Pool, Rule, Template};
 use crate::vocabulary::Word;
 
 /// Past this many, the file is not a policy, and placing each error costs a pass over it.
@@ -158,7 +158,7 @@ impl<'a> Node<'a> {
     pub fn word<W: Word>(&self) -> Option<W> {
         let text = self.string()?;
         W::from_key(&text.trim().to_ascii_lowercase()).or_else(|| {
-            let known: Vec<_> = W::ALL.iter().map(|word| format!("\"{}\"", word.key())).collect();
+            let known: Vec<_> = W::all().map(|word| format!("\"{}\"", word.key())).collect();
             let problem = Problem::new(format!("`{}` cannot be \"{}\"", self.key, printable(text)));
             self.fail(problem.suggest(format!("use one of {}", known.join(", "))))
         })

@@ -2,10 +2,10 @@
 
 use super::node::{Node, Table};
 use super::quantity::{positive, size};
-use crate::diagnostic::Problem;
+use crate::base::diagnostic::Problem;
+use crate::base::glob::Glob;
 use crate::policy::{Pool, SiteShare};
 use crate::request::Gres;
-use crate::text::Glob;
 use crate::vocabulary::MigShare;
 
 /// Every card up to the B200 but the A30 and the workstation ones.

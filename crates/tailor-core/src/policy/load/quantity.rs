@@ -3,10 +3,10 @@
 use toml::de::DeValue;
 
 use super::node::Node;
-use crate::diagnostic::Problem;
+use crate::base::diagnostic::Problem;
+use crate::base::text::printable;
+use crate::base::units::{Memory, Minutes, number, split_number};
 use crate::policy::{Comparison, Quantity};
-use crate::text::printable;
-use crate::units::{Memory, Minutes, number, split_number};
 use crate::vocabulary::{Amount, Unit, Word};
 
 const MAX_PERCENT: u64 = 10_000;

@@ -3,7 +3,7 @@
 use super::node::{Node, Table};
 use super::selector::selector;
 use super::verb::{text, verb};
-use crate::diagnostic::Problem;
+use crate::base::diagnostic::Problem;
 use crate::policy::{Rule, Verb};
 use crate::vocabulary::{Mode, VerbName, Word};
 
@@ -43,7 +43,7 @@ pub(super) fn rule(table: &Table<'_>, defaults: Defaults) -> Option<Rule> {
 }
 
 fn only_verb(table: &Table<'_>) -> Option<Verb> {
-    let verb_keys = VerbName::ALL.iter().map(|verb| verb.key());
+    let verb_keys = VerbName::all().map(|verb| verb.key());
     let keys_are_known = table.allow("key", Rule::KEYS.iter().copied().chain(verb_keys.clone()));
     let clamp = table.read("clamp", Node::boolean).unwrap_or(false);
     let mut verbs =

@@ -2,11 +2,11 @@
 
 use super::node::Node;
 use super::quantity::comparison;
-use crate::diagnostic::Problem;
-use crate::policy::{Condition, Pattern, Patterns, Selector, Test};
-use crate::text::{Glob, Template};
-use crate::units::number;
-use crate::vocabulary::{Amount, Flag, Name, Stance, Word};
+use crate::base::diagnostic::Problem;
+use crate::base::glob::Glob;
+use crate::base::units::number;
+use crate::policy::{Condition, Pattern, Patterns, Selector, Template, Test};
+use crate::vocabulary::{Amount, Field, Flag, Name, Stance, Word};
 
 pub(super) fn selector(node: &Node<'_>) -> Option<Selector> {
     let table = |node: &Node<'_>| Some(node.entries(tests)?.concat());
@@ -55,11 +55,13 @@ fn pattern(node: &Node<'_>, name: Name) -> Option<(bool, Pattern)> {
         Name::Constraint if text.contains(['&', '|']) => {
             Some("a list [\"a\", \"b\"] matches either feature; for both, put one under `must`")
         }
-        Name::Nodelist | Name::Exclude if text.contains('[') => {
+        Name::Field(Field::Nodelist) | Name::Field(Field::Exclude) if text.contains('[') => {
             Some("use * and ?, as in \"node0?\"")
         }
         Name::GpuType if text.contains(':') => Some("give the type alone, as in \"a100\""),
-        Name::Licenses if text.contains(':') => Some("give the name alone, without a count"),
+        Name::Field(Field::Licenses) if text.contains(':') => {
+            Some("give the name alone, without a count")
+        }
         Name::Gres if text.rsplit_once(':').is_some_and(|(_, last)| number(last).is_some()) => {
             Some("give `name` or `name:type`, without a count; `gpus` counts GPUs")
         }

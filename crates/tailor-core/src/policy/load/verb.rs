@@ -3,15 +3,13 @@
 use super::node::Node;
 use super::quantity::quantity;
 use super::selector::selector;
-use crate::diagnostic::Problem;
-use crate::policy::{Assignment, Bounds, Quantity, Selector, Verb};
+use crate::base::diagnostic::Problem;
+use crate::policy::{Assignment, Bounds, Quantity, Selector, Template, Text, Verb};
 use crate::request::{Constraint, Gres};
-use crate::text::{Template, Text};
-use crate::vocabulary::{Amount, Flag, Name, Subject, Unit, VerbName, Word};
-use crate::wire::check_name;
+use crate::vocabulary::{Amount, Field, Flag, Name, Subject, Unit, VerbName, Word};
 
-/// Slurm keeps `nice` offset by 2³¹, and reserves the three values at either end.
-const MAX_NICE: i32 = i32::MAX - 2;
+/// Slurm keeps a signed number offset by 2³¹, and reserves the three values at either end.
+const MAX_NUMBER: i32 = i32::MAX - 2;
 
 pub(super) fn verb(name: VerbName, node: &Node<'_>, clamp: bool) -> Option<Verb> {
     Some(match name {
@@ -90,8 +88,10 @@ fn assignment(node: &Node<'_>, verb: VerbName) -> Option<Assignment> {
     if let Some(flag) = Flag::from_key(node.key).filter(|flag| flag.is_option()) {
         return Some(Assignment::Flag(flag, node.boolean()?));
     }
+    if let Some(field) = Field::from_key(node.key) {
+        return Some(Assignment::Number(field, removable(node, verb, || number(node))?));
+    }
     match node.key {
-        "nice" => Some(Assignment::Nice(removable(node, verb, || nice(node))?)),
         key if Selector::keys().any(|fact| fact == key) => {
             let problem = Problem::new(format!("`{key}` can be tested but not written"));
             node.fail_at_key(if key == "cpus" {
@@ -115,11 +115,12 @@ fn name_value(node: &Node<'_>, name: Name) -> Option<Template> {
         Name::Constraint => Constraint::parse(text).is_ok(),
         Name::Gres => Gres::parse_option(text).is_ok(),
         Name::GpuType => Gres::is_word(text),
-        _ => {
+        Name::Field(field) => {
             !text.is_empty()
-                && check_name(name, text).is_ok()
+                && field.check(text).is_ok()
                 && (name.is_free_text() || !text.contains(' '))
         }
+        Name::Pool | Name::User | Name::Group | Name::Runs | Name::Loads => false,
     };
     if template.as_literal().is_some_and(|text| !is_valid(text)) {
         let problem = Problem::new(format!("sbatch would not take this as a `{}`", name.key()));
@@ -138,13 +139,14 @@ fn amount_value(node: &Node<'_>, amount: Amount) -> Option<Quantity> {
     }
 }
 
-fn nice(node: &Node<'_>) -> Option<i32> {
-    let nice = match node.value().as_str() {
+fn number(node: &Node<'_>) -> Option<i32> {
+    let number = match node.value().as_str() {
         Some(text) => text.trim().parse().ok(),
         None => i32::try_from(node.integer()?).ok(),
     };
-    nice.filter(|nice| (-MAX_NICE..=MAX_NICE).contains(nice))
-        .or_else(|| node.fail(Problem::new(format!("`nice` is a whole number within ±{MAX_NICE}"))))
+    number.filter(|number| (-MAX_NUMBER..=MAX_NUMBER).contains(number)).or_else(|| {
+        node.fail(Problem::new(format!("`{}` is a whole number within ±{MAX_NUMBER}", node.key)))
+    })
 }
 
 fn environment(node: &Node<'_>, name: &str, verb: VerbName) -> Option<Assignment> {
@@ -162,7 +164,7 @@ fn environment(node: &Node<'_>, name: &str, verb: VerbName) -> Option<Assignment
 }
 
 fn extension(node: &Node<'_>) -> Option<(Name, Template)> {
-    let lists = Name::ALL.iter().copied().filter(|name| name.is_extensible());
+    let lists = Name::LISTS.into_iter();
     let Some(name) = lists.clone().find(|name| name.key() == node.key) else {
         return node.unknown("list", lists.map(Name::key));
     };
@@ -176,7 +178,7 @@ fn extension(node: &Node<'_>) -> Option<(Name, Template)> {
 }
 
 fn bounds(node: &Node<'_>) -> Option<Bounds> {
-    let amounts = || Amount::ALL.iter().map(|amount| amount.key());
+    let amounts = || Amount::all().map(|amount| amount.key());
     let amount = Amount::from_key(node.key).or_else(|| node.unknown("amount", amounts()))?;
     if !node.value().is_table() {
         let problem = Problem::new("a limit has a `min`, a `max` or both");

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
+use crate::base::glob::Glob;
+use crate::base::units::{Memory, Ratio};
 use crate::request::MigProfile;
-use crate::text::Glob;
-use crate::units::{Memory, Ratio};
 use crate::vocabulary::{MigShare, Resource};
 
 /// One kind of node.
@@ -51,21 +51,6 @@ pub struct SiteShare {
     pub mem: Option<Memory>,
     /// Its physical cores.
     pub cores: Option<u64>,
-}
-
-/// Which of several alternatives to go by.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Extreme {
-    Smallest,
-    Largest,
-}
-
-impl Extreme {
-    /// The extreme of `values`, unless there is none or one is unknown.
-    pub fn of(self, values: impl IntoIterator<Item = Option<u64>>) -> Option<u64> {
-        let pick = if self == Self::Smallest { u64::min } else { u64::max };
-        values.into_iter().reduce(|a, b| Some(pick(a?, b?)))?
-    }
 }
 
 impl Pool {

@@ -1,14 +1,12 @@
 //! Why each rule did or did not apply, for an administrator trying a policy.
 
-use super::job::{Context, Job};
-use super::truth::Truth;
-use super::verbs::{Act, Outcome, Spared};
-use super::{Pass, is_exempt};
-use crate::Language::English;
-use crate::policy::{Extreme, Policy, Rule, Selector, Verb};
-use crate::request::Request;
+use super::{describe, edits, refusals};
+use crate::base::language::Language::English;
+use crate::base::truth::Truth;
+use crate::engine::{Act, Decision, Outcome, Pass, Spared, passes, selects};
+use crate::placement::{Extreme, Job};
+use crate::policy::{Rule, Selector, Verb};
 use crate::vocabulary::{Mode, Stance, Word};
-use crate::wording::{self, describe};
 
 /// What one rule made of a request.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -19,10 +17,9 @@ pub struct Trace {
     pub why: String,
 }
 
-/// One entry for each rule of `policy`, in order.
-pub fn trace(policy: &Policy, request: &Request<'_>) -> Vec<Trace> {
-    let context = Context::new(policy, request);
-    let is_exempt = is_exempt(&context);
+/// One entry for each rule behind the decision on a submission, in order.
+pub fn trace(&Decision { policy, is_exempt, ref job, .. }: &Decision<'_>) -> Vec<Trace> {
+    let submitted = Job::new(job.cluster, job.submitter, job.request).into();
     let unseen = if is_exempt {
         "skipped: the job is exempt"
     } else {
@@ -34,7 +31,7 @@ pub fn trace(policy: &Policy, request: &Request<'_>) -> Vec<Trace> {
         .map(|rule| Trace { rule: rule.id.clone(), why: unseen.into() })
         .collect();
     for pass in [Pass::Real, Pass::Rehearsal].into_iter().filter(|_| !is_exempt) {
-        pass.run(&context, |rule, job, outcome| {
+        pass.run(policy, &submitted, |rule, job, outcome| {
             let is_its_pass = (rule.mode == Mode::Audit) == (pass == Pass::Rehearsal);
             if let Some(trace) =
                 traces.iter_mut().find(|trace| is_its_pass && trace.rule == rule.id)
@@ -52,7 +49,7 @@ pub fn trace(policy: &Policy, request: &Request<'_>) -> Vec<Trace> {
 fn why_spared(rule: &Rule, job: &Job<'_>, spared: Spared) -> String {
     let culprits = |selector: &Option<Selector>, stance, truth| {
         let tests = selector.iter().flat_map(|selector| selector.tables.iter().flatten());
-        let found = tests.filter(|test| job.passes(test, stance) == truth);
+        let found = tests.filter(|test| passes(job, test, stance) == truth);
         Vec::from_iter(found.map(|test| describe::condition(&test.condition, English))).join("; ")
     };
     let (why, culprits) = match spared {
@@ -74,7 +71,7 @@ fn why_spared(rule: &Rule, job: &Job<'_>, spared: Spared) -> String {
 fn what_it_did(rule: &Rule, job: &Job<'_>, outcome: &Outcome<'_>) -> String {
     let acts = outcome.acts.iter().map(|act| match act {
         Act::Correct { edits, .. } => {
-            Vec::from_iter(edits.iter().map(wording::edit_in_full)).join(", ")
+            Vec::from_iter(edits.iter().map(edits::edit_in_full)).join(", ")
         }
         Act::Refuse { .. } => "the request does not pass".into(),
         Act::Hint(_) => "gave its hint".into(),
@@ -82,7 +79,7 @@ fn what_it_did(rule: &Rule, job: &Job<'_>, outcome: &Outcome<'_>) -> String {
     let skipped = outcome
         .skipped
         .iter()
-        .map(|&obstacle| format!("left out, as {}", wording::obstacle(obstacle, job, English)));
+        .map(|&obstacle| format!("left out, as {}", refusals::obstacle(obstacle, job, English)));
     let done: Vec<_> = acts.chain(skipped).collect();
     if !done.is_empty() {
         return format!("applied ({}): {}", rule.mode.key(), done.join("; "));
@@ -95,7 +92,7 @@ fn what_it_did(rule: &Rule, job: &Job<'_>, outcome: &Outcome<'_>) -> String {
             "the amount was not given"
         }
         Verb::Limit { .. } => "the request is within the bounds that can be worked out",
-        Verb::Require(selector) if job.selects(selector, Stance::Must) == Truth::Unknown => {
+        Verb::Require(selector) if selects(job, selector, Stance::Must) == Truth::Unknown => {
             "it cannot be known whether it holds"
         }
         _ => "it already holds",

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::decision::{Change, Finding, Verdict};
-use crate::wire::JobFields;
+use super::decision::{Change, Finding, Verdict};
+use crate::vocabulary::JobFields;
 
 /// Which entry point a request came through.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

@@ -2,8 +2,6 @@
 
 use std::ops::Not;
 
-use crate::script::Search;
-
 /// Ordered so that "and" is the minimum and "or" the maximum.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Truth {
@@ -45,15 +43,5 @@ impl From<bool> for Truth {
 impl From<Option<bool>> for Truth {
     fn from(maybe: Option<bool>) -> Self {
         maybe.map_or(Self::Unknown, Self::from)
-    }
-}
-
-impl From<Search> for Truth {
-    fn from(search: Search) -> Self {
-        match search {
-            Search::Found => Self::Yes,
-            Search::Absent => Self::No,
-            Search::Unknown => Self::Unknown,
-        }
     }
 }

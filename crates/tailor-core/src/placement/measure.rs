@@ -1,13 +1,18 @@
 //! A job's amounts and shares, whichever way the request spells them.
 
-use super::job::Job;
-use crate::policy::{Extreme, Pool, Quantity};
+use super::{Extreme, Job};
+use crate::base::units::Ratio;
+use crate::cluster::Pool;
 use crate::request::MemoryRequest;
-use crate::units::Ratio;
-use crate::vocabulary::{Amount, Resource};
+use crate::vocabulary::{Amount, Quantity, Resource, UNBOUNDED};
 
-/// The RAM of a node that no pool describes, which exceeds any bound.
-pub(crate) const UNBOUNDED: u64 = u64::MAX;
+/// What a job needs of each of its nodes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Need {
+    Gpus,
+    Cpus,
+    Memory,
+}
 
 impl Job<'_> {
     /// The job's `amount`, or `None` for memory or time that was not given.
@@ -39,10 +44,8 @@ impl Job<'_> {
                 self.across_pools(extreme, |pool| pool.total(Resource::Memory))
                     .unwrap_or(UNBOUNDED),
             ),
-            asked @ (MemoryRequest::PerNode(size)
-            | MemoryRequest::PerCpu(size)
-            | MemoryRequest::PerGpu(size)) => {
-                Some(size.0.saturating_mul(self.memory_owners(asked.amount(), extreme)?))
+            asked => {
+                Some(asked.size().0.saturating_mul(self.memory_owners(asked.amount(), extreme)?))
             }
         }
     }
@@ -53,12 +56,12 @@ impl Job<'_> {
             let whole = self.options.is_exclusive().then(|| self.across_pools(extreme, on_node));
             (asked > 0).then(|| whole.flatten().unwrap_or(asked))
         };
-        match amount {
-            Amount::MemPerCpu => {
-                owners(self.shape.cpus_per_node, &|pool| self.node_total(pool, Resource::Cpus))
-            }
-            Amount::MemPerGpu => owners(self.shape.gpus_per_node, &|pool| self.node_gpus(pool)),
-            _ => Some(1),
+        if amount == Amount::MemPerCpu {
+            owners(self.shape.cpus_per_node, &|pool| self.node_total(pool, Resource::Cpus))
+        } else if amount == Amount::MemPerGpu {
+            owners(self.shape.gpus_per_node, &|pool| self.node_gpus(pool))
+        } else {
+            Some(1)
         }
     }
 
@@ -97,7 +100,11 @@ impl Job<'_> {
             Amount::CpusPerGpu => (shape.gpus > 0).then(|| on_node.over(shape.gpus_per_node))?,
             Amount::CpusPerTask if !shape.gpus_per_task_are_settled => return None,
             Amount::CpusPerTask => on_node.over(shape.tasks_per_node).floor().max(1).into(),
-            _ => on_node.over(self.memory_owners(amount, extreme)?),
+            Amount::Mem | Amount::MemPerCpu | Amount::MemPerGpu => {
+                on_node.over(self.memory_owners(amount, extreme)?)
+            }
+            Amount::Gpus | Amount::GpusPerNode | Amount::Nodes | Amount::Time => return None,
+            Amount::Ntasks | Amount::NtasksPerNode | Amount::ArraySize => return None,
         };
         Some(share.times(percent).over(100))
     }
@@ -106,16 +113,18 @@ impl Job<'_> {
         self.node_gpus(pool).is_none_or(|most| self.shape.gpus_per_node <= most)
     }
 
-    /// Whether the largest candidate node has the GPUs, the CPUs and the RAM that the job needs.
-    pub fn fits(&self) -> [bool; 3] {
-        let has_room = |resource, needed: Option<u64>| {
+    /// Whether the largest candidate node meets `need`, or may.
+    pub fn has_room(&self, need: Need) -> bool {
+        let holds = |resource, needed: Option<u64>| {
             let most = self.across_pools(Extreme::Largest, |pool| self.node_total(pool, resource));
             most.zip(needed).is_none_or(|(most, needed)| needed <= most)
         };
-        [
-            self.pools.is_empty() || self.pools.iter().any(|pool| self.has_room_for_gpus(pool)),
-            has_room(Resource::Cpus, Some(self.shape.cpus_per_node)),
-            has_room(Resource::Memory, self.node_memory(Extreme::Smallest)),
-        ]
+        match need {
+            Need::Gpus => {
+                self.pools.is_empty() || self.pools.iter().any(|pool| self.has_room_for_gpus(pool))
+            }
+            Need::Cpus => holds(Resource::Cpus, Some(self.shape.cpus_per_node)),
+            Need::Memory => holds(Resource::Memory, self.node_memory(Extreme::Smallest)),
+        }
     }
 }

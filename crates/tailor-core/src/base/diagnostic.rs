@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use crate::text::visible;
+use crate::base::text::visible;
 
 /// An error in a policy, or a warning about it.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -1,33 +1,56 @@
 //! Every word of the policy language, each defined once with its meaning.
 
 /// Declares an enum whose variants are words that a policy may use.
+///
+/// A last line `..Field if PREDICATE` takes in the plain options of one type.
 macro_rules! words {
-    ($(#[$meta:meta])* $name:ident { $($variant:ident = $key:literal: $meaning:literal,)* }) => {
-        $(#[$meta])*
+    ($(#[$meta:meta])* $name:ident {
+        $($variant:ident = $key:literal: $meaning:literal,)*
+        $(..$plain:ident if $belongs:path)?
+    }) => {
         #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-        #[derive(serde::Serialize, serde::Deserialize)]
+        $(#[$meta])*
         pub enum $name {
-            $(#[doc = $meaning] #[serde(rename = $key)] $variant,)*
+            $(#[doc = "A plain option."] $plain(Field),)?
+            $(#[doc = $meaning] $variant,)*
         }
 
         impl Word for $name {
-            const ALL: &[Self] = &[$(Self::$variant,)*];
+            fn all() -> impl Iterator<Item = Self> + Clone {
+                std::iter::empty()
+                    $(.chain(Field::all().filter(|&field| $belongs(field)).map(Self::$plain)))?
+                    .chain([$(Self::$variant,)*])
+            }
 
             fn key(self) -> &'static str {
-                match self { $(Self::$variant => $key,)* }
+                match self { $(Self::$plain(field) => field.key(),)? $(Self::$variant => $key,)* }
             }
 
             fn meaning(self) -> &'static str {
-                match self { $(Self::$variant => $meaning,)* }
+                match self { $(Self::$plain(field) => field.meaning(),)? $(Self::$variant => $meaning,)* }
             }
         }
     };
 }
 
+mod field;
+mod job_fields;
+mod key;
+
+pub(crate) use field::Reach;
+pub use field::{Field, Kind, Value};
+pub use job_fields::{Client, JobFields, Sharing};
+pub use key::{Key, Variant};
+
+use crate::base::units::{Memory, Minutes};
+
+/// The RAM of a node of unknown size, which exceeds any bound.
+pub(crate) const UNBOUNDED: u64 = u64::MAX;
+
 /// A closed set of words of the policy language.
 pub trait Word: Copy + 'static {
     /// The whole set.
-    const ALL: &[Self];
+    fn all() -> impl Iterator<Item = Self> + Clone;
     /// The word as a policy spells it.
     fn key(self) -> &'static str;
     /// One line for editors and manuals.
@@ -35,52 +58,52 @@ pub trait Word: Copy + 'static {
 
     /// The word spelled `key`.
     fn from_key(key: &str) -> Option<Self> {
-        Self::ALL.iter().copied().find(|word| word.key() == key)
+        Self::all().find(|word| word.key() == key)
     }
 }
 
 words! {
     /// A fact or option whose value is text.
     Name {
-        Partition = "partition": "The partitions asked for, or else the default one",
         Pool = "pool": "The job's candidate pools",
-        Qos = "qos": "The quality of service",
-        Account = "account": "The account",
         User = "user": "The owner's login name",
         Group = "group": "Each of the owner's groups",
         Constraint = "constraint": "Each feature in --constraint and --prefer",
         GpuType = "gpu-type": "Each GPU type named",
         Gres = "gres": "Each generic resource, as name and as name:type",
-        Licenses = "licenses": "Each licence",
-        Reservation = "reservation": "The reservation",
-        Nodelist = "nodelist": "Each node asked for by name",
-        Exclude = "exclude": "Each node excluded",
-        JobName = "job-name": "The job's name",
-        Comment = "comment": "The user's comment",
-        Wckey = "wckey": "The workload characterization key",
-        Chdir = "chdir": "The working directory",
         Runs = "runs": "Each simple command of the batch script",
         Loads = "loads": "Each module that the batch script loads",
-        Output = "output": "The file for a batch job's standard output",
-        Error = "error": "The file for a batch job's standard error",
-        AdminComment = "admin-comment": "The comment that only administrators can write",
+        ..Field if Field::is_text
     }
 }
 
 impl Name {
+    /// Those that `add` may extend.
+    pub(crate) const LISTS: [Self; 4] = [
+        Self::Field(Field::Partition),
+        Self::Constraint,
+        Self::Field(Field::Licenses),
+        Self::Field(Field::Exclude),
+    ];
+
+    /// The plain option that it is, if it is one.
+    pub fn field(self) -> Option<Field> {
+        if let Self::Field(field) = self { Some(field) } else { None }
+    }
+
     /// Whether a selector may test it.
     pub fn is_fact(self) -> bool {
-        !matches!(self, Self::Output | Self::Error | Self::AdminComment)
+        self.field().is_none_or(|field| field.about().is_fact)
     }
 
     /// Whether `default` and `set` may write it.
     pub fn is_option(self) -> bool {
-        !matches!(self, Self::Pool | Self::User | Self::Group | Self::Runs | Self::Loads)
+        matches!(self, Self::Field(_) | Self::Constraint | Self::GpuType | Self::Gres)
     }
 
     /// Whether `add` may extend it.
     pub fn is_extensible(self) -> bool {
-        matches!(self, Self::Constraint | Self::Licenses | Self::Partition | Self::Exclude)
+        Self::LISTS.contains(&self)
     }
 
     /// Whether a text may hold it as a placeholder.
@@ -90,12 +113,12 @@ impl Name {
 
     /// Whether any text will do as its value, commas included.
     pub(crate) fn is_free_text(self) -> bool {
-        !self.is_fact() || matches!(self, Self::JobName | Self::Comment | Self::Wckey | Self::Chdir)
+        self.field().is_some_and(|field| matches!(field.about().kind, Kind::Text | Kind::Label))
     }
 
     /// Slurm lower-cases these, so another case must not be a way round a rule.
     pub(crate) fn ignores_case(self) -> bool {
-        matches!(self, Self::Qos | Self::Account | Self::Wckey)
+        self.field().is_some_and(|field| field.about().ignores_case)
     }
 }
 
@@ -138,6 +161,37 @@ pub enum Resource {
     Cpus,
 }
 
+impl Resource {
+    /// The amount that counts it.
+    pub fn total(self) -> Amount {
+        match self {
+            Self::Memory => Amount::Mem,
+            Self::Cpus => Amount::Cpus,
+        }
+    }
+}
+
+/// A value for an [`Amount`], in that amount's unit.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Quantity {
+    /// A count, MiB or minutes.
+    Absolute(u64),
+    /// A part of the job's share.
+    Share {
+        /// 100 for the full share.
+        percent: u64,
+    },
+}
+
+impl Quantity {
+    pub(crate) const FULL_SHARE: Self = Self::Share { percent: 100 };
+
+    /// Whether it depends on the job's share.
+    pub fn is_share(self) -> bool {
+        matches!(self, Self::Share { .. })
+    }
+}
+
 impl Amount {
     /// Whether `default` and `set` may write it.
     pub fn is_option(self) -> bool {
@@ -146,19 +200,27 @@ impl Amount {
 
     /// What it is counted in.
     pub fn unit(self) -> Unit {
-        match self.subject() {
-            Subject::Memory => Unit::Memory,
-            Subject::Time => Unit::Time,
-            _ => Unit::Count,
+        match self.resource() {
+            Some(Resource::Memory) => Unit::Memory,
+            None if self == Self::Time => Unit::Time,
+            Some(Resource::Cpus) | None => Unit::Count,
         }
     }
 
     /// The resource that `"share"` stands for here, if it may be used.
     pub fn resource(self) -> Option<Resource> {
-        match self.subject() {
-            Subject::Memory => Some(Resource::Memory),
-            Subject::Cpus => Some(Resource::Cpus),
-            _ => None,
+        [Resource::Memory, Resource::Cpus]
+            .into_iter()
+            .find(|r| r.total().subject() == self.subject())
+    }
+
+    /// One of its values, as sbatch spells it.
+    pub fn figure(self, value: u64) -> String {
+        match self.unit() {
+            Unit::Count => value.to_string(),
+            Unit::Memory if value == UNBOUNDED => Memory(0).to_string(),
+            Unit::Memory => Memory(value).to_string(),
+            Unit::Time => Minutes::saturating(value).to_string(),
         }
     }
 
@@ -183,10 +245,10 @@ words! {
         Exclusive = "exclusive": "The job has its nodes to itself",
         Interactive = "interactive": "The request comes from srun or salloc",
         Multithread = "multithread": "The job may use several threads of a core",
-        Requeue = "requeue": "The job may be requeued",
         Hetjob = "hetjob": "The request is a component of a heterogeneous job",
         ArchModule = "arch-module": "The pool's module is in effect before other modules are loaded",
         MpsDaemon = "mps-daemon": "Each of the job's nodes starts a CUDA MPS daemon",
+        ..Field if Field::is_switch
     }
 }
 
@@ -198,7 +260,7 @@ impl Flag {
 
     /// Whether `default` and `set` may write it.
     pub fn is_option(self) -> bool {
-        matches!(self, Self::Exclusive | Self::Multithread | Self::Requeue | Self::MpsDaemon)
+        matches!(self, Self::Field(_) | Self::Exclusive | Self::Multithread | Self::MpsDaemon)
     }
 }
 
@@ -217,6 +279,8 @@ words! {
 
 words! {
     /// How far a rule acts.
+    #[derive(serde::Serialize, serde::Deserialize)]
+    #[serde(rename_all = "lowercase")]
     Mode {
         Enforce = "enforce": "Changes or rejects the job",
         Warn = "warn": "Only tells the user what would be better",
@@ -262,8 +326,8 @@ words! {
 /// One part of a request, whichever options spell it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Subject {
-    /// An option that is kept as text, such as the partition.
-    Name(Name),
+    /// A plain option, such as the partition.
+    Field(Field),
     /// `--constraint` and `--prefer`.
     Constraint,
     /// GPUs and other generic resources.
@@ -284,8 +348,4 @@ pub enum Subject {
     Exclusive,
     /// Threads per core.
     Multithread,
-    /// Requeueing.
-    Requeue,
-    /// The nice value.
-    Nice,
 }

@@ -2,8 +2,9 @@
 
 use std::fmt;
 
-use super::closest;
-use crate::diagnostic::Problem;
+use crate::base::diagnostic::Problem;
+use crate::base::language::Language;
+use crate::base::text::closest;
 use crate::vocabulary::{Amount, Name, Resource, Word};
 
 /// What may stand between braces.
@@ -20,8 +21,8 @@ pub enum Placeholder {
 impl Placeholder {
     /// Every placeholder.
     pub fn all() -> impl Iterator<Item = Self> {
-        (Name::ALL.iter().copied().filter(|name| name.is_placeholder()).map(Self::Name))
-            .chain(Amount::ALL.iter().copied().map(Self::Amount))
+        (Name::all().filter(|name| name.is_placeholder()).map(Self::Name))
+            .chain(Amount::all().map(Self::Amount))
             .chain([Resource::Memory, Resource::Cpus].map(Self::Share))
     }
 
@@ -94,6 +95,22 @@ impl Template {
             Piece::Literal(literal) => Some(text + literal),
             Piece::Placeholder(placeholder) => Some(text + &value(*placeholder)?),
         })
+    }
+}
+
+/// An administrator's text in both languages.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Text {
+    /// The English text.
+    pub en: Template,
+    /// The French text.
+    pub fr: Template,
+}
+
+impl Text {
+    /// The text in `language`.
+    pub fn get(&self, language: Language) -> &Template {
+        language.pick(&self.en, &self.fr)
     }
 }
 

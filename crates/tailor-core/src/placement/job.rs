@@ -1,0 +1,134 @@
+//! A request as the rules so far have left it, placed on the site's hardware.
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
+
+use super::{Extreme, PLACE};
+use crate::base::hosts::items;
+use crate::cluster::{Cluster, Pool};
+use crate::request::{Capacity, Options, Request, Shape, Submitter, Threads};
+use crate::script::Arch;
+use crate::vocabulary::{Field, Resource, Subject};
+
+/// One version of a request, on one cluster.
+pub(crate) struct Job<'a> {
+    pub cluster: Cluster<'a>,
+    pub submitter: &'a dyn Submitter,
+    /// The job as it was submitted.
+    pub request: &'a Request<'a>,
+    pub options: Cow<'a, Options>,
+    /// The pools on which the job may land.
+    pub pools: Vec<&'a Pool>,
+    pub shape: Shape,
+    arch: OnceCell<Arch>,
+}
+
+impl<'a> Job<'a> {
+    /// The job as it was submitted.
+    pub fn new(
+        cluster: Cluster<'a>,
+        submitter: &'a dyn Submitter,
+        request: &'a Request<'a>,
+    ) -> Self {
+        let (options, (pools, shape, arch)) = (Cow::Borrowed(&request.options), Default::default());
+        Self { cluster, submitter, request, options, pools, shape, arch }.placed(None)
+    }
+
+    /// The same job with other options.
+    pub fn with(&self, options: Options) -> Self {
+        let stays = options.has_gpus() == self.options.has_gpus()
+            && (PLACE.into_iter().chain([Subject::Field(Field::Reservation)]))
+                .all(|subject| options.agrees(&self.options, subject));
+        Self { options: Cow::Owned(options), pools: Vec::new(), arch: OnceCell::new(), ..*self }
+            .placed(stays.then(|| self.pools.clone()))
+    }
+
+    fn placed(mut self, known_pools: Option<Vec<&'a Pool>>) -> Self {
+        self.pools = known_pools.unwrap_or_else(|| self.candidate_pools());
+        let largest = |of: &dyn Fn(&Pool) -> Option<u64>| self.across_pools(Extreme::Largest, of);
+        let capacity = Capacity {
+            gpus: largest(&|pool| self.node_gpus(pool)),
+            cpus: largest(&|pool| self.node_total(pool, Resource::Cpus)),
+            memory: largest(&|pool| self.node_total(pool, Resource::Memory)),
+        };
+        Self { shape: Shape::new(&self.options, capacity), ..self }
+    }
+
+    /// The text of a plain option: as given, or else Slurm's default where that is known.
+    pub fn text(&self, field: Field) -> Option<&str> {
+        // A reservation may bring a partition of its own.
+        let is_routed = field == Field::Partition && self.options.get(Field::Reservation).is_none();
+        self.options.text(field).or(self.cluster.default_partition.filter(|_| is_routed))
+    }
+
+    fn candidate_pools(&self) -> Vec<&'a Pool> {
+        let (all, options, partitions) =
+            (self.cluster.pools, &self.options, self.text(Field::Partition));
+        let is_listed = |feature: &str| all.iter().any(|pool| pool.has_feature(feature));
+        let allows = |pool: &&Pool| {
+            partitions.is_none_or(|list| items(list).any(|name| pool.is_in(name)))
+                && options
+                    .admits_features(|feature| pool.has_feature(feature) || !is_listed(feature))
+                && options
+                    .gpus()
+                    .filter_map(|gpu| gpu.kind.as_deref())
+                    .all(|kind| pool.offers(kind))
+        };
+        let mut pools: Vec<_> = all.iter().filter(allows).collect();
+        if options.has_gpus() && pools.iter().any(|pool| pool.cards.is_some()) {
+            pools.retain(|pool| pool.cards.is_some());
+        }
+        pools
+    }
+
+    pub fn across_pools(&self, extreme: Extreme, of: impl Fn(&Pool) -> Option<u64>) -> Option<u64> {
+        extreme.of(self.pools.iter().map(|pool| of(pool)))
+    }
+
+    /// What one of the pool's units of `resource` counts as for this job: a core may be two CPUs.
+    pub fn scale(&self, pool: &Pool, resource: Resource) -> u64 {
+        match (resource, self.options.threads) {
+            (Resource::Memory, _) => 1,
+            (Resource::Cpus, Some(Threads::PerCore(threads))) => pool.threads.min(threads.into()),
+            (Resource::Cpus, Some(Threads::All) | None) => pool.threads,
+        }
+    }
+
+    /// The MiB or the CPUs that a whole node of `pool` offers this job.
+    pub fn node_total(&self, pool: &Pool, resource: Resource) -> Option<u64> {
+        Some(pool.total(resource)?.saturating_mul(self.scale(pool, resource)))
+    }
+
+    /// The most GPUs of the job's types that a node of `pool` can have.
+    pub fn node_gpus(&self, pool: &Pool) -> Option<u64> {
+        let named = self.options.gpus().map(|gpu| gpu.kind.as_deref());
+        let implied = (self.options.has_gpus() && named.clone().next().is_none()).then_some(None);
+        let types = named.chain(implied).flat_map(|kind| pool.types_for(kind));
+        Extreme::Largest.of(types.map(|kind| pool.gpus_per_node(kind)))
+    }
+
+    /// The modules that suit the job's nodes, if they are the same wherever it lands.
+    pub fn arch_modules(&self) -> Option<&[String]> {
+        let modules = &self.pools.first()?.modules;
+        let agree = self.pools.iter().all(|pool| pool.modules.first() == modules.first());
+        (agree && !modules.is_empty()).then_some(modules)
+    }
+
+    pub fn arch(&self) -> &Arch {
+        self.arch.get_or_init(|| self.judge_arch())
+    }
+
+    fn judge_arch(&self) -> Arch {
+        if self.pools.iter().all(|pool| pool.modules.is_empty()) {
+            return Arch::Holds;
+        }
+        let request = self.request;
+        let Some((accepted, script)) = self.arch_modules().zip(request.script()) else {
+            return Arch::Unknown;
+        };
+        let known = self.cluster.pools.iter().flat_map(|pool| &pool.modules);
+        let foreign: Vec<_> =
+            known.filter(|module| !accepted.contains(module)).map(String::as_str).collect();
+        script.arch_module(accepted, &foreign, request.env("LOADEDMODULES").as_deref())
+    }
+}

@@ -1,0 +1,28 @@
+//! Where a job may land, and what its options come to there.
+
+mod job;
+mod measure;
+
+pub(crate) use job::Job;
+pub(crate) use measure::Need;
+
+use crate::vocabulary::{Field, Subject};
+
+/// What decides a job's candidate pools.
+pub(crate) const PLACE: [Subject; 3] =
+    [Subject::Field(Field::Partition), Subject::Constraint, Subject::Gres];
+
+/// Which of several alternatives to go by.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Extreme {
+    Smallest,
+    Largest,
+}
+
+impl Extreme {
+    /// The extreme of `values`, unless there is none or one is unknown.
+    pub fn of(self, values: impl IntoIterator<Item = Option<u64>>) -> Option<u64> {
+        let pick = if self == Self::Smallest { u64::min } else { u64::max };
+        values.into_iter().reduce(|a, b| Some(pick(a?, b?)))?
+    }
+}

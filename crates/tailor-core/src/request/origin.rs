@@ -1,0 +1,51 @@
+//! What comes with a request and is costly to fetch, so is asked for only when a rule needs it.
+//!
+//! `None` always means that the answer cannot be known.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+/// Whose job it is.
+pub trait Submitter {
+    /// The owner's login name.
+    fn user(&self) -> Option<&str>;
+    /// The names of all the owner's groups, the primary one first.
+    fn groups(&self) -> Option<&[String]>;
+}
+
+/// What sbatch sends beside the fields.
+pub trait Batch {
+    /// The batch script.
+    fn script(&self) -> Option<&[u8]>;
+    /// One variable of the job's environment.
+    fn env(&self, name: &str) -> Option<Cow<'_, str>>;
+}
+
+/// A [`Submitter`] whose answers are at hand.
+#[derive(Debug, Clone, Default)]
+#[expect(missing_docs, reason = "each field is the method of the same name")]
+pub struct Identity {
+    pub user: Option<String>,
+    pub groups: Option<Vec<String>>,
+}
+
+impl Submitter for Identity {
+    fn user(&self) -> Option<&str> {
+        self.user.as_deref()
+    }
+
+    fn groups(&self) -> Option<&[String]> {
+        self.groups.as_deref()
+    }
+}
+
+/// A script, if there is one, and an environment.
+impl Batch for (Option<&[u8]>, &BTreeMap<String, String>) {
+    fn script(&self) -> Option<&[u8]> {
+        self.0
+    }
+
+    fn env(&self, name: &str) -> Option<Cow<'_, str>> {
+        self.1.get(name).map(Cow::from)
+    }
+}

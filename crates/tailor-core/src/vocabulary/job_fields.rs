@@ -1,0 +1,119 @@
+//! The part of Slurm's `job_desc_msg_t` that a policy can see, as plain data.
+
+use serde::{Deserialize, Serialize};
+
+/// How the job was submitted.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Client {
+    /// sbatch, scrontab or slurmrestd: the controller holds the job's environment.
+    #[default]
+    Batch,
+    /// srun or salloc, which the controller cannot tell apart.
+    Interactive,
+}
+
+/// Whom the job's nodes may be shared with.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Sharing {
+    /// `--exclusive`
+    Exclusive,
+    /// `--oversubscribe`
+    Oversubscribe,
+    /// `--exclusive=user`
+    User,
+    /// `--exclusive=mcs`
+    Mcs,
+    /// `--exclusive=topo`
+    Topo,
+}
+
+macro_rules! job_fields {
+    ($($(#[$doc:meta])* $field:ident: $type:ty,)*) => {
+        /// A submission or an update, as it reaches the controller.
+        ///
+        /// Fields carry Slurm's names and strings, with `None` for each unset marker. In an update,
+        /// `None` means unchanged and an empty string means cleared. The serialized form is the
+        /// `request` of the decision log, so its names are fixed.
+        #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+        #[serde(default)]
+        #[expect(missing_docs, reason = "fields without a comment are exactly as in slurm.h")]
+        pub struct JobFields {
+            pub client: Client,
+            $($(#[$doc])* #[serde(skip_serializing_if = "is_unset")] pub $field: $type,)*
+        }
+    };
+}
+
+job_fields! {
+    /// The component's index in a heterogeneous job.
+    het_job_offset: Option<u32>,
+
+    partition: Option<String>,
+    qos: Option<String>,
+    account: Option<String>,
+    features: Option<String>,
+    prefer: Option<String>,
+    licenses: Option<String>,
+    reservation: Option<String>,
+    req_nodes: Option<String>,
+    exc_nodes: Option<String>,
+    name: Option<String>,
+    comment: Option<String>,
+    admin_comment: Option<String>,
+    wckey: Option<String>,
+    work_dir: Option<String>,
+    std_out: Option<String>,
+    std_err: Option<String>,
+    array_inx: Option<String>,
+
+    tres_per_job: Option<String>,
+    tres_per_node: Option<String>,
+    tres_per_socket: Option<String>,
+    tres_per_task: Option<String>,
+    mem_per_tres: Option<String>,
+    cpus_per_tres: Option<String>,
+
+    /// `pn_min_memory` in MiB when its `MEM_PER_CPU` bit is clear; 0 is the whole node.
+    mem_per_node: Option<u64>,
+    /// `pn_min_memory` in MiB when its `MEM_PER_CPU` bit is set.
+    mem_per_cpu: Option<u64>,
+
+    cpus_per_task: Option<u16>,
+    /// The `JOB_CPUS_SET` bit.
+    cpus_set: bool,
+    pn_min_cpus: Option<u16>,
+    min_cpus: Option<u32>,
+    num_tasks: Option<u32>,
+    /// The `JOB_NTASKS_SET` bit.
+    ntasks_set: bool,
+    ntasks_per_node: Option<u16>,
+    ntasks_per_tres: Option<u16>,
+    /// `--hint=multithread` arrives as [`JobFields::ANY_TASKS_PER_CORE`].
+    ntasks_per_core: Option<u16>,
+    threads_per_core: Option<u16>,
+    sockets_per_node: Option<u16>,
+    min_nodes: Option<u32>,
+    max_nodes: Option<u32>,
+
+    /// Minutes, or [`JobFields::UNLIMITED_TIME`].
+    time_limit: Option<u32>,
+    time_min: Option<u32>,
+    shared: Option<Sharing>,
+    requeue: Option<bool>,
+    overcommit: bool,
+    /// As the user wrote it, without Slurm's `NICE_OFFSET`.
+    nice: Option<i32>,
+}
+
+impl JobFields {
+    /// Slurm's `INFINITE`, which `--time=0` becomes.
+    pub const UNLIMITED_TIME: u32 = u32::MAX;
+    /// Slurm's `INFINITE16`.
+    pub const ANY_TASKS_PER_CORE: u16 = u16::MAX;
+}
+
+fn is_unset<T: Default + PartialEq>(field: &T) -> bool {
+    *field == T::default()
+}
