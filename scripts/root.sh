@@ -3,12 +3,13 @@
 #
 #   scripts/root.sh SUITE [PACKAGE...]
 #
-# With PACKAGEs, the root is a copy of the plain one with those added. Roots are cached outside
-# the checkout and appear whole or not at all. Treat them as read-only; delete one to refresh it.
+# With PACKAGEs, the root is a copy of the plain one with those in the place of accounting. Roots
+# are cached outside the checkout and appear whole or not at all; one that lacks a package is
+# completed. Treat them as read-only; delete one to refresh it.
 set -euo pipefail
 
-readonly SLURM_PACKAGES=(slurmctld slurmd slurm-client libslurm-dev slurm-wlm-basic-plugins munge iproute2
-    slurmdbd slurm-wlm-mysql-plugin mariadb-server)
+readonly SLURM_PACKAGES=(slurmctld slurmd slurm-client libslurm-dev slurm-wlm-basic-plugins munge iproute2)
+readonly ACCOUNTING_PACKAGES=(slurmdbd slurm-wlm-mysql-plugin mariadb-server)
 readonly CACHE=${TAILOR_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/slurm-tailor}
 
 # The mirror that this machine already gets Debian from.
@@ -36,7 +37,7 @@ add_packages() {
     cp --dereference /etc/resolv.conf /etc/hosts "$root/etc/"
     export DEBIAN_FRONTEND=noninteractive LC_ALL=C
     chroot "$root" apt-get update
-    chroot "$root" apt-get install --yes --no-install-recommends "$@"
+    chroot "$root" apt-get install --yes --no-install-recommends --autoremove --purge "$@"
     chroot "$root" apt-get clean
 }
 
@@ -58,22 +59,35 @@ shift
 root=$CACHE/roots/$suite
 [[ $# -eq 0 ]] || root+=-$(printf '%s\n' "$@" | sort | sha256sum | cut -c 1-8)
 
-if [[ ! -d $root ]]; then
+if [[ $# -eq 0 ]]; then
+    wanted=("${SLURM_PACKAGES[@]}" "${ACCOUNTING_PACKAGES[@]}") unwanted=()
+else
+    wanted=("${SLURM_PACKAGES[@]}" "$@") unwanted=("${ACCOUNTING_PACKAGES[@]}")
+fi
+
+is_complete() {
+    local states
+    states=$(dpkg-query --admindir="$root/var/lib/dpkg" --show --showformat='${db:Status-Status}\n' \
+        "${wanted[@]}" 2>/dev/null) && [[ $(sort -u <<<"$states") == installed ]]
+}
+
+if ! is_complete; then
     mkdir -p "$CACHE/roots"
     [[ $EUID -eq 0 ]] || exec sudo env TAILOR_CACHE="$CACHE" "$0" "$suite" "$@"
     exec 9>"$root.lock"
     flock 9
 fi
-if [[ ! -d $root ]]; then
+if ! is_complete; then
     rm -rf --one-file-system "$root.partial"
-    if [[ $# -eq 0 ]]; then
-        set -- "${SLURM_PACKAGES[@]}"
-    else
+    if [[ -d $root ]]; then
+        mv "$root" "$root.partial"
+    elif [[ $# -gt 0 ]]; then
         plain=$("$0" "$suite")
         cp -a --reflink=auto "$plain" "$root.partial"
     fi
-    echo "Building a Debian $suite root in $root, once, with: $*" >&2
-    if ! unshare --mount --pid --fork --kill-child "$0" --fill "$root.partial" "$suite" "$@" >"$root.log" 2>&1; then
+    echo "Building a Debian $suite root in $root, once, with: ${wanted[*]}" >&2
+    if ! unshare --mount --pid --fork --kill-child "$0" --fill "$root.partial" "$suite" \
+        "${wanted[@]}" "${unwanted[@]/%/-}" >"$root.log" 2>&1; then
         tail -n 20 "$root.log" >&2
         echo "Could not build $root; the whole log is $root.log" >&2
         exit 1
