@@ -4,13 +4,18 @@
 #   cluster-init boot COMMAND...              starts the daemons, then runs COMMAND
 #   cluster-init stop-slurmctld
 #   cluster-init start-slurmctld [WRAPPER...]
+#   cluster-init stop-slurmdbd
+#   cluster-init start-slurmdbd
+#   cluster-init await-accounting             until slurmctld knows all that sacctmgr has changed
 #
 # /etc/slurm/site.conf ends slurm.conf: it holds the nodes, the partitions and whatever else is
 # wanted. A node with a Port= gets a slurmd, and the GPUs of its Gres= get stand-in devices.
-# Plugins are also looked for in /usr/local/lib/slurm. The users are alice and bob.
+# With AccountingStorageType=accounting_storage/slurmdbd, MariaDB and slurmdbd run too.
+# Plugins are also looked for in /usr/local/lib/slurm. The users are alice, bob, carol and olivia.
 set -euo pipefail
 export SLURM_CONF=/etc/slurm/slurm.conf
 readonly LOGS=/var/log/slurm PATIENCE=120
+readonly -A PORTS=([mariadbd]=3306 [slurmctld]=6817 [slurmdbd]=6819)
 
 [[ -n ${CLUSTER_PID:-} || -e /run/cluster ]] || { echo "$0 only runs inside cluster.sh" >&2; exit 2; }
 
@@ -37,22 +42,29 @@ create_network() {
     ip link set lo up
     # Slurm resolves with AI_ADDRCONFIG, for which 127.0.0.1 does not count as an address.
     ip address add 127.0.0.2/8 dev lo
+    # Slurm writes a message in two parts, and the second waits 40 ms for a delayed acknowledgement.
+    ip route replace local 127.0.0.1 dev lo quickack 1
 }
 
 create_users() {
+    local user
     cat >/etc/passwd <<-END
 	root:*:0:0::/root:/bin/bash
 	slurm:*:64030:64030::/nonexistent:/usr/sbin/nologin
 	nobody:*:65534:65534::/nonexistent:/usr/sbin/nologin
 	alice:*:2001:2001::/home/alice:/bin/bash
 	bob:*:2002:2002::/home/bob:/bin/bash
+	carol:*:2004:2004::/home/carol:/bin/bash
+	olivia:*:2005:2005::/home/olivia:/bin/bash
 	END
     printf '%s\n' root:x:0: tty:x:5: slurm:x:64030: nogroup:x:65534: \
-        physics:x:2001: biology:x:2002: gpu-users:x:2003:alice >/etc/group
+        physics:x:2001: biology:x:2002: gpu-users:x:2003:alice faculty:x:2004: support:x:2005: >/etc/group
     printf '%s: files\n' passwd group hosts >/etc/nsswitch.conf
-    mkdir -p /home/{alice,bob} /run/munge "$LOGS" /var/spool/slurmctld
-    chown -R alice: /home/alice
-    chown -R bob: /home/bob
+    mkdir -p /run/munge "$LOGS" /var/spool/slurmctld
+    for user in alice bob carol olivia; do
+        mkdir -p /home/$user
+        chown -R $user: /home/$user
+    done
     chown -R slurm: "$LOGS" /var/spool/slurmctld
 }
 
@@ -122,26 +134,89 @@ start_munge() {
     munged --force --log-file=/run/munge/log --seed-file=/run/munge/seed --group-update-time=-1
 }
 
-slurmctld_is_gone() {
-    [[ ! -e /proc/$(</run/slurmctld.pid) ]]
+is_gone() {
+    [[ ! -e /proc/$(<"/run/$1.pid") ]]
+}
+
+# A client that finds the port closed sleeps for a second or more before it tries again.
+listens() {
+    local socket
+    ! is_gone "$1" || fail "$1 did not start"
+    printf -v socket ':%04X 0*:0000 0A' "${PORTS[$1]}"
+    grep -q "$socket" /proc/net/tcp
+}
+
+# start DAEMON COMMAND...
+start() {
+    local daemon=$1
+    shift
+    setsid setpriv --reuid=slurm --regid=slurm --clear-groups env -C "$LOGS" "$@" \
+        </dev/null >>"$LOGS/$daemon.stderr" 2>&1 &
+    echo $! >"/run/$daemon.pid"
+    await "$daemon" listens "$daemon"
+}
+
+stop() {
+    is_gone "$1" || kill "$(<"/run/$1.pid")"
+    await "$1 to stop" is_gone "$1"
 }
 
 slurmctld_answers() {
-    ! slurmctld_is_gone || fail "slurmctld did not start"
-    # A client that finds the port closed sleeps for a second or more before it tries again.
-    grep -q ':1AA1 0*:0000 0A' /proc/net/tcp && scontrol ping 2>/dev/null | grep -q 'is UP'
+    listens slurmctld && scontrol ping 2>/dev/null | grep -q 'is UP'
 }
 
 start_slurmctld() {
-    setsid setpriv --reuid=slurm --regid=slurm --clear-groups env -C "$LOGS" "$@" slurmctld -D -i \
-        </dev/null >>"$LOGS/slurmctld.stderr" 2>&1 &
-    echo $! >/run/slurmctld.pid
+    start slurmctld "$@" slurmctld -D -i
     await slurmctld slurmctld_answers
 }
 
-stop_slurmctld() {
-    slurmctld_is_gone || kill "$(</run/slurmctld.pid)"
-    await "slurmctld to stop" slurmctld_is_gone
+start_mariadb() {
+    local data=/var/spool/mariadb
+    local server=(
+        mariadbd --no-defaults --datadir="$data" --socket="$data/socket" --skip-grant-tables
+        --bind-address=127.0.0.1 --innodb-use-native-aio=0 --loose-innodb-snapshot-isolation=0
+        # Small and quick to start. With TLS, MariaDB 11 spends a second on making a key.
+        --skip-ssl --skip-name-resolve --innodb-buffer-pool-size=32M --innodb-log-file-size=8M
+        --innodb-file-per-table=0 --innodb-autoextend-increment=4 --innodb-undo-tablespaces=0
+        --innodb-doublewrite=0 --innodb-stats-persistent=0 --aria-pagecache-buffer-size=1M
+    )
+    install -d -o slurm $data
+    # slurmdbd's stored procedures need the system tables, and nothing else of mariadb-install-db.
+    # Left to create its own database, slurmdbd dies with the client library of MariaDB 11.8.
+    printf '%s;\n' 'CREATE DATABASE '{slurm_acct_db,mysql} 'USE mysql' | cat - /usr/share/m*/m*_system_tables.sql |
+        "${server[@]}" --user=slurm --bootstrap >>"$LOGS/mariadbd.stderr" 2>&1 || fail "MariaDB has no system tables"
+    start mariadbd "${server[@]}"
+}
+
+start_accounting() {
+    install -m 600 -o slurm /dev/stdin /etc/slurm/slurmdbd.conf <<-END
+	DbdHost=localhost
+	SlurmUser=slurm
+	PidFile=/var/spool/slurmctld/slurmdbd.pid
+	LogFile=$LOGS/slurmdbd.log
+	StorageType=accounting_storage/mysql
+	StorageHost=127.0.0.1
+	StorageUser=slurm
+	END
+    start_mariadb
+    start slurmdbd slurmdbd -D
+    sacctmgr --immediate add cluster "$(sed -n 's/^ClusterName=//p' $SLURM_CONF)" >/dev/null
+}
+
+root_has_priority() {
+    [[ $(scontrol show assoc_mgr flags=assoc users=root) == *"UserName=root(0) Partition= Priority=$1 "* ]]
+}
+
+# slurmctld takes changes in order, but after sacctmgr has returned. So make one more, to a figure
+# that nothing reads, and wait to see it.
+await_accounting() {
+    local mark
+    exec 9>>/run/accounting-marks
+    flock 9
+    echo >&9
+    mark=$(stat --format=%s /run/accounting-marks)
+    sacctmgr --immediate modify user root set Priority="$mark" >/dev/null
+    await "slurmctld to hear from slurmdbd" root_has_priority "$mark"
 }
 
 is_idle() {
@@ -168,15 +243,21 @@ case $action in
         create_users
         configure
         start_munge
+        if grep -qi '^AccountingStorageType=accounting_storage/slurmdbd' $SLURM_CONF; then
+            start_accounting
+        fi
         start_slurmctld
         start_slurmds
         # Not exec: the first process has to stay, to reap the daemons' orphans.
         "$@"
         ;;
     start-slurmctld) start_slurmctld "$@" ;;
-    stop-slurmctld) stop_slurmctld ;;
+    stop-slurmctld) stop slurmctld ;;
+    start-slurmdbd) start slurmdbd slurmdbd -D ;;
+    stop-slurmdbd) stop slurmdbd ;;
+    await-accounting) await_accounting ;;
     *)
-        echo "usage: $0 boot COMMAND... | stop-slurmctld | start-slurmctld [WRAPPER...]" >&2
+        echo "usage: $0 boot COMMAND... | {start,stop}-{slurmctld,slurmdbd} | await-accounting" >&2
         exit 2
         ;;
 esac

@@ -50,10 +50,15 @@ fn replay(cluster: &Cluster, session: &str) {
         let mut expected =
             Vec::from_iter(std::iter::from_fn(|| lines.next_if(|line| prompt(line).is_none())));
         let is_refused = expected.iter().any(|line| line.contains(REFUSAL));
-        if command.starts_with("scontrol update") && cluster.release() < (23, 2) {
-            expected.clear();
-        }
         let output = cluster.sh(&format!("cp /opt/job.sh . && {command}")).user(user).run();
+        // 22.05 gives the reason for refusing an update only to the log.
+        if command.starts_with("scontrol update") && cluster.release() < (23, 2) {
+            for line in expected.drain(..) {
+                let (_, reason) = line.split_once(REFUSAL).expect("a refusal");
+                let log = cluster.slurmctld_log();
+                assert!(log.contains(reason), "{reason}\n{log}");
+            }
+        }
         assert_eq!(shown(&output), expected, "\n{output}");
         assert_eq!(output.success(), !is_refused, "\n{output}");
     }

@@ -7,6 +7,7 @@
     reason = "helpers fail tests as the tests do"
 )]
 
+mod accounting;
 mod arch_module;
 mod controller;
 mod cookbook;

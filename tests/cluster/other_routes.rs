@@ -18,13 +18,13 @@ const POLICY: &str = "
 ";
 
 #[test]
-fn a_scrontab_entry_is_an_ordinary_batch_job() {
+fn a_scrontab_entry_is_an_ordinary_batch_job_where_there_is_scrontab() {
     let cluster = Cluster::builder().conf("ScronParameters=enable").policy(POLICY).start();
     // Debian packages scrontab with its newer Slurms only.
-    let has_scrontab = cluster.release() > (22, 5);
-    let submit = if has_scrontab { "scrontab entries" } else { "sbatch --hold --wrap=true" };
-    cluster.sh(&format!("echo '0 0 1 1 * true' > entries && {submit}")).ok();
-    assert_eq!(cluster.sh("squeue --noheader --format=%m").ok().trim(), "3G");
+    let expected = if cluster.release() > (22, 5) { (Some(0), "3G") } else { (Some(127), "") };
+    let output = cluster.sh("echo '0 0 1 1 * true' > entries && scrontab entries").run();
+    let memory = cluster.sh("squeue --noheader --format=%m").ok();
+    assert_eq!((output.code, memory.trim()), expected, "{output}");
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
-use crate::{Cluster, Generation, Node, checkout};
+use crate::{Accounting, Cluster, Generation, Node, checkout};
 
 const FIRST_SLURMD_PORT: usize = 7001;
 
@@ -18,6 +18,7 @@ pub struct Builder {
     partitions: Vec<String>,
     conf: Vec<String>,
     files: BTreeMap<PathBuf, Content>,
+    accounting: Option<Accounting>,
     without_plugin: bool,
     library: Option<PathBuf>,
 }
@@ -46,6 +47,11 @@ impl Builder {
     pub fn conf(mut self, lines: &str) -> Self {
         self.conf.extend(lines.lines().map(|line| line.trim().to_owned()));
         self
+    }
+
+    /// Runs MariaDB and slurmdbd too.
+    pub fn accounting(self, accounting: Accounting) -> Self {
+        Self { accounting: Some(accounting), ..self }
     }
 
     /// Adds a file. A relative path is beside slurm.conf: `job_submit.lua`.
@@ -101,18 +107,30 @@ impl Builder {
     pub fn try_start(self) -> Result<Cluster, String> {
         let generation = Generation::current();
         let site = tempfile::tempdir().expect("a temporary folder");
+        let accounting = self.accounting.clone();
         for (path, content) in self.into_files(generation) {
             let inside = path.strip_prefix("/").expect("an absolute path");
             content
                 .write(&site.path().join(inside))
                 .unwrap_or_else(|error| panic!("{}: {error}", path.display()));
         }
-        Cluster::boot(generation.root(), site.path())
+        let cluster = Cluster::boot(generation.root(), site.path())?;
+        // Only now: a limit can name a GPU once slurmctld has told slurmdbd of it.
+        if let Some(accounting) = accounting {
+            cluster.sacctmgr(&accounting.commands.join("\n"));
+        }
+        Ok(cluster)
     }
 
     fn with(mut self, path: &str, content: Content) -> Self {
         self.files.insert(Path::new(Cluster::CONF_DIR).join(path), content);
         self
+    }
+
+    /// Adds a line to slurm.conf, unless the test has set its key.
+    fn default_conf(self, line: &str) -> Self {
+        let is_set = self.conf.iter().any(|own| own.split('=').next() == line.split('=').next());
+        if is_set { self } else { self.conf(line) }
     }
 
     fn into_files(mut self, generation: &Generation) -> BTreeMap<PathBuf, Content> {
@@ -122,10 +140,11 @@ impl Builder {
         if self.partitions.is_empty() {
             self = self.partition("main", "Nodes=ALL");
         }
-        if !self.without_plugin
-            && !self.conf.iter().any(|line| line.starts_with("JobSubmitPlugins="))
-        {
-            self = self.conf("JobSubmitPlugins=tailor");
+        if !self.without_plugin {
+            self = self.default_conf("JobSubmitPlugins=tailor");
+        }
+        if let Some(lines) = self.accounting.as_ref().map(|it| it.conf(&self.nodes)) {
+            self = lines.lines().fold(self, Self::default_conf);
         }
         let nodes =
             self.nodes.iter().zip(FIRST_SLURMD_PORT..).map(|(node, port)| node.conf_line(port));

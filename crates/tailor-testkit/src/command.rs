@@ -15,6 +15,10 @@ pub enum User {
     Alice,
     /// `bob`, uid 2002, in the group `biology`.
     Bob,
+    /// `carol`, uid 2004. With accounting, she is the coordinator of alice's account.
+    Carol,
+    /// `olivia`, uid 2005. With accounting, she is an operator.
+    Olivia,
     /// `slurm`, uid 64030: the `SlurmUser`, as which slurmctld runs.
     Slurm,
     /// `root`.
@@ -27,6 +31,8 @@ impl User {
         match self {
             Self::Alice => "alice",
             Self::Bob => "bob",
+            Self::Carol => "carol",
+            Self::Olivia => "olivia",
             Self::Slurm => "slurm",
             Self::Root => "root",
         }
@@ -37,6 +43,8 @@ impl User {
         match self {
             Self::Alice => 2001,
             Self::Bob => 2002,
+            Self::Carol => 2004,
+            Self::Olivia => 2005,
             Self::Slurm => 64030,
             Self::Root => 0,
         }
@@ -47,6 +55,8 @@ impl User {
         match self {
             Self::Alice => "/home/alice",
             Self::Bob => "/home/bob",
+            Self::Carol => "/home/carol",
+            Self::Olivia => "/home/olivia",
             Self::Slurm | Self::Root => "/tmp",
         }
     }

@@ -10,7 +10,7 @@ const FINAL_STATES: [&str; 6] =
 /// A submission by sbatch, accepted or not.
 #[derive(Debug)]
 pub struct Job<'c> {
-    cluster: &'c Cluster,
+    pub(crate) cluster: &'c Cluster,
     /// What sbatch said.
     pub submission: Output,
 }
@@ -42,13 +42,19 @@ impl Job<'_> {
     /// Waits until it has a `JobState`, such as `RUNNING`.
     #[track_caller]
     pub fn wait_for_state(&self, state: &str) -> JobInfo {
-        self.wait_until(|current| current == state)
+        self.wait_until(|job| &job["JobState"] == state)
+    }
+
+    /// Waits until it pends for a `Reason`, such as `QOSMaxWallDurationPerJobLimit`.
+    #[track_caller]
+    pub fn wait_for_reason(&self, reason: &str) -> JobInfo {
+        self.wait_until(|job| &job["Reason"] == reason)
     }
 
     /// Waits until it has ended, well or not, with all its tasks or components.
     #[track_caller]
     pub fn wait(&self) -> JobInfo {
-        self.wait_until(|state| FINAL_STATES.contains(&state))
+        self.wait_until(|job| FINAL_STATES.contains(&&job["JobState"]))
     }
 
     /// Waits for its end, and gives what it wrote.
@@ -65,11 +71,9 @@ impl Job<'_> {
     }
 
     #[track_caller]
-    fn wait_until(&self, is_wanted: impl Fn(&str) -> bool) -> JobInfo {
+    fn wait_until(&self, is_wanted: impl Fn(&JobInfo) -> bool) -> JobInfo {
         let id = self.id();
-        let reached = poll(|| {
-            self.cluster.jobs(id).iter().all(|job| is_wanted(&job["JobState"])).then_some(())
-        });
+        let reached = poll(|| self.cluster.jobs(id).iter().all(&is_wanted).then_some(()));
         let info = self.info();
         assert!(reached.is_some(), "gave up waiting for\n{}\n{info}", self.submission);
         info

@@ -23,6 +23,7 @@
     reason = "a helper that cannot do its work fails the test"
 )]
 
+mod accounting;
 mod builder;
 mod cluster;
 mod command;
@@ -33,6 +34,7 @@ mod node;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+pub use accounting::Accounting;
 pub use builder::Builder;
 pub use cluster::Cluster;
 pub use command::{Command, Output, User, as_root};

@@ -70,6 +70,13 @@ impl Node {
         Self { has_slurmd: false, ..self }
     }
 
+    /// Its typed GPUs, as accounting names them: `gres/gpu:a100`.
+    pub(crate) fn gpu_tres(&self) -> impl Iterator<Item = String> {
+        let items = self.gres.iter().flat_map(|gres| gres.split(','));
+        let names = items.filter_map(|item| Some(item.rsplit_once(':')?.0));
+        names.filter(|name| name.starts_with("gpu:")).map(|name| format!("gres/{name}"))
+    }
+
     pub(crate) fn conf_line(&self, port: usize) -> String {
         let Self { name, sockets, threads, memory_mib, .. } = self;
         let cores = self.cores / sockets;

@@ -11,7 +11,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{LazyLock, Mutex};
 use std::thread;
 
-use tailor_testkit::{Cluster, Node, User};
+use tailor_testkit::{Accounting, Cluster, Node, User};
 
 use self::footprint::Footprint;
 use self::table::{CASES, Case, Effect};
@@ -52,6 +52,7 @@ static CLUSTER: LazyLock<Cluster> = LazyLock::new(|| {
         .conf("DefMemPerCPU=100\nLicenses=matlab:100,ansys:100")
         // Only the backfill scheduler starts hetjobs.
         .conf("SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1,bf_interval=1")
+        .accounting(Accounting::default().qos("a,b", "").account("a,b", "").member(User::Alice, "a,b", ""))
         .policy(policy())
         .start();
     let reserve = "scontrol create reservation ReservationName=course Users=alice Nodes=booked1 StartTime=now Duration=600";
@@ -154,6 +155,20 @@ fn a_correction_works_as_if_typed_or_is_skipped_or_refused() {
     let mut failures: Vec<_> = failures.into_iter().flatten().collect();
     failures.sort();
     assert!(failures.is_empty(), "{} failures:\n{}", failures.len(), failures.join("\n"));
+}
+
+/// Without accounting every job's QoS is `(null)`, and the table's cases would prove nothing.
+#[test]
+fn a_typed_account_and_qos_reach_the_running_job() {
+    let job = probe::probe(&CLUSTER, Client::Sbatch, "-A a -q b").job();
+    assert_eq!((&job["Account"], &job["QOS"]), ("a", "b"));
+}
+
+/// Why [`reference`] takes the first component for these.
+#[test]
+fn slurm_runs_no_step_in_a_later_component_with_memory_per_gpu() {
+    let seen = probe::probe(&CLUSTER, Client::HetSecond, "--gres=gpu:2 --mem-per-gpu=4G");
+    assert!(seen.tasks() == 0 && seen.output.stdout.contains("mutually exclusive"), "{seen}");
 }
 
 /// The one option that no user can type.

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use tailor_testkit::{Builder, Cluster, Node};
+use tailor_testkit::{Accounting, Builder, Cluster, Node, User};
 
 pub const H100_SLICE: &str = "nvidia_h100_80gb_hbm3_2g.20gb";
 
@@ -11,6 +11,11 @@ fn site(policy: &str) -> Builder {
     Cluster::builder()
         .policy_file(format!("config/{policy}.toml"))
         .executable("/usr/local/bin/module", "#!/bin/sh\n")
+}
+
+/// Slurm would let alice use each of these, so only the policy can refuse one.
+fn with_accounts(names: &str) -> Accounting {
+    Accounting::default().account(names, "").member(User::Alice, names, "")
 }
 
 fn two_threads(name: &str, cores: u32, gib: u64) -> Node {
@@ -27,6 +32,7 @@ fn mig_site(policy: &str) -> Cluster {
         .partition("long", "Nodes=cpu1 MaxTime=30-0")
         .partition("gpu", "Nodes=gpu[1-3] MaxTime=3-0")
         .conf("DefMemPerCPU=2048")
+        .accounting(Accounting::default())
         .start()
 }
 
@@ -34,7 +40,10 @@ pub static IFB: LazyLock<Cluster> = LazyLock::new(|| mig_site("ifb"));
 pub static MINIMAL: LazyLock<Cluster> = LazyLock::new(|| mig_site("minimal"));
 
 pub static JEAN_ZAY: LazyLock<Cluster> = LazyLock::new(|| {
+    let accounting = with_accounts("abc@cpu,abc@v100,abc@a100,abc@h100")
+        .qos("qos_cpu-dev,qos_gpu-t3,qos_gpu_h100-t4", "");
     site("jean-zay")
+        .accounting(accounting)
         .node(two_threads("cpu1", 40, 156))
         .node(two_threads("p13", 40, 156).features("v100,v100-32g,mps").gres("gpu:4"))
         .node(two_threads("p2s", 24, 360).features("v100,v100-32g,mps").gres("gpu:8"))
@@ -57,6 +66,7 @@ pub static MARBEC: LazyLock<Cluster> = LazyLock::new(|| {
         .partition("cpu", "Nodes=server")
         .partition("gpu", "Nodes=server")
         .conf("DefMemPerCPU=2000")
+        .accounting(Accounting::default())
         .start()
 });
 
@@ -67,6 +77,7 @@ fn alliance(name: &str, cores: u32, mib: u64, cards: &str, slice: &str) -> Clust
         .node(node("sliced").gres(&format!("gpu:{slice}:4")))
         .partition("all", "Nodes=ALL MaxTime=7-0")
         .conf("DefMemPerCPU=256")
+        .accounting(with_accounts("def-lab,def-mig-exempt"))
         .start()
 }
 

@@ -1,6 +1,6 @@
 //! Real `scontrol update` under each shipped policy.
 
-use tailor_testkit::{Cluster, Job, Output, User, wait_for};
+use tailor_testkit::{Cluster, Job, Output, User};
 
 use super::shapes::{FIR, H100_SLICE, IFB, JEAN_ZAY, MARBEC, MINIMAL, NARVAL, NIBI, RORQUAL};
 
@@ -10,12 +10,7 @@ fn held<'c>(cluster: &'c Cluster, options: &str) -> Job<'c> {
 }
 
 fn update(cluster: &Cluster, job: &Job<'_>, user: User, fields: &str) -> Output {
-    let line = format!("scontrol update JobId={} {fields}", job.id());
-    // Without slurmdbd, Slurm can answer a change of partition with a stale errno.
-    wait_for("an answer to the update", || {
-        let output = cluster.sh(&line).user(user).run();
-        (!output.stderr.contains("Resource temporarily unavailable")).then_some(output)
-    })
+    cluster.sh(&format!("scontrol update JobId={} {fields}", job.id())).user(user).run()
 }
 
 /// The owner cannot change `fields`, because of `rule`.
