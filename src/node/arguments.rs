@@ -33,26 +33,31 @@ impl Arguments {
         (arguments, faults)
     }
 
-    fn apply(&mut self, argument: &str) -> Result<(), &'static str> {
+    fn apply(&mut self, argument: &str) -> Result<(), String> {
         let (key, value) = argument.split_once('=').unwrap_or((argument, ""));
         let value = value.trim_matches(['"', '\'']);
         match (&*key.to_ascii_lowercase(), &*value.to_ascii_lowercase()) {
             ("mps", "on") => self.mps = Self::default().mps,
             ("mps", "off") => self.mps = None,
             ("mps", _) if value.starts_with('/') => self.mps = Some(value.into()),
-            ("mps", _) => return Err("mps=on, mps=off or mps=/absolute/path"),
+            ("mps", _) => return Err("mps=on, mps=off or mps=/absolute/path".into()),
             ("oom", switch @ ("on" | "off")) => self.oom = switch == "on",
-            ("oom", _) => return Err("oom=on or oom=off"),
+            ("oom", _) => return Err("oom=on or oom=off".into()),
             ("summary", switch @ ("on" | "off")) => self.summary = switch == "on",
-            ("summary", _) => return Err("summary=on or summary=off"),
+            ("summary", _) => return Err("summary=on or summary=off".into()),
             ("language", "auto") => self.language = None,
-            ("language", "en") => self.language = Some(Language::English),
-            ("language", "fr") => self.language = Some(Language::French),
-            ("language", _) => return Err("language=auto, language=en or language=fr"),
-            _ => return Err("mps=, oom=, summary= or language="),
+            ("language", code) => {
+                self.language = Some(Language::from_code(code).ok_or_else(languages)?)
+            }
+            _ => return Err("mps=, oom=, summary= or language=".into()),
         }
         Ok(())
     }
+}
+
+fn languages() -> String {
+    let [others @ .., last] = Language::ALL.map(|language| format!("language={}", language.code()));
+    format!("language=auto, {} or {last}", others.join(", "))
 }
 
 #[cfg(test)]

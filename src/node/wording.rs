@@ -1,6 +1,7 @@
-//! What the nodes say to users, in English and French.
+//! What the nodes say to users.
 
-use tailor_core::{Language, Memory, printable, say};
+use tailor_core::NodeSentence::*;
+use tailor_core::{Language, Memory, printable};
 
 use super::mps::Failure;
 use super::oom::Explanation;
@@ -52,49 +53,15 @@ impl Voice {
 }
 
 pub fn mps_failure(failure: &Failure, language: Language) -> String {
-    let cause = match failure {
-        Failure::ControllerSilent => {
-            say!(
-                language,
-                "the Slurm controller did not answer",
-                "le contrôleur Slurm n'a pas répondu"
-            )
-        }
-        Failure::NoGpu => {
-            say!(language, "no GPU is allocated on this node", "aucun GPU n'est alloué sur ce nœud")
-        }
-        Failure::Root => {
-            say!(
-                language,
-                "its daemon is never run as root",
-                "son démon n'est jamais lancé en tant que root"
-            )
-        }
-        Failure::NotInstalled(program) => {
-            let program = quoted(&program.to_string_lossy());
-            say!(
-                language,
-                "{program} is not installed on this node",
-                "{program} n'est pas installé sur ce nœud"
-            )
-        }
-        Failure::Hung { seconds } => {
-            say!(
-                language,
-                "its daemon did not start within {seconds} s",
-                "son démon n'a pas démarré en {seconds} s"
-            )
-        }
-        Failure::Error(words) => {
-            let words = quoted(words);
-            say!(
-                language,
-                "its daemon did not start ({words})",
-                "son démon n'a pas démarré ({words})"
-            )
-        }
-    };
-    say!(language, "running without MPS: {cause}", "exécution sans MPS : {cause}")
+    let cause = language.say(match failure {
+        Failure::ControllerSilent => ControllerSilent,
+        Failure::NoGpu => NoGpuHere,
+        Failure::Root => NeverAsRoot,
+        Failure::NotInstalled(path) => NotInstalled { program: quoted(&path.to_string_lossy()) },
+        Failure::Hung { seconds } => DaemonHung { seconds: *seconds },
+        Failure::Error(words) => DaemonFailed { words: quoted(words) },
+    });
+    language.say(WithoutMps { cause })
 }
 
 /// Another program's words. Workflow managers would take `job 12` in them for Slurm's.
@@ -116,95 +83,44 @@ pub fn oom(explanation: &Explanation, language: Language) -> String {
                 MemoryOption::PerNode(_) => Memory(limit).to_string(),
                 _ => format!("{} ({option})", Memory(limit)),
             };
-            let remedy = match next {
-                Some(next) => say!(language, "try {next}", "essayez {next}"),
-                None => say!(
-                    language,
-                    "this node has no more, so use less or choose a larger node",
-                    "ce nœud n'en a pas davantage : consommez moins ou choisissez un nœud plus grand"
-                ),
-            };
-            (say!(language, "at {limit}", "à {limit}"), remedy)
+            (AtLimit { limit }, next.map_or(NodeHasNoMore, |next| Try { option: next.to_string() }))
         }
         Explanation::Step { limit, next } => {
-            let limit = Memory(limit);
-            (
-                say!(
-                    language,
-                    "at {limit}, the step's own limit",
-                    "à {limit}, la limite propre à l'étape"
-                ),
-                say!(language, "try srun {next}", "essayez srun {next}"),
-            )
+            (AtStepLimit { limit: Memory(limit).to_string() }, TryStep { option: next.to_string() })
         }
-        Explanation::Node => (
-            say!(language, "on the whole node", "sur l'ensemble du nœud"),
-            say!(
-                language,
-                "use less, or tell the administrators if you stayed within your request",
-                "consommez moins, ou prévenez les administrateurs si vous n'avez pas dépassé votre demande"
-            ),
-        ),
+        Explanation::Node => (OnWholeNode, UseLess),
     };
-    say!(
-        language,
-        "hint: node RAM ran out {place}, and the kernel killed a process; this is not GPU memory; {remedy}",
-        "conseil : la RAM du nœud s'est épuisée {place}, et le noyau a tué un processus ; la mémoire du GPU n'est pas en cause ; {remedy}"
-    )
+    language.say(OutOfMemory { place: language.say(place), remedy: language.say(remedy) })
 }
 
 /// At most three lines.
 pub fn summary(usage: &Usage, advice: &Advice, language: Language) -> Vec<String> {
-    let scope = if usage.has_other_nodes {
-        say!(language, ", on the first node only", ", sur le premier nœud seulement")
-    } else {
-        String::new()
-    };
-    let memory = usage.peak.map(|peak| {
-        let share = usage.memory.map_or_else(String::new, |booked| {
-            let percent = percent(peak as f64 / booked as f64, language);
-            let booked = Memory(booked);
-            say!(language, " of {booked} ({percent})", " sur {booked} ({percent})")
-        });
-        let peak = match peak {
-            ..Memory::G => format!("{peak}M"),
-            _ => decimal(peak as f64 / Memory::G as f64, language) + "G",
+    let memory = usage.peak.map(|mib| {
+        let peak = match mib {
+            ..Memory::G => format!("{mib}M"),
+            _ => decimal(mib as f64 / Memory::G as f64, language) + "G",
         };
-        say!(
-            language,
-            "peak memory: {peak}{share}, page cache included{scope}",
-            "pic de mémoire : {peak}{share}, cache de fichiers compris{scope}"
-        )
+        let Some(booked) = usage.memory else { return PeakMemory { peak } };
+        let percent = mib as f64 / booked as f64 * 100.0;
+        PeakMemoryOf { peak, booked: Memory(booked).to_string(), percent }
     });
     let cpu = usage.busy_cpus().map(|busy| {
-        let cpus = usage.cpus;
-        let (busy, percent) = (decimal(busy, language), percent(busy / f64::from(cpus), language));
-        say!(
-            language,
-            "CPUs in use: {busy} of {cpus} on average ({percent}){scope}",
-            "CPU utilisés : {busy} sur {cpus} en moyenne ({percent}){scope}"
-        )
+        let percent = busy / f64::from(usage.cpus) * 100.0;
+        CpusInUse { busy: decimal(busy, language), cpus: usage.cpus, percent }
+    });
+    let figures = memory.into_iter().chain(cpu).map(|figures| match usage.has_other_nodes {
+        true => OnFirstNode { figures: language.say(figures) },
+        false => figures,
     });
     let cpus = advice.cpus_per_task.map(|cpus| format!("--cpus-per-task={cpus}"));
     let options: Vec<_> =
         advice.memory.map(|option| option.to_string()).into_iter().chain(cpus).collect();
-    let advice = Some(options.join(" ")).filter(|options| !options.is_empty()).map(|options| {
-        say!(
-            language,
-            "hint: for a run like this one, try {options}",
-            "conseil : pour un calcul comme celui-ci, essayez {options}"
-        )
-    });
-    [memory, cpu, advice].into_iter().flatten().collect()
+    let advice = (!options.is_empty()).then(|| TryNextTime { options: options.join(" ") });
+    figures.chain(advice).map(|line| language.say(line)).collect()
 }
 
 fn decimal(value: f64, language: Language) -> String {
-    format!("{value:.1}").replace('.', language.pick(".", ","))
-}
-
-fn percent(fraction: f64, language: Language) -> String {
-    let percent = fraction * 100.0;
-    say!(language, "{percent:.0}%", "{percent:.0} %")
+    format!("{value:.1}").replace('.', &language.say(DecimalMark))
 }
 
 #[cfg(test)]

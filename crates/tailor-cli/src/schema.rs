@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 use tailor_core::vocabulary::{
     Amount, Field, Flag, Kind, LanguageChoice, MigShare, Name, Stance, Unit, VerbName, Word,
 };
-use tailor_core::{Mode, OnError, Policy};
+use tailor_core::{Language, Mode, OnError, Policy};
 
 const MEMORY: &str = "0|[0-9]+[KkMmGgTt][Bb]?";
 const TIME: &str =
@@ -44,7 +44,7 @@ pub fn policy() -> Value {
         "facts": table(facts()),
         "options": options(),
         "names": one_or_list(string()),
-        "text": either([string(), table([("en", string()), ("fr", string())])]),
+        "text": either([string(), table(Language::ALL.map(|one| (one.code(), string())))]),
     });
     schema
 }

@@ -44,4 +44,4 @@ pub use request::{Batch, Identity, MigProfile, Request, Submitter};
 pub use script::{Script, Search};
 pub use vocabulary::{Client, JobFields, Mode, OnError, Sharing, Subject};
 pub use wire::{Release, Rewrite};
-pub use wording::{Answer, Message, Trace, describe, trace};
+pub use wording::{Answer, Message, NodeSentence, Trace, explain, trace};

@@ -4,7 +4,7 @@
 use std::sync::LazyLock;
 
 use tailor_clients::Program;
-use tailor_core::{Language, Policy, describe};
+use tailor_core::{Language, Policy, explain};
 use tailor_fuzz::laws::Trial;
 
 static TRIALS: LazyLock<[Trial; 3]> = LazyLock::new(|| {
@@ -25,9 +25,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             for trial in &*TRIALS {
                 trial.judge_in_every_way(&policy);
             }
-            for selector in policy.rules.iter().flat_map(|rule| rule.selectors()) {
-                let words = |condition| describe::condition(condition, Language::French);
-                assert!(selector.conditions().map(words).all(|words| !words.is_empty()));
+            for language in Language::ALL {
+                let (page, hidden) = explain(&policy, language);
+                assert!(policy.rules.iter().all(|rule| page.contains(&rule.id) || hidden.contains(&&*rule.id)));
             }
             policy.warnings()
         }

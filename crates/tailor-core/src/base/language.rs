@@ -1,43 +1,51 @@
 //! The languages in which users are addressed.
 
-/// A language in which users are addressed.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Language {
-    /// English.
-    English,
-    /// French.
-    French,
+/// The list of languages, handed to the macro `$derive`. Each has its folder in `wording/`, its
+/// code as in a locale, and its name.
+macro_rules! languages {
+    ($derive:ident) => {
+        $derive! {
+            English in english = "en": "English",
+            French in french = "fr": "French",
+        }
+    };
 }
+pub(crate) use languages;
+
+macro_rules! declare {
+    ($($variant:ident in $folder:ident = $code:literal: $name:literal,)*) => {
+        /// A language in which users are addressed.
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+        pub enum Language { $(#[doc = $name] $variant,)* }
+
+        impl Language {
+            /// Every language.
+            pub const ALL: [Self; [$($code),*].len()] = [$(Self::$variant),*];
+
+            /// Its name in a policy, an argument or a locale.
+            pub fn code(self) -> &'static str {
+                match self { $(Self::$variant => $code,)* }
+            }
+        }
+    };
+}
+languages!(declare);
 
 impl Language {
+    /// The language whose code is `code`.
+    pub fn from_code(code: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|language| language.code() == code)
+    }
+
     /// The language of the locale that the variables read by `variable` choose.
     pub fn of_locale<T: AsRef<str>>(variable: impl Fn(&str) -> Option<T>) -> Self {
         let mut locales = ["LC_ALL", "LC_MESSAGES", "LANG"].into_iter().filter_map(variable);
         let locale = locales.find(|locale| !locale.as_ref().is_empty());
-        let is_french = |name: T| name.as_ref().split(['_', '.', '@', '-']).next() == Some("fr");
-        if locale.is_some_and(is_french) { Self::French } else { Self::English }
-    }
-
-    /// Whichever of the two is in this language.
-    pub fn pick<T>(self, english: T, french: T) -> T {
-        match self {
-            Self::English => english,
-            Self::French => french,
-        }
+        let named =
+            |locale: T| Self::from_code(locale.as_ref().split(['_', '.', '@', '-']).next()?);
+        locale.and_then(named).unwrap_or(Self::English)
     }
 }
-
-/// `format!` in the user's language. Both wordings stand side by side, so neither is forgotten.
-#[macro_export]
-macro_rules! say {
-    ($language:expr, $english:literal, $french:literal $(,)?) => {
-        match $language {
-            $crate::Language::English => format!($english),
-            $crate::Language::French => format!($french),
-        }
-    };
-}
-pub(crate) use say;
 
 #[cfg(test)]
 mod tests {

@@ -118,10 +118,10 @@ impl Rule {
                 all.iter().filter_map(Assignment::template).collect()
             }
             Verb::Add(lists) => lists.iter().map(|(_, template)| template).collect(),
-            Verb::Reject(text) | Verb::Hint(text) => vec![&text.en, &text.fr],
+            Verb::Reject(text) | Verb::Hint(text) => text.0.iter().collect(),
             Verb::Limit { .. } | Verb::Require(_) => Vec::new(),
         };
-        templates.extend(self.message.iter().flat_map(|text| [&text.en, &text.fr]));
+        templates.extend(self.message.iter().flat_map(|text| &text.0));
         templates
     }
 }

@@ -98,19 +98,14 @@ impl Template {
     }
 }
 
-/// An administrator's text in both languages.
+/// An administrator's text, in each of [`Language::ALL`].
 #[derive(Debug, Clone, PartialEq)]
-pub struct Text {
-    /// The English text.
-    pub en: Template,
-    /// The French text.
-    pub fr: Template,
-}
+pub struct Text(pub(super) [Template; Language::ALL.len()]);
 
 impl Text {
     /// The text in `language`.
     pub fn get(&self, language: Language) -> &Template {
-        language.pick(&self.en, &self.fr)
+        &self.0[language as usize]
     }
 }
 

@@ -7,6 +7,7 @@ use std::fmt;
 
 use super::{JobFields, Word};
 use crate::base::hosts::host_count;
+use crate::base::language::Language;
 use crate::base::units::BadSpelling;
 
 /// The type of a plain option.
@@ -51,9 +52,6 @@ pub struct About {
     pub(crate) is_fact: bool,
     pub(crate) ignores_case: bool,
     pub(crate) reach: Reach,
-    /// Its name, definite and indefinite.
-    pub(crate) en: [&'static str; 2],
-    pub(crate) fr: [&'static str; 2],
 }
 
 const USUAL: About = About {
@@ -64,12 +62,32 @@ const USUAL: About = About {
     is_fact: true,
     ignores_case: false,
     reach: Reach::Everywhere,
-    en: [""; 2],
-    fr: [""; 2],
 };
 
+type Phrase = &'static str;
+
+/// How one language speaks of a plain option.
+#[derive(Default)]
+pub(crate) struct Names {
+    pub the: Phrase,
+    pub a: Phrase,
+    /// What a job does that has one of the values that follow, or another.
+    pub has: Phrase,
+    pub has_other: Phrase,
+    /// What stands for its placeholder on the `explain` page.
+    pub placeholder: Phrase,
+    /// What a job does that gives a switch neither way. A switch has nothing else.
+    pub unsaid: Phrase,
+}
+
+fn named(the: Phrase, a: Phrase, has: Phrase, has_other: Phrase, placeholder: Phrase) -> Names {
+    Names { the, a, has, has_other, placeholder, unsaid: "" }
+}
+
 macro_rules! fields {
-    ($($variant:ident = $key:literal in $field:ident: $meaning:literal { $($about:tt)* })*) => {
+    ($($variant:ident = $key:literal in $field:ident: $meaning:literal {
+        $($column:ident: $value:expr),*; $($language:ident: $names:expr,)*
+    })*) => {
         words! {
             /// A plain option.
             Field { $($variant = $key: $meaning,)* }
@@ -81,7 +99,11 @@ macro_rules! fields {
             /// Its row of the table.
             pub fn about(self) -> &'static About {
                 use {Kind::*, Reach::*};
-                match self { $(Self::$variant => &const { About { $($about)* ..USUAL } },)* }
+                match self { $(Self::$variant => &const { About { $($column: $value,)* ..USUAL } },)* }
+            }
+
+            pub(crate) fn names(self, language: Language) -> Names {
+                match (self, language) { $($((Self::$variant, Language::$language) => $names,)*)* }
             }
 
             /// Its value in a request.
@@ -99,68 +121,84 @@ macro_rules! fields {
 
 fields! {
     Partition = "partition" in partition: "The partitions asked for, or else the default one" {
-        kind: Alternatives, scontrol: "Partition", has_default: true,
-        en: ["the partition", "a partition"], fr: ["la partition", "une partition"],
+        kind: Alternatives, scontrol: "Partition", has_default: true;
+        English: named("the partition", "a partition", "could run in the partition", "could run in a partition other than", "partition"),
+        French: named("la partition", "une partition", "peut s'exécuter dans la partition", "peut s'exécuter dans une partition autre que", "partition"),
     }
     Qos = "qos" in qos: "The quality of service" {
-        kind: Alternatives, scontrol: "QOS", has_default: true, ignores_case: true,
-        en: ["the QoS", "a QoS"], fr: ["la QoS", "une QoS"],
+        kind: Alternatives, scontrol: "QOS", has_default: true, ignores_case: true;
+        English: named("the QoS", "a QoS", "names the QoS", "names a QoS other than", "qos"),
+        French: named("la QoS", "une QoS", "indique la QoS", "indique une QoS autre que", "qos"),
     }
     Account = "account" in account: "The account" {
-        kind: Alternatives, scontrol: "Account", has_default: true, ignores_case: true,
-        en: ["the account", "an account"], fr: ["le compte", "un compte"],
+        kind: Alternatives, scontrol: "Account", has_default: true, ignores_case: true;
+        English: named("the account", "an account", "names the account", "names an account other than", "account"),
+        French: named("le compte", "un compte", "indique le compte", "indique un compte autre que", "compte"),
     }
     Licenses = "licenses" in licenses: "Each licence" {
-        kind: Licenses, scontrol: "Licenses", reach: FirstComponent,
-        en: ["the licence", "a licence"], fr: ["la licence", "une licence"],
+        kind: Licenses, scontrol: "Licenses", reach: FirstComponent;
+        English: named("the licence", "a licence", "asks for the licence", "asks for a licence other than", "licenses"),
+        French: named("la licence", "une licence", "demande la licence", "demande une licence autre que", "licenses"),
     }
     Reservation = "reservation" in reservation: "The reservation" {
-        kind: Alternatives, scontrol: "ReservationName",
-        en: ["the reservation", "a reservation"], fr: ["la réservation", "une réservation"],
+        kind: Alternatives, scontrol: "ReservationName";
+        English: named("the reservation", "a reservation", "names the reservation", "names a reservation other than", "reservation"),
+        French: named("la réservation", "une réservation", "indique la réservation", "indique une réservation autre que", "réservation"),
     }
     Nodelist = "nodelist" in req_nodes: "Each node asked for by name" {
-        kind: Hosts, scontrol: "ReqNodeList",
-        en: ["the named node", "a named node"], fr: ["le nœud nommé", "un nœud nommé"],
+        kind: Hosts, scontrol: "ReqNodeList";
+        English: named("the named node", "a named node", "asks for the node", "asks for a node other than", "nodelist"),
+        French: named("le nœud nommé", "un nœud nommé", "demande le nœud", "demande un nœud autre que", "nodelist"),
     }
     Exclude = "exclude" in exc_nodes: "Each node excluded" {
-        kind: Hosts, scontrol: "ExcNodeList",
-        en: ["the excluded node", "an excluded node"], fr: ["le nœud exclu", "un nœud exclu"],
+        kind: Hosts, scontrol: "ExcNodeList";
+        English: named("the excluded node", "an excluded node", "excludes the node", "excludes a node other than", "exclude"),
+        French: named("le nœud exclu", "un nœud exclu", "exclut le nœud", "exclut un nœud autre que", "exclude"),
     }
     JobName = "job-name" in name: "The job's name" {
-        kind: Label, scontrol: "JobName",
-        en: ["the name", "a name"], fr: ["le nom", "un nom"],
+        kind: Label, scontrol: "JobName";
+        English: named("the name", "a name", "is named", "has a name other than", "job name"),
+        French: named("le nom", "un nom", "porte le nom", "porte un nom autre que", "nom du travail"),
     }
     Comment = "comment" in comment: "The user's comment" {
-        kind: Label, scontrol: "Comment",
-        en: ["the comment", "a comment"], fr: ["le commentaire", "un commentaire"],
+        kind: Label, scontrol: "Comment";
+        English: named("the comment", "a comment", "has the comment", "has a comment other than", "comment"),
+        French: named("le commentaire", "un commentaire", "porte le commentaire", "porte un commentaire autre que", "commentaire"),
     }
     Wckey = "wckey" in wckey: "The workload characterization key" {
-        kind: Text, scontrol: "WCKey", has_default: true, ignores_case: true,
-        en: ["the WCKey", "a WCKey"], fr: ["la WCKey", "une WCKey"],
+        kind: Text, scontrol: "WCKey", has_default: true, ignores_case: true;
+        English: named("the WCKey", "a WCKey", "names the WCKey", "names a WCKey other than", "wckey"),
+        French: named("la WCKey", "une WCKey", "indique la WCKey", "indique une WCKey autre que", "wckey"),
     }
     Chdir = "chdir" in work_dir: "The working directory" {
-        kind: Text, scontrol: "WorkDir", reach: FirstComponent,
-        en: ["the working directory", "a working directory"], fr: ["le répertoire de travail", "un répertoire de travail"],
+        kind: Text, scontrol: "WorkDir", reach: FirstComponent;
+        English: named("the working directory", "a working directory", "has the working directory", "has a working directory other than", "directory"),
+        French: named("le répertoire de travail", "un répertoire de travail", "a pour répertoire de travail", "a un répertoire de travail autre que", "répertoire"),
     }
     Output = "output" in std_out: "The file for a batch job's standard output" {
-        kind: Text, scontrol: "StdOut", is_fact: false, reach: BatchScript,
-        en: ["the file", "a file"], fr: ["le fichier", "un fichier"],
+        kind: Text, scontrol: "StdOut", is_fact: false, reach: BatchScript;
+        English: named("the file", "a file", "writes to", "writes to a file other than", "output"),
+        French: named("le fichier", "un fichier", "écrit dans", "écrit dans un fichier autre que", "output"),
     }
     Error = "error" in std_err: "The file for a batch job's standard error" {
-        kind: Text, scontrol: "StdErr", is_fact: false, reach: BatchScript,
-        en: ["the file", "a file"], fr: ["le fichier", "un fichier"],
+        kind: Text, scontrol: "StdErr", is_fact: false, reach: BatchScript;
+        English: named("the file", "a file", "writes to", "writes to a file other than", "error"),
+        French: named("le fichier", "un fichier", "écrit dans", "écrit dans un fichier autre que", "error"),
     }
     AdminComment = "admin-comment" in admin_comment: "The comment that only administrators can write" {
-        kind: Label, scontrol: "AdminComment", is_fact: false, is_for_users: false,
-        en: ["the comment", "a comment"], fr: ["le commentaire", "un commentaire"],
+        kind: Label, scontrol: "AdminComment", is_fact: false, is_for_users: false;
+        English: named("the comment", "a comment", "has the comment", "has a comment other than", "comment"),
+        French: named("le commentaire", "un commentaire", "porte le commentaire", "porte un commentaire autre que", "commentaire"),
     }
     Requeue = "requeue" in requeue: "The job may be requeued" {
-        kind: Switch, scontrol: "Requeue", has_default: true, reach: BatchJob,
-        en: ["requeueing", "requeueing"], fr: ["la remise en file", "une remise en file"],
+        kind: Switch, scontrol: "Requeue", has_default: true, reach: BatchJob;
+        English: Names { unsaid: "leaves requeueing to Slurm", ..Names::default() },
+        French: Names { unsaid: "laisse Slurm décider de la remise en file", ..Names::default() },
     }
     Nice = "nice" in nice: "The nice value" {
-        kind: Number, scontrol: "Nice", is_fact: false,
-        en: ["the nice value", "a nice value"], fr: ["la valeur nice", "une valeur nice"],
+        kind: Number, scontrol: "Nice", is_fact: false;
+        English: named("the nice value", "a nice value", "has the nice value", "has a nice value other than", "nice"),
+        French: named("la valeur nice", "une valeur nice", "a la valeur nice", "a une valeur nice autre que", "nice"),
     }
 }
 

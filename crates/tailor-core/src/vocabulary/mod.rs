@@ -42,6 +42,7 @@ pub use field::{Field, Kind, Value};
 pub use job_fields::{Client, JobFields, Sharing};
 pub use key::{Key, Variant};
 
+use crate::base::language::{Language, languages};
 use crate::base::units::{Memory, Minutes};
 
 /// The RAM of a node of unknown size, which exceeds any bound.
@@ -297,12 +298,23 @@ words! {
     }
 }
 
-words! {
-    /// The language of messages.
-    LanguageChoice {
-        English = "en": "English",
-        French = "fr": "French",
-        Auto = "auto": "A batch job's locale, else English",
+macro_rules! language_choices {
+    ($($variant:ident in $folder:ident = $code:literal: $name:literal,)*) => {
+        words! {
+            /// The language of messages.
+            LanguageChoice {
+                $($variant = $code: $name,)*
+                Auto = "auto": "A batch job's locale, else English",
+            }
+        }
+    };
+}
+languages!(language_choices);
+
+impl LanguageChoice {
+    /// The language, unless it is left to each user's locale.
+    pub fn fixed(self) -> Option<Language> {
+        Language::from_code(self.key())
     }
 }
 

@@ -3,10 +3,11 @@
 use serde::Serialize;
 
 use super::line::{Line, Message};
+use super::topics::refusals::Refusal;
 use crate::base::language::Language;
 use crate::engine::{Change, Decision, Finding, Level, Verdict};
 use crate::policy::{Policy, Rule};
-use crate::vocabulary::{LanguageChoice, Mode, OnError, Subject};
+use crate::vocabulary::{Mode, OnError, Subject};
 
 /// A worded [`Decision`]. It serializes as `tailor check --json`.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
@@ -32,29 +33,20 @@ impl From<Decision<'_>> for Answer {
 
 fn lines(Decision { verdict, policy, deeds, job, .. }: &Decision<'_>) -> Vec<Message> {
     let request = job.request;
-    let language = language(policy, || Language::of_locale(|name| request.env(name)));
+    let language =
+        policy.language.fixed().unwrap_or_else(|| Language::of_locale(|name| request.env(name)));
     let quiet = request.env("TAILOR_QUIET").unwrap_or_default();
     let is_heard = |line: &Message| match verdict {
         Verdict::Rejected => line.level == Level::Error,
         _ => !quiet.split([',', ' ']).any(|id| id == "1" || id == line.rule),
     };
     let mut lines = Vec::new();
-    for line in
-        deeds.iter().flat_map(|deed| super::messages(deed, language, request.update.is_some()))
-    {
+    for line in deeds.iter().flat_map(|deed| super::messages(deed, language)) {
         if is_heard(&line) && !lines.contains(&line) {
             lines.push(line);
         }
     }
     lines
-}
-
-fn language(policy: &Policy, of_user: impl FnOnce() -> Language) -> Language {
-    match policy.language {
-        LanguageChoice::English => Language::English,
-        LanguageChoice::French => Language::French,
-        LanguageChoice::Auto => of_user(),
-    }
 }
 
 impl Answer {
@@ -63,15 +55,12 @@ impl Answer {
         if policy.on_error == OnError::Accept {
             return Self::default();
         }
-        let language = language(policy, || Language::English);
-        let reason = language.pick(
-            "the request could not be checked, through no fault of yours; tell the administrators",
-            "la demande n'a pas pu être vérifiée, et vous n'y êtes pour rien ; prévenez les administrateurs",
-        );
+        let language = policy.language.fixed().unwrap_or(Language::English);
+        let reason = language.say(Refusal::InternalError);
         let (rule, mode) = (Rule::INTERNAL_ERROR_ID.to_owned(), Mode::Enforce);
         Self {
             verdict: Verdict::Rejected,
-            messages: vec![Line::new(language, &rule).refusal(reason)],
+            messages: vec![Line { language, id: &rule, url: None }.refusal(&reason)],
             findings: vec![Finding { rule, mode, level: Level::Error, changes: Vec::new() }],
             ..Self::default()
         }

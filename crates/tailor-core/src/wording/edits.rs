@@ -1,6 +1,7 @@
 //! Changes to options, as a report or as an instruction.
 
-use crate::base::language::{Language, say};
+use super::topics::notices::Notice;
+use crate::base::language::Language;
 use crate::base::text::printable;
 use crate::request::{Edit, Spelled};
 use crate::vocabulary::Key;
@@ -26,13 +27,13 @@ pub(super) fn shown_all<'a>(options: impl IntoIterator<Item = &'a Spelled>) -> S
 }
 
 /// `added …`, `changed … to …` or `removed …`.
-fn head(old: &str, new: &str, language: Language) -> Option<String> {
-    match (old, new) {
-        ("", "") => None,
-        ("", _) => Some(say!(language, "added {new}", "ajout de {new}")),
-        (_, "") => Some(say!(language, "removed {old}", "retrait de {old}")),
-        _ => Some(say!(language, "changed {old} to {new}", "remplacement de {old} par {new}")),
-    }
+fn head(old: String, new: String, language: Language) -> Option<String> {
+    Some(language.say(match (&*old, &*new) {
+        ("", "") => return None,
+        ("", _) => Notice::Added { new },
+        (_, "") => Notice::Removed { old },
+        _ => Notice::Changed { old, new },
+    }))
 }
 
 /// One head for each option that changed, and one for all those that were added.
@@ -40,9 +41,9 @@ pub(super) fn heads(edits: &[Edit], language: Language) -> Vec<String> {
     let (added, changed): (Vec<&Edit>, Vec<&Edit>) =
         edits.iter().partition(|edit| edit.old.is_empty());
     let changed =
-        changed.iter().map(|edit| head(&shown_all(&edit.old), &shown_all(&edit.new), language));
+        changed.iter().map(|edit| head(shown_all(&edit.old), shown_all(&edit.new), language));
     changed
-        .chain([head("", &shown_all(added.iter().flat_map(|edit| &edit.new)), language)])
+        .chain([head(String::new(), shown_all(added.iter().flat_map(|edit| &edit.new)), language)])
         .flatten()
         .collect()
 }
@@ -52,7 +53,7 @@ pub(crate) fn edit_in_full(Edit { old, new }: &Edit) -> String {
     let any =
         |o: &Spelled| shown(o).unwrap_or_else(|| format!("{}={}", o.option, printable(&o.value)));
     let all = |options: &[Spelled]| Vec::from_iter(options.iter().map(any)).join(" ");
-    head(&all(old), &all(new), Language::English).unwrap_or_default()
+    head(all(old), all(new), Language::English).unwrap_or_default()
 }
 
 /// What to type.
@@ -62,15 +63,11 @@ pub(super) fn remedy(edits: &[Edit], language: Language) -> Option<String> {
     let only_adds = old.clone().next().is_none();
     let unwanted = shown_all(old.filter(|old| !new.clone().any(|new| new.option == old.option)));
     let wanted = shown_all(new);
-    match (wanted.as_str(), unwanted.as_str()) {
-        ("", "") => None,
-        ("", _) => Some(say!(language, "remove {unwanted}", "retirez {unwanted}")),
-        (_, "") if only_adds => Some(say!(language, "add {wanted}", "ajoutez {wanted}")),
-        (_, "") => Some(say!(language, "use {wanted}", "utilisez {wanted}")),
-        _ => Some(say!(
-            language,
-            "use {wanted} instead of {unwanted}",
-            "utilisez {wanted} au lieu de {unwanted}"
-        )),
-    }
+    Some(language.say(match (&*wanted, &*unwanted) {
+        ("", "") => return None,
+        ("", _) => Notice::Remove { unwanted },
+        (_, "") if only_adds => Notice::Add { wanted },
+        (_, "") => Notice::Use { wanted },
+        _ => Notice::UseInstead { wanted, unwanted },
+    }))
 }

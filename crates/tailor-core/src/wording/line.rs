@@ -1,6 +1,7 @@
 //! The form of every message: `tailor: head: reason [rule-id]`.
 
-use crate::base::language::{Language, say};
+use super::topics::notices::Notice;
+use crate::base::language::Language;
 use crate::base::text::{is_plain, visible};
 use crate::engine::Level;
 use serde::Serialize;
@@ -19,38 +20,28 @@ pub struct Message {
 /// Makes the lines of one rule.
 #[derive(Clone, Copy)]
 pub(crate) struct Line<'a> {
-    language: Language,
-    id: &'a str,
-    url: Option<&'a str>,
+    pub language: Language,
+    pub id: &'a str,
+    pub url: Option<&'a str>,
 }
 
-impl<'a> Line<'a> {
-    pub fn new(language: Language, id: &'a str) -> Self {
-        Self { language, id, url: None }
-    }
-
-    pub fn with_url(self, url: Option<&'a str>) -> Self {
-        Self { url, ..self }
-    }
-
+impl Line<'_> {
     pub fn change(self, head: &str, reason: &str) -> Message {
-        self.message(Level::Change, head, reason)
+        self.message(Level::Change, Notice::Because { head, reason })
     }
 
     pub fn hint(self, reason: &str) -> Message {
-        self.message(Level::Hint, self.language.pick("hint", "conseil"), reason)
+        self.message(Level::Hint, Notice::Hint { reason })
     }
 
     pub fn refusal(self, reason: &str) -> Message {
-        self.message(Level::Error, self.language.pick("refused", "refus"), reason)
+        self.message(Level::Error, Notice::Refused { reason })
     }
 
-    fn message(self, level: Level, head: &str, reason: &str) -> Message {
+    fn message(self, level: Level, notice: Notice<'_>) -> Message {
         let Self { language, id, url } = self;
-        let link =
-            url.map(|url| say!(language, " (see {url})", " (voir {url})")).unwrap_or_default();
-        let colon = language.pick(": ", " : ");
-        let line = ["tailor: ", head, colon, reason, &link, " [", id, "]"].concat();
+        let link = url.map(|url| language.say(Notice::See { url })).unwrap_or_default();
+        let line = ["tailor: ", &language.say(notice), &link, " [", id, "]"].concat();
         Message { rule: id.to_owned(), level, text: defuse(line) }
     }
 }

@@ -1,9 +1,16 @@
-//! The rules' messages, in English and French.
+//! Findings and policies as text.
+//!
+//! These modules choose what to say, from [`topics`]. Only the languages' folders hold words, and
+//! the administrator's `trace`, which is in English.
+
+#[macro_use]
+mod topics;
 
 mod answer;
 mod bounds;
-pub mod describe;
+mod describe;
 mod edits;
+mod explain;
 mod line;
 mod reasons;
 mod refusals;
@@ -11,26 +18,44 @@ mod requirements;
 mod trace;
 
 pub use answer::Answer;
+pub use explain::explain;
 use line::Line;
 pub use line::Message;
-use refusals::obstacle;
+pub use topics::nodes::NodeSentence;
+use topics::{joints::Joint, notices::Notice};
 pub use trace::{Trace, trace};
 
-use crate::base::language::{Language, say};
+use crate::base::language::{Language, languages};
 use crate::engine::{Act, Cause, Deed, Obstacle};
 use crate::vocabulary::Mode;
 
+macro_rules! speak {
+    ($($variant:ident in $folder:ident = $code:literal: $name:literal,)*) => {
+        $(mod $folder {
+            const LANGUAGE: super::Language = super::Language::$variant;
+
+            pub trait Speaks { fn text(self) -> String; }
+            topics!();
+        })*
+
+        impl Language {
+            /// `sentence` in this language. Its topic has to be worded in all of them.
+            pub fn say(self, sentence: impl $($folder::Speaks +)*) -> String {
+                match self { $(Self::$variant => $folder::Speaks::text(sentence),)* }
+            }
+        }
+    };
+}
+languages!(speak);
+
 /// The lines for what one author did.
-fn messages(
-    Deed { author, job, acts }: &Deed<'_>,
-    language: Language,
-    is_update: bool,
-) -> Vec<Message> {
-    let rule = author.rule();
+fn messages(Deed { author, job, acts }: &Deed<'_>, language: Language) -> Vec<Message> {
+    let (rule, is_update) = (author.rule(), job.request.update.is_some());
     let (is_warning, is_quiet) = (author.mode() == Mode::Warn, rule.is_none_or(|rule| rule.quiet));
     // A rule's own message is about a submission.
     let message = rule.and_then(|rule| rule.message.as_ref()).filter(|_| !is_update);
-    let line = Line::new(language, author.id()).with_url(rule.and_then(|rule| rule.url.as_deref()));
+    let line = Line { language, id: author.id(), url: rule.and_then(|rule| rule.url.as_deref()) };
+    let objection = |text: &str| if is_warning { line.hint(text) } else { line.refusal(text) };
     let reason = |cause| match (cause, message) {
         (Cause::ArchReminder, _) | (_, None) => reasons::reason(job, language, cause, is_warning),
         (_, Some(message)) => reasons::site_text(job, language, message),
@@ -40,12 +65,8 @@ fn messages(
         match act {
             Act::Correct { cause, edits } if is_warning => {
                 if let Some(advice) = edits::remedy(edits, language) {
-                    let reason = reason(*cause);
-                    messages.push(line.hint(&say!(
-                        language,
-                        "{advice}: {reason}",
-                        "{advice} : {reason}"
-                    )));
+                    let text = Notice::Because { head: &advice, reason: &reason(*cause) };
+                    messages.push(line.hint(&language.say(text)));
                 }
             }
             Act::Correct { .. } if is_quiet => {}
@@ -61,12 +82,7 @@ fn messages(
             {
                 let (reason, wanted) =
                     (reason(*cause), edits::shown_all(remedy.iter().flat_map(|edit| &edit.new)));
-                let text = say!(
-                    language,
-                    "{reason}; that takes {wanted}, which the rest of the request rules out",
-                    "{reason} ; il faudrait {wanted}, ce que le reste de la demande exclut",
-                );
-                messages.push(if is_warning { line.hint(&text) } else { line.refusal(&text) });
+                messages.push(objection(&language.say(Notice::RuledOut { reason, wanted })));
             }
             Act::Refuse { cause, remedy, obstacle: blocked } => {
                 let is_own_advice = is_warning && message.is_some() && blocked.is_none();
@@ -74,14 +90,13 @@ fn messages(
                     Some(reason(*cause)),
                     blocked
                         .filter(|_| !is_warning)
-                        .map(|blocked| obstacle(blocked, job, language).into()),
+                        .map(|blocked| refusals::obstacle(blocked, job, language)),
                     edits::remedy(remedy, language).filter(|_| !is_own_advice),
                     bounds::afterword(job, language, *cause)
                         .filter(|_| message.is_none() && !is_update),
                 ];
-                let text =
-                    Vec::from_iter(parts.into_iter().flatten()).join(language.pick("; ", " ; "));
-                messages.push(if is_warning { line.hint(&text) } else { line.refusal(&text) });
+                let text = Joint::Semicolon.between(parts.into_iter().flatten(), language);
+                messages.push(objection(&text));
             }
             Act::Hint(cause) => messages.push(line.hint(&reason(*cause))),
         }

@@ -1,7 +1,8 @@
 //! What a `require` found missing, and how to supply it.
 
 use super::describe;
-use crate::base::language::{Language, say};
+use super::topics::reasons::Reason;
+use crate::base::language::Language;
 use crate::base::text::printable;
 use crate::base::truth::Truth;
 use crate::engine::passes;
@@ -14,12 +15,7 @@ use crate::vocabulary::{Amount, Flag, Key, Name, Stance, Subject, Word};
 /// How sbatch starts the script that it writes for `--wrap`, whose lines the user never saw.
 const WRAP_HEADER: &[u8] = b"#!/bin/sh\n# This script was created by sbatch --wrap.";
 
-pub(super) fn unmet(
-    job: &Job<'_>,
-    language: Language,
-    selector: &Selector,
-    is_advice: bool,
-) -> String {
+pub fn unmet(job: &Job<'_>, language: Language, selector: &Selector, is_advice: bool) -> String {
     let fails = |test: &&Test| passes(job, test, Stance::Must) == Truth::No;
     let failing: Vec<Vec<&Condition>> = selector
         .tables
@@ -30,14 +26,11 @@ pub(super) fn unmet(
     if let [Condition::Flag(Flag::ArchModule, true)] = first {
         return arch_module(job, language);
     }
-    let wanted = describe::alternatives(failing.iter().map(|all| all.iter().copied()), language);
-    let demand = match is_advice {
-        true => say!(language, "this request should have {wanted}", "le site recommande {wanted}"),
-        false => say!(language, "this request must have {wanted}", "le site exige {wanted}"),
-    };
+    let wanted = describe::alternatives(&failing, language);
+    let demand = language.say(Reason::Demand { wanted, is_advice });
     match Vec::from_iter(first.iter().filter_map(|condition| example(job, condition))).join(" ") {
         example if example.is_empty() => demand,
-        example => say!(language, "{demand}, as in {example}", "{demand}, par exemple {example}"),
+        example => language.say(Reason::Example { demand, example }),
     }
 }
 
@@ -86,50 +79,20 @@ fn arch_module(job: &Job<'_>, language: Language) -> String {
         .batch
         .and_then(Batch::script)
         .is_some_and(|script| script.starts_with(WRAP_HEADER));
-    match *job.arch() {
+    language.say(match *job.arch() {
         Arch::Foreign { module: ref other, line } => {
-            let other = printable(other);
-            let place = if is_wrapped {
-                String::new()
-            } else {
-                say!(language, " on line {line}", " à la ligne {line}")
-            };
-            say!(
-                language,
-                "replace `{other}`{place} with `{module}`, the module for these nodes",
-                "remplacez `{other}`{place} par `{module}`, le module de ces nœuds",
-            )
+            let line = (!is_wrapped).then_some(line);
+            Reason::ReplaceModule { other: printable(other), module, line }
         }
-        Arch::Missing { purge_line: Some(line), load_line } if line == load_line && !is_wrapped => {
-            say!(
-                language,
-                "add `module load {module}` on line {line}, between `module purge` and the other modules",
-                "ajoutez `module load {module}` à la ligne {line}, entre `module purge` et les autres modules",
-            )
-        }
-        Arch::Missing { purge_line: Some(line), .. } if !is_wrapped => say!(
-            language,
-            "add `module load {module}` after line {line} (`module purge`), before the other modules",
-            "ajoutez `module load {module}` après la ligne {line} (`module purge`), avant les autres modules",
-        ),
-        Arch::Missing { load_line: line, .. } if !is_wrapped => say!(
-            language,
-            "add `module load {module}` above line {line}, before the other modules",
-            "ajoutez `module load {module}` au-dessus de la ligne {line}, avant les autres modules",
-        ),
-        _ => say!(
-            language,
-            "add `module load {module}` before the other modules",
-            "ajoutez `module load {module}` avant les autres modules",
-        ),
-    }
+        Arch::Missing { purge_line, load_line } if !is_wrapped => match purge_line {
+            Some(line) if line == load_line => Reason::LoadOnLine { module, line },
+            Some(line) => Reason::LoadAfterPurge { module, line },
+            None => Reason::LoadAboveLine { module, line: load_line },
+        },
+        _ => Reason::LoadFirst { module },
+    })
 }
 
 pub(super) fn arch_reminder(job: &Job<'_>, language: Language) -> String {
-    let module = recommended_module(job);
-    say!(
-        language,
-        "on these nodes, run `module load {module}` before loading other modules",
-        "sur ces nœuds, lancez `module load {module}` avant de charger d'autres modules",
-    )
+    language.say(Reason::LoadOnTheseNodes { module: recommended_module(job) })
 }

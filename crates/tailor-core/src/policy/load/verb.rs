@@ -4,6 +4,7 @@ use super::node::Node;
 use super::quantity::quantity;
 use super::selector::selector;
 use crate::base::diagnostic::Problem;
+use crate::base::language::Language;
 use crate::policy::{Assignment, Bounds, Quantity, Selector, Template, Text, Verb};
 use crate::request::{Constraint, Gres};
 use crate::vocabulary::{Amount, Field, Flag, Name, Subject, Unit, VerbName, Word};
@@ -23,21 +24,24 @@ pub(super) fn verb(name: VerbName, node: &Node<'_>, clamp: bool) -> Option<Verb>
     })
 }
 
-/// A string, or `{ en, fr }` where either may stand in for the other.
+/// A string, or a table by language, where the first of [`Language::ALL`] that it has stands in
+/// for those that it lacks.
 pub(super) fn text(node: &Node<'_>) -> Option<Text> {
     let line = |node: &Node<'_>| match node.string()?.split_whitespace().collect::<Vec<_>>() {
         words if words.is_empty() => node.fail(Problem::new("the text is empty")),
         words => node.check(Template::parse(&words.join(" "))),
     };
     let wordings = match node.value().is_table() {
-        true => node.entries(|entry| match entry.key {
-            "en" | "fr" => Some((entry.key == "fr", line(entry)?)),
-            _ => entry.unknown("language", ["en", "fr"]),
+        true => node.entries(|entry| match Language::from_code(entry.key) {
+            Some(language) => Some((language, line(entry)?)),
+            None => entry.unknown("language", Language::ALL.map(Language::code)),
         })?,
-        false => vec![(false, line(node)?)],
+        false => vec![(Language::English, line(node)?)],
     };
-    let pick = |french| wordings.iter().max_by_key(|(is_french, _)| *is_french == french);
-    Some(Text { en: pick(false)?.1.clone(), fr: pick(true)?.1.clone() })
+    let first = wordings.iter().min_by_key(|(language, _)| *language)?;
+    let wording =
+        |wanted| wordings.iter().find(|(language, _)| *language == wanted).unwrap_or(first);
+    Some(Text(Language::ALL.map(|language| wording(language).1.clone())))
 }
 
 fn assignments(node: &Node<'_>, verb: VerbName) -> Option<Vec<Assignment>> {

@@ -30,14 +30,22 @@ fn prose(text: &str) -> String {
     text.split(' ').map(word).collect::<Vec<String>>().join(" ")
 }
 
-/// A table without the columns that are empty throughout.
-pub fn table<const N: usize>(headings: [&str; N], rows: &[[String; N]]) -> String {
+/// A sentence that may end in a nested list, as a paragraph and a list of its own.
+pub fn unnested(item: &str) -> String {
+    item.replace("\n  ", "\n").replacen('\n', "\n\n", 1)
+}
+
+/// A table without the columns that are empty throughout. `|` separates the `headings`.
+pub fn table<const N: usize>(headings: &str, rows: &[[String; N]]) -> String {
     let used: Vec<_> =
         (0..N).filter(|&column| rows.iter().any(|row| !row[column].is_empty())).collect();
     let line = |cell: &dyn Fn(usize) -> String| {
         format!("| {} |", used.iter().map(|&column| cell(column)).collect::<Vec<_>>().join(" | "))
     };
-    let head = [line(&|column| headings[column].to_owned()), line(&|_| "---".to_owned())];
+    let head = [
+        line(&|column| headings.split('|').nth(column).unwrap_or_default().into()),
+        line(&|_| "---".to_owned()),
+    ];
     let body = rows.iter().map(|row| line(&|column| row[column].replace('|', "\\|")));
     head.into_iter().chain(body).collect::<Vec<_>>().join("\n")
 }

@@ -1,63 +1,27 @@
 //! The tables of nodes and of shares.
 
-use tailor_core::policy::Pool;
-use tailor_core::vocabulary::Resource;
-use tailor_core::{Glob, Language, Memory, Policy, say};
-
 use super::markdown::{code, table};
+use crate::base::glob::Glob;
+use crate::base::language::Language;
+use crate::base::units::Memory;
+use crate::cluster::Pool;
+use crate::policy::Policy;
+use crate::vocabulary::Resource;
+use crate::wording::topics::page::Page;
 
 pub fn sections(policy: &Policy, language: Language) -> Vec<String> {
     let mut blocks = Vec::new();
-    if !policy.pools.is_empty() {
-        let headings = language.pick(
-            [
-                "Node type",
-                "Partitions",
-                "Features",
-                "Cores",
-                "Threads per core",
-                "RAM",
-                "GPU cards",
-                "Memory per card",
-                "Module",
-            ],
-            [
-                "Type de nœud",
-                "Partitions",
-                "Contraintes",
-                "Cœurs",
-                "Threads par cœur",
-                "RAM",
-                "Cartes GPU",
-                "Mémoire par carte",
-                "Module",
-            ],
-        );
-        blocks.push(say!(language, "## Hardware", "## Matériel"));
-        blocks.push(table(headings, &Vec::from_iter(policy.pools.iter().map(node_row))));
+    let nodes = Vec::from_iter(policy.pools.iter().map(node_row));
+    if !nodes.is_empty() {
+        blocks.push(language.say(Page::Hardware));
+        blocks.push(table(&language.say(Page::NodeColumns), &nodes));
     }
-
     let shares: Vec<_> = policy.pools.iter().flat_map(|pool| share_rows(pool, language)).collect();
     if !shares.is_empty() {
-        let headings = language.pick(
-            ["Node type", "GPU type", "Other names", "RAM", "Cores"],
-            ["Type de nœud", "Type de GPU", "Autres noms", "RAM", "Cœurs"],
-        );
-        blocks.push(say!(language, "## The share of one GPU", "## La part d'un GPU"));
-        blocks.push(say!(
-            language,
-            "Each GPU comes with a share of its node's RAM and cores. This RAM is separate from the \
-             GPU's own memory.",
-            "À chaque GPU revient une part de la RAM et des cœurs de son nœud. Cette RAM est distincte \
-             de la mémoire du GPU.",
-        ));
-        blocks.push(table(headings, &shares));
+        blocks.push(language.say(Page::Shares));
+        blocks.push(table(&language.say(Page::ShareColumns), &shares));
         if policy.pools.iter().any(|pool| pool.gpu_types.is_empty() && pool.vram.is_some()) {
-            blocks.push(say!(
-                language,
-                "If a card is cut into MIG slices, each slice has its fraction of the card's share.",
-                "Si une carte est découpée en tranches MIG, chacune a sa fraction de la part de la carte.",
-            ));
+            blocks.push(language.say(Page::SlicesShareTheCard));
         }
     }
     blocks
@@ -93,11 +57,7 @@ fn share_rows(pool: &Pool, language: Language) -> Vec<[String; 5]> {
         let (mem, cores) = (pool.share(kind, Resource::Memory), pool.share(kind, Resource::Cpus));
         let aliases =
             pool.aliases.iter().filter(|(_, real)| real == kind).map(|(alias, _)| alias.as_str());
-        let kind = if kind.is_empty() {
-            say!(language, "a whole card", "une carte entière")
-        } else {
-            code(kind)
-        };
+        let kind = if kind.is_empty() { language.say(Page::WholeCard) } else { code(kind) };
         mem.or(cores)
             .map(|_| [code(&pool.name), kind, codes(aliases), cell(mem.map(Memory)), cell(cores)])
     };

@@ -1,0 +1,37 @@
+sentences! { conditions::Having<'_>:
+    Given(Name::GpuType, given) => "a GPU type" if given, else "no GPU type";
+    Given(Name::Pool, given) => "nodes that the site describes" if given, else "no nodes that the site describes";
+    Given(Name::User | Name::Group, given) => "an owner" if given, else "no owner";
+    Given(Name::Runs, given) => "a script that runs a command" if given, else "a script that runs nothing";
+    Given(Name::Loads, given) => "a script that loads a module" if given, else "a script that loads no module";
+    Given(name @ (Name::Field(_) | Name::Constraint | Name::Gres), given) => "{}", Typed(name.key(), given).text();
+    Typed(option, given) => "--{option}" if given, else "no --{option}";
+    AnyGpu(given) => "a GPU" if given, else "no GPU";
+    AnyMemory(given) => "a memory option such as --mem" if given, else "no memory option such as --mem";
+    Named(Name::Field(field), true, names) => "{} {names}", field.names(LANGUAGE).the;
+    Named(Name::Field(field), false, names) => "{} other than {names}", field.names(LANGUAGE).a;
+    Named(Name::Pool, wanted, names) => "the kind of node {names}" if wanted, else "a kind of node other than {names}";
+    Named(Name::User, wanted, names) => "the owner {names}" if wanted, else "an owner other than {names}";
+    Named(Name::Group, wanted, names) => "an owner in the group {names}" if wanted, else "an owner in the group other than {names}";
+    Named(Name::Constraint, wanted, names) => "the feature {names}" if wanted, else "a feature other than {names}";
+    Named(Name::GpuType, wanted, names) => "the GPU type {names}" if wanted, else "a GPU type other than {names}";
+    Named(Name::Gres, wanted, names) => "the resource {names}" if wanted, else "a resource other than {names}";
+    Named(Name::Runs, wanted, names) => "a script that runs {names}" if wanted, else "a script that runs other than {names}";
+    Named(Name::Loads, wanted, names) => "a script that loads {names}" if wanted, else "a script that loads other than {names}";
+    Except { wanted, unwanted } => "{wanted} (except {unwanted})";
+    Compared { how: AtMost, measure, .. } => "at most {measure}";
+    Compared { how: AtLeast, measure, .. } => "at least {measure}";
+    Compared { how: Equals, measure, .. } => "exactly {measure}";
+    Compared { how: Differs, measure, .. } => "other than {measure}";
+    Compared { how: Below, measure, .. } => "less than {measure}";
+    Compared { how: Above, measure, .. } => "more than {measure}";
+    Flagged(Flag::Field(field), true) => "--{}", field.key();
+    Flagged(Flag::Field(field), false) => "--no-{}", field.key();
+    Flagged(Flag::Mig, on) => "a MIG slice" if on, else "no MIG slice";
+    Flagged(Flag::Exclusive, on) => "--exclusive" if on, else "no --exclusive";
+    Flagged(Flag::Interactive, on) => "srun or salloc as its client" if on, else "sbatch as its client";
+    Flagged(Flag::Multithread, on) => "no --hint=nomultithread" if on, else "--hint=nomultithread";
+    Flagged(Flag::Hetjob, on) => "several components" if on, else "a single component";
+    Flagged(Flag::ArchModule, on) => "its nodes' architecture module loaded first" if on, else "modules loaded without its nodes' architecture module";
+    Flagged(Flag::MpsDaemon, on) => "an MPS daemon" if on, else "no MPS daemon";
+}

@@ -1,0 +1,10 @@
+sentences! { joints::Joint:
+    And => " and ";
+    Or => " or ";
+    Comma => ", ";
+    CommaAnd => ", and ";
+    CommaOr => ", or ";
+    Semicolon => "; ";
+    AndItem => ";\n  - and ";
+    OrItem => ";\n  - or ";
+}

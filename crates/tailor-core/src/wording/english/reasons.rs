@@ -1,0 +1,34 @@
+sentences! { reasons::Reason<'_>:
+    Recommended => "the site recommends it";
+    SiteDefault => "the site's default";
+    SitePolicy => "the site's policy requires it";
+    Alias => "Slurm knows this GPU type by another name";
+    ShareFor { resource: Resource::Memory, percent: 100, owner } => "the share of node RAM for {owner}";
+    ShareFor { resource: Resource::Memory, percent, owner } => "{percent}% of the share of node RAM for {owner}";
+    ShareFor { resource: Resource::Cpus, percent: 100, owner } => "the share of the node's CPUs for {owner}";
+    ShareFor { resource: Resource::Cpus, percent, owner } => "{percent}% of the share of the node's CPUs for {owner}";
+    ExclusiveJob => "an exclusive job, which is the whole node";
+    Slices { kind, count } => "a {kind} slice" if count == 1, else "{count} slices of {kind}";
+    Gpus { kind: Some(kind), count } => "one {kind} GPU" if count == 1, else "{count} {kind} GPUs";
+    Gpus { kind: None, count } => "one GPU" if count == 1, else "{count} GPUs";
+    GpuMemoryIsSeparate { gb: Some(gb) } => "its {gb} GB of GPU memory are separate";
+    GpuMemoryIsSeparate { gb: None } => "GPU memory is separate";
+    MemoryIsNodeRam { option } => "--{option} is node RAM, not GPU memory";
+    WholeNode { flags } => "{flags} (the whole node)";
+    PartOfShare { share, full } => "{share} (the full share is {full})";
+    BelowShare { asked, bound } => "{asked} is less than {bound}";
+    AboveShare { asked, bound } => "{asked} is more than {bound}";
+    BelowMinimum { asked, bound, is_advice } => "{asked} is less than the advised minimum of {bound}" if is_advice, else "{asked} is less than the minimum of {bound}";
+    AboveMaximum { asked, bound, is_advice } => "{asked} is more than the advised maximum of {bound}" if is_advice, else "{asked} is more than the maximum of {bound}";
+    SiteMinimum { bound } => "the site's minimum is {bound}";
+    SiteMaximum { bound } => "the site's maximum is {bound}";
+    Demand { wanted, is_advice } => "this request should have {wanted}" if is_advice, else "this request must have {wanted}";
+    Example { demand, example } => "{demand}, as in {example}";
+    ReplaceModule { other, module, line: Some(line) } => "replace `{other}` on line {line} with `{module}`, the module for these nodes";
+    ReplaceModule { other, module, line: None } => "replace `{other}` with `{module}`, the module for these nodes";
+    LoadOnLine { module, line } => "add `module load {module}` on line {line}, between `module purge` and the other modules";
+    LoadAfterPurge { module, line } => "add `module load {module}` after line {line} (`module purge`), before the other modules";
+    LoadAboveLine { module, line } => "add `module load {module}` above line {line}, before the other modules";
+    LoadFirst { module } => "add `module load {module}` before the other modules";
+    LoadOnTheseNodes { module } => "on these nodes, run `module load {module}` before loading other modules";
+}

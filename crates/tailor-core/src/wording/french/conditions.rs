@@ -1,0 +1,37 @@
+sentences! { conditions::Having<'_>:
+    Given(Name::GpuType, given) => "un type de GPU" if given, else "l'absence de type de GPU";
+    Given(Name::Pool, given) => "des nœuds décrits par le site" if given, else "l'absence de nœuds décrits par le site";
+    Given(Name::User | Name::Group, given) => "un propriétaire" if given, else "l'absence de propriétaire";
+    Given(Name::Runs, given) => "un script qui lance une commande" if given, else "un script qui ne lance rien";
+    Given(Name::Loads, given) => "un script qui charge un module" if given, else "un script qui ne charge aucun module";
+    Given(name @ (Name::Field(_) | Name::Constraint | Name::Gres), given) => "{}", Typed(name.key(), given).text();
+    Typed(option, given) => "l'option --{option}" if given, else "l'absence de --{option}";
+    AnyGpu(given) => "un GPU" if given, else "l'absence de GPU";
+    AnyMemory(given) => "une option de mémoire telle que --mem" if given, else "l'absence d'option de mémoire telle que --mem";
+    Named(Name::Field(field), true, names) => "{} {names}", field.names(LANGUAGE).the;
+    Named(Name::Field(field), false, names) => "{} autre que {names}", field.names(LANGUAGE).a;
+    Named(Name::Pool, wanted, names) => "le type de nœud {names}" if wanted, else "un type de nœud autre que {names}";
+    Named(Name::User, wanted, names) => "le propriétaire {names}" if wanted, else "un propriétaire autre que {names}";
+    Named(Name::Group, wanted, names) => "un propriétaire membre du groupe {names}" if wanted, else "un propriétaire membre du groupe autre que {names}";
+    Named(Name::Constraint, wanted, names) => "la contrainte {names}" if wanted, else "une contrainte autre que {names}";
+    Named(Name::GpuType, wanted, names) => "le type de GPU {names}" if wanted, else "un type de GPU autre que {names}";
+    Named(Name::Gres, wanted, names) => "la ressource {names}" if wanted, else "une ressource autre que {names}";
+    Named(Name::Runs, wanted, names) => "un script qui lance {names}" if wanted, else "un script qui lance autre que {names}";
+    Named(Name::Loads, wanted, names) => "un script qui charge {names}" if wanted, else "un script qui charge autre que {names}";
+    Except { wanted, unwanted } => "{wanted} (sauf {unwanted})";
+    Compared { how: AtMost, measure, .. } => "au plus {measure}";
+    Compared { how: AtLeast, measure, .. } => "au moins {measure}";
+    Compared { how: Equals, measure, .. } => "exactement {measure}";
+    Compared { how: Differs, measure, .. } => "autre chose que {measure}";
+    Compared { how: Below, measure, is_share } => "moins que {measure}" if is_share, else "moins de {measure}";
+    Compared { how: Above, measure, is_share } => "plus que {measure}" if is_share, else "plus de {measure}";
+    Flagged(Flag::Field(field), true) => "l'option --{}", field.key();
+    Flagged(Flag::Field(field), false) => "l'option --no-{}", field.key();
+    Flagged(Flag::Mig, on) => "une tranche MIG" if on, else "l'absence de tranche MIG";
+    Flagged(Flag::Exclusive, on) => "l'option --exclusive" if on, else "l'absence de --exclusive";
+    Flagged(Flag::Interactive, on) => "une soumission par srun ou salloc" if on, else "une soumission par sbatch";
+    Flagged(Flag::Multithread, on) => "l'absence de --hint=nomultithread" if on, else "l'option --hint=nomultithread";
+    Flagged(Flag::Hetjob, on) => "plusieurs composants" if on, else "un seul composant";
+    Flagged(Flag::ArchModule, on) => "le chargement préalable du module d'architecture des nœuds" if on, else "des modules chargés sans celui de l'architecture des nœuds";
+    Flagged(Flag::MpsDaemon, on) => "un démon MPS" if on, else "l'absence de démon MPS";
+}

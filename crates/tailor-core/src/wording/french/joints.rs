@@ -1,0 +1,10 @@
+sentences! { joints::Joint:
+    And => " et ";
+    Or => " ou ";
+    Comma => ", ";
+    CommaAnd => ", et ";
+    CommaOr => ", ou ";
+    Semicolon => " ; ";
+    AndItem => " ;\n  - et ";
+    OrItem => " ;\n  - ou ";
+}

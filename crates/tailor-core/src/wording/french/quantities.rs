@@ -1,0 +1,36 @@
+sentences! { quantities::Measure<'_>:
+    Of(Gpus, n) => "{n} GPU";
+    Of(GpusPerNode, n) => "{n} GPU par nœud";
+    Of(Cpus, n) => "{n} CPU";
+    Of(CpusPerTask, n) => "{n} CPU par tâche";
+    Of(CpusPerGpu, n) => "{n} CPU par GPU";
+    Of(Mem, n) => "{} de RAM par nœud", Mem.figure(n);
+    Of(MemPerCpu, n) => "{} de RAM par CPU", MemPerCpu.figure(n);
+    Of(MemPerGpu, n) => "{} de RAM par GPU", MemPerGpu.figure(n);
+    Of(Nodes, n) => "{n} nœud" if n < 2, else "{n} nœuds";
+    Of(Ntasks, n) => "{n} tâche" if n < 2, else "{n} tâches";
+    Of(NtasksPerNode, n) => "{n} tâche par nœud" if n < 2, else "{n} tâches par nœud";
+    Of(Time, n) => "{}", Time.figure(n);
+    Of(ArraySize, n) => "{n} élément de vecteur de tâches" if n < 2, else "{n} éléments de vecteur de tâches";
+    Share(Resource::Memory, percent) => "sa part de RAM" if percent == 100, else "{percent} % de sa part de RAM";
+    Share(Resource::Cpus, percent) => "sa part de CPU" if percent == 100, else "{percent} % de sa part de CPU";
+    Days(n) => "{n} jour" if n < 2, else "{n} jours";
+    Hours(n) => "{n} heure" if n < 2, else "{n} heures";
+    Minutes(n) => "{n} minute" if n < 2, else "{n} minutes";
+    RunTime { span } => "{span} d'exécution";
+    UnlimitedRunTime => "le temps illimité";
+    Than(Of(Gpus, 1)) => "d'un GPU";
+    Than(Of(GpusPerNode, 1)) => "d'un GPU par nœud";
+    Than(Of(Cpus, 1)) => "d'un CPU";
+    Than(Of(CpusPerTask, 1)) => "d'un CPU par tâche";
+    Than(Of(CpusPerGpu, 1)) => "d'un CPU par GPU";
+    Than(Of(Nodes, 1)) => "d'un nœud";
+    Than(Of(Ntasks, 1)) => "d'une tâche";
+    Than(Of(NtasksPerNode, 1)) => "d'une tâche par nœud";
+    Than(Of(ArraySize, 1)) => "d'un élément de vecteur de tâches";
+    Than(Days(1)) => "d'un jour";
+    Than(Hours(1)) => "d'une heure";
+    Than(Minutes(1)) => "d'une minute";
+    Than(words @ (Share(_, 100) | UnlimitedRunTime)) => "que {}", words.text();
+    Than(number) => "de {}", number.text();
+}

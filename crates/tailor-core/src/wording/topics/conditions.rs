@@ -1,0 +1,17 @@
+//! Conditions as noun phrases: what a request has, or must have.
+
+pub use crate::policy::Comparison::{self, *};
+pub use crate::vocabulary::{Flag, Name, Word};
+
+pub enum Having<'a> {
+    Given(Name, bool),
+    /// An option, by its name without the dashes.
+    Typed(&'a str, bool),
+    AnyGpu(bool),
+    AnyMemory(bool),
+    /// It is one of these names or, if false, another.
+    Named(Name, bool, String),
+    Except { wanted: String, unwanted: String },
+    Compared { how: Comparison, measure: String, is_share: bool },
+    Flagged(Flag, bool),
+}

@@ -1,0 +1,33 @@
+//! A rule on the `explain` page. `predicates` ends a sentence, and brings its own leading space.
+
+pub use crate::vocabulary::{Name, Resource, Word};
+
+pub enum Effect<'a> {
+    AppliesTo { predicates: String },
+    AppliesToAll,
+    ExceptWhen { predicates: String },
+    Listed { items: String },
+    Does { effect: String, is_quiet: bool },
+    Why { quotation: String },
+    More { url: &'a str },
+    ByDefault { change: String },
+    Changes { given: &'a str, removed: &'a str },
+    SuggestsChanges { given: &'a str, removed: &'a str },
+    Adds { options: String },
+    SuggestsAdding { options: String },
+    RefusesBreach { breach: String },
+    ClampsBreach { breach: String },
+    HintsAtBreach { breach: String },
+    RefusesUnless { predicates: String },
+    HintsUnless { predicates: String },
+    Refuses { quotation: String },
+    Hints { quotation: String },
+    Quoted { text: String },
+    GpuType(Option<String>),
+    Variable(String),
+    AnyMemoryOption,
+    TheMpsDaemon,
+    /// What a placeholder stands for.
+    ValueOf(Name),
+    ShareOf(Resource),
+}

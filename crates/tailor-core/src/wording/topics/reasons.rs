@@ -1,0 +1,32 @@
+//! The reason that each verb gives when the rule has no `message`.
+
+pub use crate::vocabulary::Resource;
+
+pub enum Reason<'a> {
+    Recommended,
+    SiteDefault,
+    SitePolicy,
+    Alias,
+    ShareFor { resource: Resource, percent: u64, owner: String },
+    ExclusiveJob,
+    Slices { kind: String, count: u64 },
+    Gpus { kind: Option<String>, count: u64 },
+    GpuMemoryIsSeparate { gb: Option<u64> },
+    MemoryIsNodeRam { option: &'a str },
+    WholeNode { flags: String },
+    PartOfShare { share: String, full: String },
+    BelowShare { asked: String, bound: String },
+    AboveShare { asked: String, bound: String },
+    BelowMinimum { asked: String, bound: String, is_advice: bool },
+    AboveMaximum { asked: String, bound: String, is_advice: bool },
+    SiteMinimum { bound: String },
+    SiteMaximum { bound: String },
+    Demand { wanted: String, is_advice: bool },
+    Example { demand: String, example: String },
+    ReplaceModule { other: String, module: &'a str, line: Option<u32> },
+    LoadOnLine { module: &'a str, line: u32 },
+    LoadAfterPurge { module: &'a str, line: u32 },
+    LoadAboveLine { module: &'a str, line: u32 },
+    LoadFirst { module: &'a str },
+    LoadOnTheseNodes { module: &'a str },
+}
