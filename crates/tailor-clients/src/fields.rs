@@ -1,8 +1,10 @@
 //! From the options of one component to the fields that the controller receives.
 
+use tailor_core::vocabulary::{Field, Value, Word};
 use tailor_core::{Client, JobFields, Release, Sharing};
 
 use crate::given::Given;
+use crate::options::spellings;
 use crate::program::Program;
 use crate::refusal::Refusal;
 use crate::values::{self, push_item};
@@ -27,19 +29,8 @@ pub fn derive(given: &mut Given<'_>, name: &str) -> Result<JobFields, Refusal> {
     let excluded = given.text("exclude").map(|list| layout::hosts_in(given, "exclude", list));
     let mut fields = JobFields {
         client: if is_batch { Client::Batch } else { Client::Interactive },
-        partition: given.string("partition"),
-        qos: given.string("qos"),
-        account: given.string("account"),
         features: given.string("constraint"),
         prefer: given.string("prefer"),
-        licenses: given.string("licenses"),
-        reservation: given.string("reservation"),
-        exc_nodes: excluded.transpose()?,
-        name: given.text("job-name").or(Some(name).filter(|n| !n.is_empty())).map(str::to_owned),
-        comment: given.string("comment"),
-        wckey: given.string("wckey"),
-        std_out: stream("output"),
-        std_err: stream("error"),
         array_inx: given.string("array"),
         mem_per_node: memory("mem"),
         mem_per_cpu: memory("mem-per-cpu"),
@@ -49,10 +40,15 @@ pub fn derive(given: &mut Given<'_>, name: &str) -> Result<JobFields, Refusal> {
             Some(("exclusive", whom)) => values::sharing(whom, invocation.release),
             other => other.map(|_| Sharing::Oversubscribe),
         },
-        requeue: given.last_of(&["requeue", "no-requeue"]).map(|(key, _)| key == "requeue"),
-        nice: given.text("nice").and_then(values::adjustment),
         ..JobFields::default()
     };
+    for field in Field::all() {
+        field.set(&mut fields, plain_value(given, field));
+    }
+    // The client makes something else of these.
+    fields.exc_nodes = excluded.transpose()?;
+    fields.name = fields.name.or_else(|| (!name.is_empty()).then(|| name.to_owned()));
+    (fields.std_out, fields.std_err) = (stream("output"), stream("error"));
     fields.work_dir = Some(work_dir);
     if let Some(resources) = given.text("resources") {
         push_item(&mut fields.licenses, resources);
@@ -69,6 +65,17 @@ pub fn derive(given: &mut Given<'_>, name: &str) -> Result<JobFields, Refusal> {
         given.exported_hint = given.string("hint");
     }
     Ok(fields)
+}
+
+fn plain_value(given: &Given<'_>, field: Field) -> Option<Value> {
+    let key = field.key();
+    if field.is_switch() {
+        given.last_of(&spellings(key)).map(|(last, _)| Value::Switch(last == key))
+    } else if field.is_text() {
+        given.string(key).map(Value::Text)
+    } else {
+        given.text(key).and_then(values::adjustment).map(Value::Number)
+    }
 }
 
 fn absolute(path: &str, folder: &str) -> String {

@@ -1,11 +1,11 @@
 //! The counts of nodes, tasks and CPUs that a client works out from its options.
 
-use tailor_core::JobFields;
+use tailor_core::{JobFields, hosts};
 
 use crate::given::Given;
 use crate::program::Program;
 use crate::refusal::{Refusal, quoted};
-use crate::{hostlist, values};
+use crate::values;
 
 /// Nodes and tasks, while they are being reconciled.
 struct Layout {
@@ -60,7 +60,7 @@ pub fn derive(
     }
 
     let hosts = if arbitrary && invocation.since(23, 11) { &listed } else { &layout.hosts };
-    fields.req_nodes = Some(hosts).filter(|hosts| !hosts.is_empty()).map(|h| hostlist::compress(h));
+    fields.req_nodes = Some(hosts).filter(|hosts| !hosts.is_empty()).map(|h| hosts::compress(h));
     layout.write(given, cpus_per_task, fields);
     Ok(())
 }
@@ -72,7 +72,7 @@ fn listed_hosts(given: &Given<'_>) -> Result<Vec<String>, Refusal> {
         return Ok(Vec::new());
     };
     let list = hosts_in(given, key, value)?;
-    hostlist::expand(&list)
+    hosts::expand(&list)
         .ok_or_else(|| given.refusal(&[key], format!("{} is not a list of hosts", quoted(&list))))
 }
 
@@ -86,7 +86,7 @@ pub fn hosts_in(given: &Given<'_>, key: &str, value: &str) -> Result<String, Ref
     })?;
     let lines = text.lines().filter_map(|line| line.split('#').next());
     let list = lines.collect::<Vec<_>>().join(",");
-    Ok(hostlist::expand(&list).map_or(list, |hosts| hostlist::compress(&hosts)))
+    Ok(hosts::expand(&list).map_or(list, |hosts| hosts::compress(&hosts)))
 }
 
 /// A count as it arrives in a 16-bit field.
@@ -112,7 +112,7 @@ impl Layout {
                 (_, count) => values::count(count),
             }
         });
-        hostlist::sort_unique(&mut hosts);
+        hosts::sort_unique(&mut hosts);
         Self {
             nodes_set: nodes.is_some(),
             min_nodes,

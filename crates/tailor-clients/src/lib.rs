@@ -14,7 +14,6 @@ mod getopt;
 mod given;
 mod gres;
 mod header;
-mod hostlist;
 mod invocation;
 mod layout;
 mod options;

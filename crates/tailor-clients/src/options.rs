@@ -147,8 +147,10 @@ pub fn spellings(option: &str) -> [&str; 2] {
     match option {
         "exclusive" => ["exclusive", "oversubscribe"],
         "multithread" | "threads-per-core" => ["hint", "threads-per-core"],
-        "requeue" => ["requeue", "no-requeue"],
-        _ => [option; 2],
+        _ => {
+            let opposite = TABLE.iter().find(|spec| spec.name.strip_prefix("no-") == Some(option));
+            [option, opposite.map_or(option, |spec| spec.name)]
+        }
     }
 }
 
@@ -160,6 +162,10 @@ pub fn carries_over(option: &str) -> bool {
 fn includes(programs: Programs, program: Program) -> bool {
     programs & (1 << program as u8) != 0
 }
+
+/// The values of `--mail-type`.
+pub const MAIL_EVENTS: &str = "none all array_tasks begin end fail invalid_depend requeue stage_out \
+    time_limit time_limit_50 time_limit_80 time_limit_90";
 
 pub static TABLE: &[Spec] = &[
     value("accel-bind").of(SRUN).per_component(),

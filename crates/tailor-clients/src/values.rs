@@ -2,7 +2,7 @@
 
 use tailor_core::{Memory, Minutes, Release, Sharing};
 
-use crate::options::Kind;
+use crate::options::{Kind, MAIL_EVENTS};
 
 /// Checks a value, and says what was expected instead.
 pub fn check(kind: Kind, value: &str, release: Release) -> Result<(), &'static str> {
@@ -140,10 +140,8 @@ fn are_gres_flags(text: &str) -> bool {
 }
 
 fn is_mail_type(text: &str) -> bool {
-    const EVENTS: &str = "none all array_tasks begin end fail invalid_depend requeue stage_out \
-        time_limit time_limit_50 time_limit_80 time_limit_90";
     // Slurm passes over an unknown event beside a known one.
-    text.split(',').any(|event| is_among(event, EVENTS))
+    text.split(',').any(|event| is_among(event, MAIL_EVENTS))
 }
 
 /// Extends a comma-separated list.

@@ -34,6 +34,7 @@ mod wording;
 
 pub use base::diagnostic::Diagnostic;
 pub use base::glob::Glob;
+pub use base::hosts;
 pub use base::language::Language;
 pub use base::text::{closest, is_plain, printable};
 pub use base::units::{BadSpelling, Memory, Minutes};

@@ -212,7 +212,7 @@ pub(crate) fn extended(job: &Job<'_>, name: Name, value: &Template) -> Result<Op
         Kind::Licenses => {
             license_names(item).all(|wanted| license_names(list).any(|held| held == wanted))
         }
-        Kind::Hosts if !item.contains('[') => any_host(list, &|host| host == item),
+        Kind::Hosts if !item.contains('[') => any_host(list, |host| host == item),
         Kind::Hosts
         | Kind::Alternatives
         | Kind::Text
