@@ -110,11 +110,8 @@ impl<'a> Given<'a> {
 
     /// Which of these options was set last, and its value.
     pub fn last_of(&self, keys: &[&str]) -> Option<(&'static str, &str)> {
-        self.newest(keys).map(|setting| (setting.key, setting.value.as_str()))
-    }
-
-    fn newest(&self, keys: &[&str]) -> Option<&Setting> {
-        self.list.iter().rfind(|setting| keys.contains(&setting.key))
+        let newest = self.list.iter().rfind(|setting| keys.contains(&setting.key))?;
+        Some((newest.key, &newest.value))
     }
 
     /// A refusal that points at the last line to set one of these options.

@@ -1,6 +1,6 @@
 //! The checks that a client makes on generic resources, and the counts that it infers from them.
 
-use tailor_core::JobFields;
+use tailor_core::{JobFields, multiplier};
 
 use crate::given::Given;
 use crate::invocation::Invocation;
@@ -293,16 +293,5 @@ fn parse_item<'a>(item: &'a str, invocation: &Invocation<'_>) -> Result<Option<I
 /// A count, which may end in a multiplier such as `k`, `kib` or `kb`.
 fn amount(text: &str) -> Option<u64> {
     let (number, unit) = text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
-    let number: u64 = number.parse().ok()?;
-    let unit = unit.to_ascii_lowercase();
-    let Some((scale, rest)) = unit.split_at_checked(1) else {
-        return unit.is_empty().then_some(number);
-    };
-    let base: u64 = match rest {
-        "" | "ib" => 1024,
-        "b" => 1000,
-        _ => return None,
-    };
-    let power = u32::try_from("kmgtp".find(scale)? + 1).ok()?;
-    Some(number.saturating_mul(base.pow(power)))
+    Some(number.parse::<u64>().ok()?.saturating_mul(multiplier(unit)?))
 }

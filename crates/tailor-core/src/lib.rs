@@ -37,7 +37,7 @@ pub use base::glob::Glob;
 pub use base::hosts;
 pub use base::language::Language;
 pub use base::text::{closest, is_plain, printable};
-pub use base::units::{BadSpelling, Memory, Minutes};
+pub use base::units::{BadSpelling, Memory, Minutes, multiplier};
 pub use cluster::Cluster;
 pub use engine::{Change, Decision, Event, Finding, Level, Record, Verdict, evaluate};
 pub use policy::{Piece, Placeholder, Policy, Template, Text};

@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
-use tailor_clients::{Invocation, Program, Submission, scontrol};
+use tailor_clients::{Invocation, Program, scontrol};
 use tailor_core::policy::Rule;
-use tailor_core::{Answer, Identity, JobFields, Policy, Request, Verdict, closest};
+use tailor_core::{Answer, Identity, Policy, Request, Verdict, closest};
 use toml::Spanned;
 
 use crate::check;
@@ -39,24 +39,17 @@ pub struct Case {
 }
 
 /// The options that a case expects to be changed.
-#[derive(Deserialize)]
-pub struct Options(BTreeMap<String, OptionValue>);
+type Options = BTreeMap<String, OptionValue>;
 
 /// The value that an option ends with.
-#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[derive(Deserialize)]
 #[serde(untagged, expecting = "expected a string, an integer, true or false")]
 pub enum OptionValue {
     Flag(bool),
     Number(i64),
     Text(String),
     /// What TOML makes of `env.NAME = "value"`.
-    Group(BTreeMap<String, OptionValue>),
-}
-
-/// What a case sends to the controller.
-enum Sent {
-    Submit(Submission),
-    Update(Box<JobFields>),
+    Group(Options),
 }
 
 /// Each case with the policy's answer, or else everything that is wrong with the file.
@@ -108,13 +101,6 @@ impl Case {
     fn decide(&self, policy: &Policy) -> Result<Answer, Remark> {
         let owner = Identity { user: self.user.clone(), groups: self.groups.clone() };
         let origin = check::Origin { owner, default_partition: None };
-        Ok(match self.request()? {
-            Sent::Submit(job) => check::merge(check::judge(policy, &job, &origin)),
-            Sent::Update(fields) => origin.decide(policy, &Request::update(&fields)).into(),
-        })
-    }
-
-    fn request(&self) -> Result<Sent, Remark> {
         let wrong = |message: String| Remark::new(self.command.span(), message);
         let words = shlex::split(self.command.get_ref())
             .ok_or_else(|| wrong("a quote is not closed".to_owned()))?;
@@ -123,7 +109,8 @@ impl Case {
             return Err(Remark::new(script.span(), "only sbatch takes a script"));
         }
         if name == "scontrol" && args.first().is_some_and(|verb| verb == "update") {
-            return scontrol::update(&args[1..]).map(|job| Sent::Update(job.into())).map_err(wrong);
+            let fields = scontrol::update(&args[1..]).map_err(wrong)?;
+            return Ok(origin.decide(policy, &Request::update(&fields)).into());
         }
         let program = Program::named(name).ok_or_else(|| {
             wrong("the command must be sbatch, srun, salloc or scontrol update".to_owned())
@@ -133,35 +120,22 @@ impl Case {
         let script = self.script.as_ref().map(|script| script.get_ref().replace("\r\n", "\n"));
         let script = script.as_deref().map(str::as_bytes);
         let invocation = Invocation { script, env: &self.env, ..Invocation::new(program, args) };
-        let submission = invocation.submit();
-        submission.map(Sent::Submit).map_err(|why| wrong(format!("{name} refuses this: {why}")))
+        let job =
+            invocation.submit().map_err(|why| wrong(format!("{name} refuses this: {why}")))?;
+        Ok(check::merge(check::judge(policy, &job, &origin)))
     }
 }
 
-impl Options {
-    /// Each option under its full name, such as `env.NAME`.
-    pub fn flattened(&self) -> BTreeMap<String, &OptionValue> {
-        let mut all = BTreeMap::new();
-        for (name, value) in &self.0 {
-            match value {
-                OptionValue::Group(group) => {
-                    all.extend(group.iter().map(|(key, value)| (format!("{name}.{key}"), value)));
-                }
-                _ => all.extend([(name.clone(), value)]),
-            }
-        }
-        all
-    }
-}
-
-impl OptionValue {
-    /// The value as a decision spells it.
-    pub fn text(&self) -> String {
-        match self {
-            Self::Flag(flag) => flag.to_string(),
-            Self::Number(number) => number.to_string(),
-            Self::Text(text) => text.clone(),
-            Self::Group(_) => String::new(),
-        }
-    }
+/// Each option under its full name, such as `env.NAME`, with its value as a decision spells it.
+pub fn flattened(options: &Options) -> BTreeMap<String, String> {
+    let entries = |(name, value): (&String, &OptionValue)| match value {
+        OptionValue::Flag(flag) => vec![(name.clone(), flag.to_string())],
+        OptionValue::Number(number) => vec![(name.clone(), number.to_string())],
+        OptionValue::Text(text) => vec![(name.clone(), text.clone())],
+        OptionValue::Group(group) => flattened(group)
+            .into_iter()
+            .map(|(key, text)| (format!("{name}.{key}"), text))
+            .collect(),
+    };
+    options.iter().flat_map(entries).collect()
 }

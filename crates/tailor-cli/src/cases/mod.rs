@@ -5,9 +5,10 @@ mod file;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use tailor_core::{Answer, Level, Memory, Minutes, Mode, Verdict};
+use annotate_snippets::Level;
+use tailor_core::{Answer, Memory, Minutes};
 
-use self::file::{Case, OptionValue};
+use self::file::{Case, flattened};
 use crate::diagnostics::{Remark, refuse};
 use crate::output::{self, Output, counted};
 use crate::policy_file::{POLICY_HELP, PolicyFile};
@@ -62,7 +63,7 @@ pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
     for (case, answer) in &cases {
         reached.extend(acting_rules(answer));
         if let Some(failure) = failure(case, answer) {
-            failure.show(annotate_snippets::Level::ERROR, &source, out);
+            failure.show(Level::ERROR, &source, out);
             failed += 1;
         }
     }
@@ -71,7 +72,7 @@ pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
     for rule in &unreached {
         let remark =
             Remark::new(rule.span.clone(), format!("no case reaches the rule `{}`", rule.id));
-        remark.show(annotate_snippets::Level::WARNING, &policy_file.source, out);
+        remark.show(Level::WARNING, &policy_file.source, out);
     }
 
     let found = failed > 0 || !unreached.is_empty();
@@ -90,10 +91,7 @@ fn policy_meant(path: &Path) -> PathBuf {
 
 /// The rules that had something to do; for a rejected job, those that refuse it.
 fn acting_rules(answer: &Answer) -> BTreeSet<&str> {
-    let counts = |level, mode| {
-        answer.verdict != Verdict::Rejected || (level == Level::Error && mode == Mode::Enforce)
-    };
-    let findings = answer.findings.iter().filter(|finding| counts(finding.level, finding.mode));
+    let findings = answer.findings.iter().filter(|finding| finding.counts_under(answer.verdict));
     findings.map(|finding| finding.rule.as_str()).collect()
 }
 
@@ -124,9 +122,9 @@ fn failure(case: &Case, answer: &Answer) -> Option<Remark> {
     let (options, rules) = (final_options(answer), acting_rules(answer));
     let wrong_verdict = Some(&case.verdict).filter(|verdict| *verdict.get_ref() != answer.verdict);
     let wrong_options = case.options.as_ref().filter(|expected| {
-        let expected = expected.get_ref().flattened();
-        let holds = |(name, value): (&String, &&OptionValue)| {
-            options.get(name.as_str()).is_some_and(|actual| is_same(name, &value.text(), actual))
+        let expected = flattened(expected.get_ref());
+        let holds = |(name, value): (&String, &String)| {
+            options.get(name.as_str()).is_some_and(|actual| is_same(name, value, actual))
         };
         expected.len() != options.len() || !expected.iter().all(holds)
     });

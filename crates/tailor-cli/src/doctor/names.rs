@@ -92,9 +92,9 @@ impl Known<'_> {
 }
 
 fn tested(selector: &Selector, name: Name) -> impl Iterator<Item = &Glob> {
-    let patterns = selector.conditions().filter_map(move |condition| match condition {
-        Condition::Matches(tested, patterns) if *tested == name => Some(patterns),
-        _ => None,
+    let patterns = selector.conditions().filter_map(move |condition| {
+        let Condition::Matches(tested, patterns) = condition else { return None };
+        (*tested == name).then_some(patterns)
     });
     patterns.flat_map(|patterns| patterns.include.iter().chain(&patterns.except)).filter_map(
         |pattern| {
@@ -107,15 +107,15 @@ fn tested(selector: &Selector, name: Name) -> impl Iterator<Item = &Glob> {
 fn named_by(rule: &Rule, name: Name) -> Vec<Glob> {
     let written: Vec<Option<&Template>> = match &rule.verb {
         Verb::Default(all) | Verb::Set(all) => (all.iter())
-            .filter_map(|assignment| match assignment {
-                Assignment::Name(written, value) if *written == name => Some(value.as_ref()),
-                _ => None,
+            .filter_map(|assignment| {
+                let Assignment::Name(written, value) = assignment else { return None };
+                (*written == name).then_some(value.as_ref())
             })
             .collect(),
         Verb::Add(lists) => {
             lists.iter().filter(|(n, _)| *n == name).map(|(_, value)| Some(value)).collect()
         }
-        _ => Vec::new(),
+        Verb::Limit { .. } | Verb::Require(_) | Verb::Reject(_) | Verb::Hint(_) => Vec::new(),
     };
     // Catching a retired or misspelt name is the very job of a rule that replaces or refuses it.
     let catches = matches!(rule.verb, Verb::Reject(_) | Verb::Hint(_))

@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use tailor_core::policy::{Pool, Verb};
 use tailor_core::vocabulary::{Amount, Resource, Subject};
-use tailor_core::{Change, Identity, JobFields, Memory, Mode, Policy, Request, evaluate};
+use tailor_core::{Change, JobFields, Memory, Mode, Policy, Request};
 
+use crate::check::Origin;
 use crate::live::{Cluster, MemoryCap, Node, Partition};
 
 /// Whether a node has the RAM `stated` for it, and not much more. Like nodes differ a little.
@@ -104,9 +105,7 @@ impl<'a> Probe<'a> {
             tres_per_node: gres.as_ref().map(|gres| format!("gres/{gres}")),
             ..JobFields::default()
         };
-        let changes =
-            evaluate(policy, &policy.cluster(None), &Identity::default(), &Request::new(&fields))
-                .changes;
+        let changes = Origin::default().decide(policy, &Request::new(&fields)).changes;
         let last = |amount| changes.iter().rfind(|change| change.option.amount() == Some(amount));
         let count = |option| last(option)?.to.as_ref()?.parse::<u64>().ok();
         let per_gpu = count(Amount::CpusPerGpu).or(partition.default_cpus_per_gpu);
@@ -118,13 +117,12 @@ impl<'a> Probe<'a> {
                 && change.to.is_some()
         })?;
         let Memory(size) = change.to.as_ref()?.parse().ok()?;
-        let mib = match (change.option.amount()?, cap) {
-            (Amount::MemPerGpu, _) => size.saturating_mul(self.gpus),
-            (Amount::Mem, MemoryCap::PerNode(_)) => size,
-            // Slurm holds the other spellings to MaxMemPerCPU itself, by adding CPUs.
-            _ => return None,
-        };
-        (mib > cap.for_cpus(cpus.unwrap_or(0).max(self.threads))).then(|| Escape {
+        let is_per_gpu = change.option.amount()? == Amount::MemPerGpu;
+        let is_per_node = change.option.amount()? == Amount::Mem;
+        // Slurm holds the other spellings to MaxMemPerCPU itself, by adding CPUs.
+        let may_escape = is_per_gpu || (is_per_node && matches!(cap, MemoryCap::PerNode(_)));
+        let mib = size.saturating_mul(if is_per_gpu { self.gpus } else { 1 });
+        (may_escape && mib > cap.for_cpus(cpus.unwrap_or(0).max(self.threads))).then(|| Escape {
             rule: change.rule.clone(),
             partition: partition.name.clone(),
             cap,

@@ -1,6 +1,5 @@
 //! A past job, ready to be judged again.
 
-use std::collections::HashMap;
 use std::fmt;
 
 use serde::Serialize;
@@ -12,24 +11,6 @@ use tailor_core::{
 use super::treatment::Treatment;
 use crate::check;
 use crate::inputs::{Entry, Place};
-
-/// Users' groups as this machine knows them today, since no input keeps them.
-pub struct Identities {
-    /// `None` if no rule asks.
-    groups: Option<HashMap<String, Option<Vec<String>>>>,
-}
-
-impl Identities {
-    pub fn for_policies<'p>(mut policies: impl Iterator<Item = &'p Policy>) -> Self {
-        Self { groups: policies.any(Policy::needs_names).then(HashMap::new) }
-    }
-
-    fn groups(&mut self, user: Option<&str>) -> Option<Vec<String>> {
-        let (known, user) = (self.groups.as_mut()?, user?);
-        let look_up = || tailor_users::group_names(tailor_users::uid_of(user)?).ok()?;
-        known.entry(user.to_owned()).or_insert_with(look_up).clone()
-    }
-}
 
 pub struct Replayed {
     place: Place,
@@ -48,18 +29,19 @@ pub struct Label {
 }
 
 impl Replayed {
-    pub fn new(place: Place, mut entry: Entry, identities: &mut Identities) -> Self {
+    pub fn new(
+        place: Place,
+        mut entry: Entry,
+        groups_of: impl FnOnce(&str) -> Option<Vec<String>>,
+    ) -> Self {
         let (user, default_partition) = match &mut entry {
             Entry::Logged(record) => (record.user.take(), record.default_partition.take()),
             Entry::Accounted(job) => (job.user.take(), job.default_partition.take()),
             Entry::Script(_) => (None, None),
         };
-        let groups = identities.groups(user.as_deref());
-        Self {
-            place,
-            entry,
-            origin: check::Origin { owner: Identity { user, groups }, default_partition },
-        }
+        let groups = user.as_deref().and_then(groups_of);
+        let origin = check::Origin { owner: Identity { user, groups }, default_partition };
+        Self { place, entry, origin }
     }
 
     pub fn event(&self) -> Event {

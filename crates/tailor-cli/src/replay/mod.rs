@@ -9,8 +9,9 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use serde::Serialize;
+use tailor_core::Policy;
 
-use self::job::{Identities, Label, Replayed};
+use self::job::{Label, Replayed};
 use self::summary::Summary;
 use self::treatment::Treatment;
 use crate::inputs::{self, sacct};
@@ -80,7 +81,7 @@ pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
     };
 
     let progress = inputs::progress(&inputs);
-    let identities = Identities::for_policies(old.iter().chain([&policy]));
+    let needs_names = old.iter().chain([&policy]).any(Policy::needs_names);
     let mut summary = Summary::new(&policy);
     let mut listing = Listing { json: args.json, count: 0 };
     let judge = |job: &Replayed| {
@@ -90,17 +91,18 @@ pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
             new,
         )
     };
-    let skipped = pipeline::run(&inputs, &progress, identities, judge, |job, (differing, new)| {
-        summary.add(job, &new);
-        if let Some(old) = differing {
-            progress.suspend(|| listing.add(&Difference { label: job.label(), old, new }, out));
-        }
-        if out.is_closed() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-    })?;
+    let skipped =
+        pipeline::run(&inputs, &progress, needs_names, judge, |job, (differing, new)| {
+            summary.add(job, &new);
+            if let Some(old) = differing {
+                progress.suspend(|| listing.add(&Difference { label: job.label(), old, new }, out));
+            }
+            if out.is_closed() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        })?;
     skipped.warn();
 
     let status = Status::finding_if(skipped.count > 0 || listing.count > 0);
-    let summary = summary.finish(skipped);
+    summary.finish(&policy, skipped);
     match (old.is_some(), args.json) {
         (false, true) => out.json(&summary),
         (false, false) => summary.write(out),
@@ -130,7 +132,7 @@ impl Listing {
         self.count += 1;
     }
 
-    fn finish(self, summary: &summary::Finished, out: &mut Output) {
+    fn finish(self, summary: &Summary, out: &mut Output) {
         if self.json {
             // The summary's fields go on in the object that the differences began.
             let fields = serde_json::to_string(summary).unwrap_or_default();

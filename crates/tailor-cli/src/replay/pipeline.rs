@@ -1,5 +1,6 @@
 //! Reads on one thread and judges on all cores, and still reports jobs in the order of the input.
 
+use std::collections::HashMap;
 use std::num::NonZero;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
@@ -8,7 +9,7 @@ use std::{mem, panic, thread};
 
 use indicatif::ProgressBar;
 
-use super::job::{Identities, Replayed};
+use super::job::Replayed;
 use crate::inputs::{self, Entry, Skipped};
 use crate::status::Result;
 
@@ -23,14 +24,14 @@ const MAX_THREADS: usize = 8;
 pub fn run<T: Send>(
     inputs: &[PathBuf],
     progress: &ProgressBar,
-    identities: Identities,
+    needs_names: bool,
     judge: impl Fn(&Replayed) -> T + Sync,
     mut report: impl FnMut(&Replayed, T) -> ControlFlow<()>,
 ) -> Result<Skipped> {
     let threads = thread::available_parallelism().map_or(1, NonZero::get).min(MAX_THREADS);
     thread::scope(|scope| {
         let (sender, batches) = mpsc::sync_channel(1);
-        let reader = scope.spawn(move || read(inputs, progress, identities, &sender));
+        let reader = scope.spawn(move || read(inputs, progress, needs_names, &sender));
         for jobs in batches {
             let mut results = jobs.iter().zip(map_in_parallel(&jobs, threads, &judge));
             if results.try_for_each(|(job, result)| report(job, result)).is_break() {
@@ -44,13 +45,19 @@ pub fn run<T: Send>(
 fn read(
     inputs: &[PathBuf],
     progress: &ProgressBar,
-    mut identities: Identities,
+    needs_names: bool,
     sender: &SyncSender<Vec<Replayed>>,
 ) -> Result<Skipped> {
+    // No input keeps a user's groups, so they are those that this machine knows today.
+    let mut known = HashMap::new();
+    let mut groups_of = |user: &str| {
+        let look_up = || tailor_users::group_names(tailor_users::uid_of(user)?).ok()?;
+        needs_names.then(|| known.entry(user.to_owned()).or_insert_with(look_up).clone())?
+    };
     let (mut batch, mut weight) = (Vec::new(), 0);
     let skipped = inputs::read(inputs, progress, &mut |place, entry| {
         weight += if matches!(entry, Entry::Script(_)) { SCRIPT_WEIGHT } else { 1 };
-        batch.push(Replayed::new(place.clone(), entry, &mut identities));
+        batch.push(Replayed::new(place.clone(), entry, &mut groups_of));
         if weight < BATCH_JOBS {
             return Ok(ControlFlow::Continue(()));
         }

@@ -15,10 +15,20 @@ use crate::tally::Tally;
 
 const EXAMPLES_PER_RULE: usize = 3;
 
-pub struct Summary<'p> {
-    policy: &'p Policy,
+#[derive(Default, Serialize)]
+pub struct Summary {
+    #[serde(flatten)]
     tally: Tally,
     examples: BTreeMap<String, Vec<Example>>,
+    notes: Vec<String>,
+    skipped: Skipped,
+    #[serde(skip)]
+    gaps: Gaps,
+}
+
+/// How many jobs lack something that a rule may read.
+#[derive(Default)]
+struct Gaps {
     from_totals: u64,
     without_script: u64,
     without_user: u64,
@@ -34,29 +44,19 @@ struct Example {
     effect: String,
 }
 
-#[derive(Serialize)]
-pub struct Finished {
-    #[serde(flatten)]
-    tally: Tally,
-    examples: BTreeMap<String, Vec<Example>>,
-    notes: Vec<String>,
-    skipped: Skipped,
-}
-
-impl<'p> Summary<'p> {
-    pub fn new(policy: &'p Policy) -> Self {
-        let (tally, examples) = (Tally::of(policy), BTreeMap::new());
-        Self { policy, tally, examples, from_totals: 0, without_script: 0, without_user: 0 }
+impl Summary {
+    pub fn new(policy: &Policy) -> Self {
+        Self { tally: Tally::of(policy), ..Self::default() }
     }
 
     pub fn add(&mut self, job: &Replayed, treatment: &Treatment) {
         self.tally.add(job.event(), job.owner().as_deref(), treatment.verdict, &treatment.findings);
         match &job.entry {
-            Entry::Script(_) => self.without_user += 1,
-            Entry::Logged(_) => self.without_script += 1,
+            Entry::Script(_) => self.gaps.without_user += 1,
+            Entry::Logged(_) => self.gaps.without_script += 1,
             Entry::Accounted(job) => {
-                self.without_script += 1;
-                self.from_totals += u64::from(job.from_totals);
+                self.gaps.without_script += 1;
+                self.gaps.from_totals += u64::from(job.from_totals);
             }
         }
         for finding in &treatment.findings {
@@ -72,63 +72,40 @@ impl<'p> Summary<'p> {
         }
     }
 
-    pub fn finish(self, skipped: Skipped) -> Finished {
-        let mut notes = Vec::new();
-        if self.from_totals > 0 {
-            notes.push(format!(
+    pub fn finish(&mut self, policy: &Policy, skipped: Skipped) {
+        self.skipped = skipped;
+        if self.gaps.from_totals > 0 {
+            self.notes.push(format!(
                 "sacct keeps no #SBATCH lines, so for {} the totals in accounting stand in for them. \
                  Slurm's defaults then look like the user's choices: `default` rules are undercounted.",
-                counted(self.from_totals, "job")
+                counted(self.gaps.from_totals, "job")
             ));
         }
         let blind = [
             (
-                self.without_script,
+                self.gaps.without_script,
                 "Only a script shows its commands and modules",
                 reads_script as fn(&_) -> _,
             ),
-            (self.from_totals, "Accounting does not tell which options were given", reads_given),
-            (self.without_user, "A script has no owner", reads_owner),
+            (
+                self.gaps.from_totals,
+                "Accounting does not tell which options were given",
+                reads_given,
+            ),
+            (self.gaps.without_user, "A script has no owner", reads_owner),
         ];
         for (_, why, reads) in blind.into_iter().filter(|(jobs, ..)| *jobs > 0) {
             let is_blind =
                 |rule: &&Rule| rule.selectors().flat_map(Selector::conditions).any(reads);
             let ids: Vec<_> =
-                self.policy.active_rules().filter(is_blind).map(|r| r.id.as_str()).collect();
+                policy.active_rules().filter(is_blind).map(|r| r.id.as_str()).collect();
             if !ids.is_empty() {
-                notes.push(format!("{why}, so these rules may count wrongly: {}.", ids.join(", ")));
+                self.notes
+                    .push(format!("{why}, so these rules may count wrongly: {}.", ids.join(", ")));
             }
         }
-        Finished { tally: self.tally, examples: self.examples, notes, skipped }
     }
-}
 
-fn reads_script(condition: &Condition) -> bool {
-    matches!(condition.name(), Some(Name::Runs | Name::Loads))
-        || matches!(condition, Condition::Flag(Flag::ArchModule, _))
-}
-
-/// Whether it asks if an option was given that Slurm fills in by itself.
-fn reads_given(condition: &Condition) -> bool {
-    match condition {
-        Condition::AmountGiven(amount, _) => amount.subject() != Subject::Gres,
-        Condition::NameGiven(name, _) => {
-            matches!(
-                name,
-                Name::Field(Field::Partition)
-                    | Name::Field(Field::Qos)
-                    | Name::Field(Field::Account)
-            )
-        }
-        _ => false,
-    }
-}
-
-fn reads_owner(condition: &Condition) -> bool {
-    matches!(condition.name(), Some(Name::User | Name::Group))
-}
-
-impl Finished {
     pub fn write(&self, out: &mut Output) {
         self.tally.write(out);
         for rule in self.tally.rules.iter().map(|count| &count.rule) {
@@ -142,4 +119,24 @@ impl Finished {
             writeln!(out, "\nNote: {note}");
         }
     }
+}
+
+fn reads_script(condition: &Condition) -> bool {
+    matches!(condition.name(), Some(Name::Runs | Name::Loads))
+        || matches!(condition, Condition::Flag(Flag::ArchModule, _))
+}
+
+/// Whether it asks if an option was given that Slurm fills in by itself.
+fn reads_given(condition: &Condition) -> bool {
+    match condition {
+        Condition::AmountGiven(amount, _) => amount.subject() != Subject::Gres,
+        Condition::NameGiven(name, _) => {
+            [Field::Partition, Field::Qos, Field::Account].map(Name::Field).contains(name)
+        }
+        Condition::Matches(..) | Condition::Compare(..) | Condition::Flag(..) => false,
+    }
+}
+
+fn reads_owner(condition: &Condition) -> bool {
+    matches!(condition.name(), Some(Name::User | Name::Group))
 }

@@ -32,11 +32,8 @@ impl Treatment {
             && self.remarks() == other.remarks()
     }
 
-    /// The findings that count: a refusal hides all else.
     fn effective(&self) -> impl Iterator<Item = &Finding> {
-        let is_refusal =
-            |finding: &Finding| finding.level == Level::Error && finding.mode == Mode::Enforce;
-        self.findings.iter().filter(move |f| self.verdict != Verdict::Rejected || is_refusal(f))
+        self.findings.iter().filter(|finding| finding.counts_under(self.verdict))
     }
 
     fn audited_values(&self) -> BTreeMap<&Key, Option<&str>> {

@@ -13,6 +13,18 @@ pub(crate) fn number(digits: &str) -> Option<u64> {
     digits.bytes().all(|byte| byte.is_ascii_digit()).then(|| digits.parse().ok())?
 }
 
+/// What the `k`, `kib` or `kb` after a count of resources stands for, and so on up to `p`.
+pub fn multiplier(suffix: &str) -> Option<u64> {
+    let mut chars = suffix.chars();
+    let Some(prefix) = chars.next() else { return Some(1) };
+    let power = (1..).zip("kmgtp".chars()).find(|(_, c)| prefix.eq_ignore_ascii_case(c))?.0;
+    match chars.as_str().to_ascii_lowercase().as_str() {
+        "" | "ib" => Some(1024_u64.pow(power)),
+        "b" => Some(1000_u64.pow(power)),
+        _ => None,
+    }
+}
+
 /// Splits `16G` into `16` and `G`.
 pub(crate) fn split_number(text: &str) -> (&str, &str) {
     text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()))

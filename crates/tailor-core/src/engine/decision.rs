@@ -83,6 +83,13 @@ pub struct Finding {
     pub changes: Vec<Change>,
 }
 
+impl Finding {
+    /// Whether it bears on a job with this verdict: a refusal hides all else.
+    pub fn counts_under(&self, verdict: Verdict) -> bool {
+        verdict != Verdict::Rejected || (self.level == Level::Error && self.mode == Mode::Enforce)
+    }
+}
+
 /// Who acts on a job.
 #[derive(Clone, Copy)]
 pub(crate) enum Author<'a> {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::base::units::{BadSpelling, number, split_number};
+use crate::base::units::{BadSpelling, multiplier, number, split_number};
 use crate::vocabulary::{Amount, Key, Variant};
 
 /// What a count of resources is per.
@@ -121,17 +121,6 @@ fn count(last: &str) -> Result<Option<u64>, BadSpelling> {
     };
     let count = number(digits).and_then(|count| count.checked_mul(multiplier));
     count.filter(|_| !signed.starts_with('-')).map(Some).ok_or(BadSpelling)
-}
-
-fn multiplier(suffix: &str) -> Option<u64> {
-    let mut chars = suffix.chars();
-    let Some(prefix) = chars.next() else { return Some(1) };
-    let power = (1..).zip("kmgtp".chars()).find(|(_, c)| prefix.eq_ignore_ascii_case(c))?.0;
-    match chars.as_str().to_ascii_lowercase().as_str() {
-        "" | "ib" => Some(1024_u64.pow(power)),
-        "b" => Some(1000_u64.pow(power)),
-        _ => None,
-    }
 }
 
 /// The MIG profile that ends a GPU type, such as `3g.20gb`.
