@@ -48,11 +48,10 @@ fn group_name(gid: u32) -> io::Result<Option<String>> {
         // SAFETY: all three places are writable, and the buffer's size is the one stated.
         match unsafe { libc::getgrgid_r(gid, entry.as_mut_ptr(), text, size, &mut found) } {
             0 if found.is_null() => return Ok(None),
-            // SAFETY: `found` points to `entry`, now filled in, whose name is a C string in `buffer`.
             0 => {
-                return Ok(Some(
-                    unsafe { CStr::from_ptr((*found).gr_name) }.to_string_lossy().into(),
-                ));
+                // SAFETY: `found` points to `entry`, whose name is now a C string in `buffer`.
+                let name = unsafe { CStr::from_ptr((*found).gr_name) };
+                return Ok(Some(name.to_string_lossy().into_owned()));
             }
             libc::ERANGE if size < LARGEST_ENTRY => buffer.resize(size * 4, 0),
             code => return Err(io::Error::from_raw_os_error(code)),

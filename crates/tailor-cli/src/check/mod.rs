@@ -2,21 +2,22 @@
 
 mod fix;
 mod judge;
-mod machine;
 
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use tailor_clients::{Environment, Invocation, Program, Remark, Submission};
-use tailor_core::{Answer, Change, Level, Policy, Verdict, printable};
+use tailor_clients::{Environment, Invocation, NEWEST_RELEASE, Program, Remark, Submission};
+use tailor_core::{Answer, Change, Identity, Level, Policy, Verdict, printable};
+use tailor_users::{group_names, own_uid, uid_of, user_name};
 
 use crate::output::{self, Output};
 use crate::policy_file::PolicyArg;
+use crate::release;
+use crate::slurm_conf::{self, SlurmConf};
 use crate::source::{self, Source};
 use crate::status::{Error, Result, Status};
 pub use judge::{Origin, judge, merge};
-use machine::Machine;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -61,7 +62,12 @@ fn program() -> impl TypedValueParser<Value = Program> {
 }
 
 pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
-    let cluster = Machine::read();
+    // A machine that is no part of a cluster is taken to have the newest release.
+    let conf = slurm_conf::find().and_then(|path| SlurmConf::of_file(&path).ok());
+    let release = conf.as_ref().and_then(|_| release::of_clients()).unwrap_or(NEWEST_RELEASE);
+    let conf = conf.unwrap_or_default();
+    let gres_types: Option<Vec<_>> =
+        conf.get("GresTypes").map(|names| names.split(',').map(str::to_owned).collect());
     let env: Environment = env::vars_os()
         .map(|(name, value)| (name.to_string_lossy().into(), value.to_string_lossy().into()))
         .collect();
@@ -71,9 +77,9 @@ pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
     let invocation = Invocation {
         env: &env,
         cwd: &cwd,
-        release: cluster.release,
+        release,
         // Another site's policy comes with that site's resources.
-        gres_types: cluster.gres_types.as_deref().filter(|_| is_own_policy),
+        gres_types: gres_types.as_deref().filter(|_| is_own_policy),
         read_file: |path| fs::read_to_string(path).ok(),
         ..Invocation::new(args.program, &args.options)
     };
@@ -87,15 +93,26 @@ pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
         ..invocation
     };
 
-    let default_partition = cluster
-        .default_partition
-        .clone()
+    let default_partition = conf
+        .default_partition()
+        .map(str::to_owned)
         .filter(|_| is_own_policy || policy.default_partition.is_none());
-    let owner = policy.needs_names().then(|| machine::owner(args.user.as_deref()));
+    let owner = policy.needs_names().then(|| owner(args.user.as_deref()));
     let origin = Origin { default_partition, owner: owner.unwrap_or_default() };
     let script_name = script.as_ref().map_or("", |script| &script.name);
     let check = Check { args, policy: &policy, invocation, origin, script_name };
     Ok(Status::finding_if(check.report(out) == Verdict::Rejected))
+}
+
+/// The name and groups of `user`, or else of whoever runs this.
+pub fn owner(user: Option<&str>) -> Identity {
+    let uid = user.map_or(Some(own_uid()), uid_of);
+    let user = uid.and_then(|uid| user_name(uid).ok()?).or(user.map(str::to_owned));
+    let groups = uid.and_then(|uid| group_names(uid).ok()?);
+    if let (Some(user), None) = (user.as_deref().map(printable), &groups) {
+        output::warn(format!("the groups of `{user}` cannot be looked up on this machine"));
+    }
+    Identity { user, groups }
 }
 
 /// The script, which may also come after the options as it does for sbatch.

@@ -134,7 +134,7 @@ fn finds(job: &Job<'_>, name: Name, is_wanted: &dyn Fn(&str) -> bool, stance: St
     match name {
         Name::Field(field) => finds_in_field(job, field, is_wanted, stance),
         Name::Pool => stance.over(job.pools.iter().map(|pool| is_wanted(&pool.name))).into(),
-        Name::User => job.submitter.user().map(|user| is_wanted(user)).into(),
+        Name::User => job.submitter.user().map(is_wanted).into(),
         Name::Group => {
             job.submitter.groups().map(|all| all.iter().any(|group| is_wanted(group))).into()
         }
