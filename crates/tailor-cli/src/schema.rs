@@ -4,7 +4,8 @@
 
 use serde_json::{Map, Value, json};
 use tailor_core::vocabulary::{
-    Amount, Field, Flag, Kind, LanguageChoice, MigShare, Name, Stance, Unit, VerbName, Word,
+    Amount, Field, Flag, Kind, LanguageChoice, MigShare, Name, PolicyKey, PoolKey, RuleKey, Stance,
+    Unit, VerbName, Word,
 };
 use tailor_core::{Language, Mode, OnError, Policy};
 
@@ -14,24 +15,20 @@ const TIME: &str =
 const SHARE: &str = "([0-9]+ *% *)?share";
 
 pub fn policy() -> Value {
-    let mut schema = table([
-        (
-            "version",
-            about("The version of the policy format", json!({ "enum": [Policy::VERSION] })),
-        ),
-        ("language", word::<LanguageChoice>("The language of messages")),
-        ("default-partition", about("Stands in for the controller's default partition", string())),
-        ("default-mode", word::<Mode>("The mode of rules that state none")),
-        ("exempt", about("The jobs that no rule touches", defined("selector"))),
-        ("guard-updates", about("Whether rules also hold against scontrol update", boolean())),
-        ("on-error", word::<OnError>("What a job gets if the plugin itself fails")),
-        ("decision-log", about("A file that gets a JSON line per request", matching("/.*"))),
-        ("pool", about("The kinds of node", json!({ "type": "array", "items": defined("pool") }))),
-        (
-            "rule",
-            about("The rules, in order", json!({ "type": "array", "items": defined("rule") })),
-        ),
-    ]);
+    let mut schema = table(entries(|key| {
+        Some(match key {
+            PolicyKey::Version => json!({ "enum": [Policy::VERSION] }),
+            PolicyKey::Language => word::<LanguageChoice>(),
+            PolicyKey::DefaultPartition => string(),
+            PolicyKey::DefaultMode => word::<Mode>(),
+            PolicyKey::Exempt => defined("selector"),
+            PolicyKey::GuardUpdates => boolean(),
+            PolicyKey::OnError => word::<OnError>(),
+            PolicyKey::DecisionLog => matching("/.*"),
+            PolicyKey::Pool => json!({ "type": "array", "items": defined("pool") }),
+            PolicyKey::Rule => json!({ "type": "array", "items": defined("rule") }),
+        })
+    }));
     schema["$schema"] = "http://json-schema.org/draft-07/schema#".into();
     schema["title"] = "slurm-tailor policy".into();
     schema["required"] = json!(["version"]);
@@ -52,49 +49,36 @@ pub fn policy() -> Value {
 fn pool() -> Value {
     let positive = || either([json!({ "type": "integer", "minimum": 1 }), matching("[0-9]+")]);
     let by_type = |value| json!({ "type": "object", "additionalProperties": value });
-    let share = table([("mem", matching(MEMORY)), ("cores", positive())]);
-    let mut pool = table([
-        ("name", about("Its name in selectors", string())),
-        ("partitions", about("The partitions that hold such nodes, as globs", defined("names"))),
-        (
-            "features",
-            about("The features that tell it from other pools, as globs", defined("names")),
-        ),
-        ("gpu-types", about("Its GPU types, as globs", defined("names"))),
-        ("cores", about("Physical cores per node", positive())),
-        ("threads", about("Threads per core", positive())),
-        ("mem", about("RAM per node", matching(MEMORY))),
-        ("cards", about("GPU cards per node", positive())),
-        ("vram", about("Memory per card", matching(MEMORY))),
-        ("mig-slices", about("Compute slices per card", positive())),
-        ("mig-share", word::<MigShare>("Which fraction of a card a MIG slice's share follows")),
-        (
-            "module",
-            about("The architecture module to recommend, then others to accept", defined("names")),
-        ),
-        (
-            "share",
-            about("The site's own figures for one GPU, by the end of its type", by_type(share)),
-        ),
-        ("aliases", about("Other names for GPU types, each with Slurm's name", by_type(string()))),
-    ]);
+    let share = || table([("mem", matching(MEMORY)), ("cores", positive())]);
+    let mut pool = table(entries(|key| {
+        Some(match key {
+            PoolKey::Name => string(),
+            PoolKey::Partitions | PoolKey::Features | PoolKey::Module | PoolKey::GpuTypes => {
+                defined("names")
+            }
+            PoolKey::Cores | PoolKey::Threads | PoolKey::Cards | PoolKey::MigSlices => positive(),
+            PoolKey::Mem | PoolKey::Vram => matching(MEMORY),
+            PoolKey::MigShare => word::<MigShare>(),
+            PoolKey::Share => by_type(share()),
+            PoolKey::Aliases => by_type(string()),
+        })
+    }));
     pool["required"] = json!(["name"]);
     pool
 }
 
 fn rule() -> Value {
-    let keys = [
-        ("id", about("What ends each of its messages", matching("[A-Za-z0-9_.-]+"))),
-        ("when", about("The jobs that it is for", defined("selector"))),
-        ("unless", about("The jobs that it spares", defined("selector"))),
-        ("mode", word::<Mode>("How far it acts")),
-        ("clamp", about("Moves a value to its limit instead of rejecting", boolean())),
-        ("quiet", about("Corrects without a notice", boolean())),
-        ("message", about("Its reason, in place of the verb's own", defined("text"))),
-        ("url", about("Where to read more", string())),
-        ("guard-updates", about("Whether it also holds against scontrol update", boolean())),
-    ];
-    let mut rule = table(keys.into_iter().chain(entries(|name| Some(verb(name)))));
+    let keys = entries(|key| {
+        Some(match key {
+            RuleKey::Id => matching("[A-Za-z0-9_.-]+"),
+            RuleKey::When | RuleKey::Unless => defined("selector"),
+            RuleKey::Mode => word::<Mode>(),
+            RuleKey::Clamp | RuleKey::Quiet | RuleKey::GuardUpdates => boolean(),
+            RuleKey::Message => defined("text"),
+            RuleKey::Url => string(),
+        })
+    });
+    let mut rule = table(keys.chain(entries(|name| Some(verb(name)))));
     rule["required"] = json!(["id"]);
     rule["oneOf"] = VerbName::all().map(|verb| json!({ "required": [verb.key()] })).collect();
     rule
@@ -154,11 +138,9 @@ fn entries<W: Word>(
     W::all().filter_map(move |word| Some((word.key(), about(word.meaning(), schema(word)?))))
 }
 
-fn word<W: Word>(purpose: &str) -> Value {
-    let keys: Vec<_> = W::all().map(|word| word.key()).collect();
-    let meanings: Vec<_> =
-        W::all().map(|word| format!("{}: {}", word.key(), word.meaning())).collect();
-    about(&format!("{purpose}\n{}", meanings.join("\n")), json!({ "enum": keys }))
+fn word<W: Word>() -> Value {
+    let meanings = W::all().map(|word| format!("\n{}: {}", word.key(), word.meaning()));
+    json!({ "description": String::from_iter(meanings), "enum": Vec::from_iter(W::keys()) })
 }
 
 fn table(properties: impl IntoIterator<Item = (&'static str, Value)>) -> Value {
@@ -171,7 +153,8 @@ fn about(description: &str, schema: Value) -> Value {
     // Draft 7 ignores whatever stands beside a reference.
     let mut schema =
         if schema.get("$ref").is_some() { json!({ "allOf": [schema] }) } else { schema };
-    schema["description"] = description.into();
+    schema["description"] =
+        [description, schema["description"].as_str().unwrap_or("")].concat().into();
     schema
 }
 
@@ -199,30 +182,4 @@ fn string() -> Value {
 
 fn boolean() -> Value {
     json!({ "type": "boolean" })
-}
-
-#[cfg(test)]
-mod tests {
-    use std::collections::BTreeSet;
-
-    use tailor_core::policy::{Assignment, Pool, Rule, Selector};
-
-    use super::*;
-
-    #[test]
-    fn has_exactly_the_keys_that_the_parser_takes() {
-        let schema = policy();
-        let verbs = VerbName::all().map(|verb| verb.key());
-        let expected: [(_, BTreeSet<&str>); 5] = [
-            (&schema, Policy::KEYS.iter().copied().collect()),
-            (&schema["definitions"]["pool"], Pool::KEYS.iter().copied().collect()),
-            (&schema["definitions"]["rule"], Rule::KEYS.iter().copied().chain(verbs).collect()),
-            (&schema["definitions"]["facts"], Selector::keys().collect()),
-            (&schema["definitions"]["options"], Assignment::keys().collect()),
-        ];
-        for (table, keys) in expected {
-            let properties = table["properties"].as_object().unwrap();
-            assert_eq!(properties.keys().map(String::as_str).collect::<BTreeSet<_>>(), keys);
-        }
-    }
 }

@@ -1,4 +1,5 @@
 //! The core flows one way: each top-level module imports only those before it.
+#![expect(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 use std::fs;
 use std::path::{Path, PathBuf};

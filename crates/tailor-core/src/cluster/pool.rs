@@ -54,24 +54,6 @@ pub struct SiteShare {
 }
 
 impl Pool {
-    /// The keys of a `[[pool]]`.
-    pub const KEYS: &[&str] = &[
-        "name",
-        "partitions",
-        "features",
-        "gpu-types",
-        "cores",
-        "threads",
-        "mem",
-        "cards",
-        "vram",
-        "mig-slices",
-        "mig-share",
-        "module",
-        "share",
-        "aliases",
-    ];
-
     /// Whether `partition` may hold such nodes.
     pub fn is_in(&self, partition: &str) -> bool {
         self.partitions.is_empty() || self.partitions.iter().any(|glob| glob.matches(partition))

@@ -11,7 +11,7 @@ use crate::base::hosts::{any_host, items};
 use crate::base::truth::Truth;
 use crate::base::units::{Memory, Minutes, Ratio};
 use crate::placement::{Extreme, Job};
-use crate::policy::{Assignment, Quantity, Template};
+use crate::policy::{Assignment, Quantity, Subjects, Template};
 use crate::request::{
     Constraint, Gres, MemoryRequest, NodeRange, Options, Per, Threads, license_names,
 };
@@ -33,15 +33,9 @@ pub(crate) fn has_option(job: &Job<'_>, assignment: &Assignment) -> bool {
         }
         Assignment::Name(name, _) => is_given(job, *name) == Truth::Yes,
         Assignment::Amount(amount, _) => options.states(amount.subject()),
-        Assignment::Flag(Flag::Exclusive, _) => options.states(Subject::Exclusive),
-        Assignment::Flag(Flag::Multithread, _) => options.states(Subject::Multithread),
-        Assignment::Flag(Flag::Field(field), _) | Assignment::Number(field, _) => {
-            options.get(*field).is_some()
-        }
         Assignment::Flag(Flag::MpsDaemon, _) => options.mps_daemon,
-        Assignment::Flag(Flag::Mig | Flag::Interactive | Flag::Hetjob | Flag::ArchModule, _) => {
-            true
-        }
+        Assignment::Flag(flag, _) => flag.subjects().into_iter().any(|part| options.states(part)),
+        Assignment::Number(field, _) => options.get(*field).is_some(),
         Assignment::Env(name, _) => job.request.variable(options, name).is_some(),
     }
 }
@@ -173,16 +167,9 @@ fn write_quantity(
 
 /// Whether the job asks for just that in another spelling, and the scheduler has no say in it.
 fn already_has(job: &Job<'_>, amount: Amount, value: u64) -> bool {
-    let is_settled = match amount {
-        Amount::Nodes | Amount::Gpus | Amount::GpusPerNode => job.shape.nodes_are_settled,
-        Amount::NtasksPerNode => {
-            job.shape.nodes_are_settled || job.options.ntasks_per_node.is_some()
-        }
-        Amount::Cpus | Amount::CpusPerTask | Amount::CpusPerGpu | Amount::Ntasks => true,
-        Amount::Mem | Amount::MemPerCpu | Amount::MemPerGpu | Amount::Time | Amount::ArraySize => {
-            true
-        }
-    };
+    let follows_nodes = matches!(amount, Amount::Nodes | Amount::Gpus | Amount::GpusPerNode)
+        || (amount == Amount::NtasksPerNode && job.options.ntasks_per_node.is_none());
+    let is_settled = job.shape.nodes_are_settled || !follows_nodes;
     let is_same = |extreme| job.measure(amount, extreme) == Some(value.into());
     is_settled && is_same(Extreme::Smallest) && is_same(Extreme::Largest)
 }
@@ -208,17 +195,15 @@ pub(crate) fn extended(job: &Job<'_>, name: Name, value: &Template) -> Result<Op
         // Naming one would take the default away.
         return Err(Obstacle::Unknown);
     }
-    let has = |list: &str, item: &str| match field.about().kind {
-        Kind::Licenses => {
+    let kind = field.about().kind;
+    let has = |list: &str, item: &str| {
+        if kind == Kind::Licenses {
             license_names(item).all(|wanted| license_names(list).any(|held| held == wanted))
+        } else if kind == Kind::Hosts && !item.contains('[') {
+            any_host(list, |host| host == item)
+        } else {
+            items(list).any(|held| held == item)
         }
-        Kind::Hosts if !item.contains('[') => any_host(list, |host| host == item),
-        Kind::Hosts
-        | Kind::Alternatives
-        | Kind::Text
-        | Kind::Label
-        | Kind::Switch
-        | Kind::Number => items(list).any(|held| held == item),
     };
     let missing: Vec<_> =
         items(&value).filter(|item| !list.is_some_and(|list| has(list, item))).collect();

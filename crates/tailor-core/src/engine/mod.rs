@@ -99,8 +99,11 @@ impl Pass {
                 .clone()
                 .filter(|rule| rule.can_act() && matches!(rule.mode, Mode::Enforce | Mode::Audit));
             if acting.any(|rule| rule.subjects().contains(&field.subject)) {
-                let refusal = Act::refusal(Cause::Unreadable(field), None);
-                decision.take(Author::Plugin(Rule::UNREADABLE_ID), refusal.into());
+                let acts = vec![Act::refusal(Cause::Unreadable(field), None)];
+                decision.take(
+                    Author::Plugin(Rule::UNREADABLE_ID),
+                    Outcome { acts, ..Outcome::default() },
+                );
             }
         }
         decision.take(Author::Plugin(Rule::ALIAS_ID), verbs::resolve_aliases(&decision.job));

@@ -91,12 +91,6 @@ impl<'a> Act<'a> {
     }
 }
 
-impl<'a> From<Act<'a>> for Outcome<'a> {
-    fn from(act: Act<'a>) -> Self {
-        Self { acts: vec![act], ..Self::default() }
-    }
-}
-
 /// Why a rule's verb was not tried.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Spared {
@@ -189,10 +183,6 @@ pub(crate) fn resolve_aliases<'a>(job: &Job<'a>) -> Outcome<'a> {
     outcome
 }
 
-fn edits_to(job: &Job<'_>, wanted: &Options) -> Vec<Edit> {
-    job.request.edits(&job.options, wanted)
-}
-
 impl<'a> Outcome<'a> {
     fn fill(&mut self, job: &Job<'a>, assignment: &'a Assignment) {
         let job = self.corrected.as_deref().unwrap_or(job);
@@ -211,7 +201,7 @@ impl<'a> Outcome<'a> {
             Ok(filled) => {
                 self.acts.push(Act::Correct {
                     cause: Cause::Default(assignment),
-                    edits: edits_to(job, &filled.options),
+                    edits: job.request.edits(&job.options, &filled.options),
                 });
                 self.corrected = Some(Rc::new(filled));
             }
@@ -247,7 +237,7 @@ impl<'a> Outcome<'a> {
             return;
         }
         pin_tasks(job, &mut wanted);
-        let (edits, wanted) = (edits_to(job, &wanted), job.with(wanted));
+        let (edits, wanted) = (job.request.edits(&job.options, &wanted), job.with(wanted));
         match obstacle(job, &wanted) {
             obstacle @ Some(_) => self.acts.push(Act::Refuse { cause, remedy: edits, obstacle }),
             None => {
@@ -272,7 +262,7 @@ impl<'a> Outcome<'a> {
             }
             Some(wanted) => self.acts.push(Act::Refuse {
                 cause,
-                remedy: edits_to(job, &wanted),
+                remedy: job.request.edits(&job.options, &wanted),
                 obstacle: None,
             }),
             None => self.acts.push(Act::refusal(cause, None)),

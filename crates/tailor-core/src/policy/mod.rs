@@ -46,19 +46,6 @@ impl Policy {
     pub const VERSION: i64 = 1;
     /// The largest policy file.
     pub const MAX_BYTES: usize = 1024 * 1024;
-    /// The keys of a policy file.
-    pub const KEYS: &[&str] = &[
-        "version",
-        "language",
-        "default-partition",
-        "default-mode",
-        "exempt",
-        "guard-updates",
-        "on-error",
-        "decision-log",
-        "pool",
-        "rule",
-    ];
 
     /// Reads a policy file, or says all that is wrong with it, in the order of the file.
     pub fn parse(bytes: &[u8]) -> Result<Self, Vec<Diagnostic>> {

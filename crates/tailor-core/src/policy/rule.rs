@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Selector;
 use crate::policy::{Template, Text};
-use crate::vocabulary::{Amount, Field, Flag, Key, Kind, Mode, Name, Quantity, VerbName, Word};
+use crate::vocabulary::{Amount, Field, Flag, Key, Kind, Mode, Name, Quantity, Word};
 
 /// One `[[rule]]`.
 #[derive(Debug, Clone)]
@@ -82,10 +82,6 @@ pub struct Bounds {
 }
 
 impl Rule {
-    /// The keys of a `[[rule]]`, besides its verb.
-    pub const KEYS: &[&str] =
-        &["id", "when", "unless", "mode", "clamp", "quiet", "message", "url", "guard-updates"];
-
     /// Marks the rewriting of a GPU type's alias.
     pub const ALIAS_ID: &str = "gpu-alias";
     /// Marks the refusal of a field that cannot be parsed.
@@ -123,21 +119,6 @@ impl Rule {
         };
         templates.extend(self.message.iter().flat_map(|text| &text.0));
         templates
-    }
-}
-
-impl Verb {
-    /// The key that introduces it.
-    pub fn name(&self) -> VerbName {
-        match self {
-            Self::Default(_) => VerbName::Default,
-            Self::Set(_) => VerbName::Set,
-            Self::Add(_) => VerbName::Add,
-            Self::Limit { .. } => VerbName::Limit,
-            Self::Require(_) => VerbName::Require,
-            Self::Reject(_) => VerbName::Reject,
-            Self::Hint(_) => VerbName::Hint,
-        }
     }
 }
 

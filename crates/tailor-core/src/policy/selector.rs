@@ -1,10 +1,9 @@
 //! Conditions on a job.
 
-use std::cmp::Ordering;
-
 use super::Quantity;
 use crate::base::glob::Glob;
 use crate::policy::Template;
+pub use crate::vocabulary::Comparison;
 use crate::vocabulary::{Amount, Flag, Name, Stance, Word};
 
 /// The value of `when`, `unless`, `require` or `exempt`: tables, of which one must hold.
@@ -54,47 +53,6 @@ pub enum Pattern {
     Fixed(Glob),
     /// Holds placeholders, whose values match literally.
     Template(Template),
-}
-
-/// How an amount has to relate to a quantity.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[expect(missing_docs, reason = "each is the operator that it names")]
-pub enum Comparison {
-    AtMost,
-    AtLeast,
-    Differs,
-    Below,
-    Above,
-    Equals,
-}
-
-impl Comparison {
-    /// No symbol comes after one that it starts with.
-    pub const ALL: [Self; 6] =
-        [Self::AtMost, Self::AtLeast, Self::Differs, Self::Below, Self::Above, Self::Equals];
-
-    /// As a policy spells it.
-    pub fn symbol(self) -> &'static str {
-        match self {
-            Self::AtMost => "<=",
-            Self::AtLeast => ">=",
-            Self::Differs => "!=",
-            Self::Below => "<",
-            Self::Above => ">",
-            Self::Equals => "=",
-        }
-    }
-
-    pub(crate) fn accepts(self, ordering: Ordering) -> bool {
-        match self {
-            Self::AtMost => ordering.is_le(),
-            Self::AtLeast => ordering.is_ge(),
-            Self::Differs => ordering.is_ne(),
-            Self::Below => ordering.is_lt(),
-            Self::Above => ordering.is_gt(),
-            Self::Equals => ordering.is_eq(),
-        }
-    }
 }
 
 impl Selector {

@@ -36,11 +36,13 @@ macro_rules! words {
 mod field;
 mod job_fields;
 mod key;
+mod tables;
 
 pub(crate) use field::Reach;
 pub use field::{Field, Kind, Value};
 pub use job_fields::{Client, JobFields, Sharing};
 pub use key::{Key, Variant};
+pub use tables::{PolicyKey, PoolKey, RuleKey};
 
 use crate::base::language::{Language, languages};
 use crate::base::units::{Memory, Minutes};
@@ -56,6 +58,11 @@ pub trait Word: Copy + 'static {
     fn key(self) -> &'static str;
     /// One line for editors and manuals.
     fn meaning(self) -> &'static str;
+
+    /// The whole set, as a policy spells it.
+    fn keys() -> impl Iterator<Item = &'static str> + Clone {
+        Self::all().map(Self::key)
+    }
 
     /// The word spelled `key`.
     fn from_key(key: &str) -> Option<Self> {
@@ -275,6 +282,31 @@ words! {
         Require = "require": "Rejects unless the selector holds",
         Reject = "reject": "Rejects with this text",
         Hint = "hint": "Shows this text and changes nothing",
+    }
+}
+
+words! {
+    /// How an amount has to relate to a quantity. No symbol comes after one that it starts with.
+    Comparison {
+        AtMost = "<=": "At most",
+        AtLeast = ">=": "At least",
+        Differs = "!=": "Other than",
+        Below = "<": "Less than",
+        Above = ">": "More than",
+        Equals = "=": "Exactly",
+    }
+}
+
+impl Comparison {
+    pub(crate) fn accepts(self, ordering: std::cmp::Ordering) -> bool {
+        match self {
+            Self::AtMost => ordering.is_le(),
+            Self::AtLeast => ordering.is_ge(),
+            Self::Differs => ordering.is_ne(),
+            Self::Below => ordering.is_lt(),
+            Self::Above => ordering.is_gt(),
+            Self::Equals => ordering.is_eq(),
+        }
     }
 }
 

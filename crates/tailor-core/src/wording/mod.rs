@@ -32,7 +32,9 @@ use crate::vocabulary::Mode;
 macro_rules! speak {
     ($($variant:ident in $folder:ident = $code:literal: $name:literal,)*) => {
         $(mod $folder {
-            const LANGUAGE: super::Language = super::Language::$variant;
+            use crate::base::language::Language;
+
+            const LANGUAGE: Language = Language::$variant;
 
             pub trait Speaks { fn text(self) -> String; }
             topics!();

@@ -3,8 +3,10 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use tailor_core::policy::{Assignment, Pool, Rule, Selector};
-use tailor_core::vocabulary::{LanguageChoice, MigShare, Mode, OnError, Stance, VerbName, Word};
+use tailor_core::policy::{Assignment, Rule, Selector};
+use tailor_core::vocabulary::{
+    LanguageChoice, MigShare, Mode, OnError, PolicyKey, PoolKey, RuleKey, Stance, VerbName, Word,
+};
 use tailor_core::{Placeholder, Policy};
 
 fn repository() -> PathBuf {
@@ -57,16 +59,16 @@ fn the_reference_has_every_word() {
     };
     missing(
         "Top-level keys",
-        &mut Policy::KEYS.iter().copied().chain(keys::<LanguageChoice>()).chain(keys::<OnError>()),
+        &mut PolicyKey::keys().chain(keys::<LanguageChoice>()).chain(keys::<OnError>()),
     );
     missing(
         "Placeholders",
         &mut Placeholder::all().map(Placeholder::key).filter(|key| key.contains('.')),
     );
-    missing("Pools", &mut Pool::KEYS.iter().copied().chain(keys::<MigShare>()));
+    missing("Pools", &mut PoolKey::keys().chain(keys::<MigShare>()));
     missing("Facts", &mut Selector::keys());
     missing("May and must", &mut keys::<Stance>());
-    missing("Rules", &mut Rule::KEYS.iter().copied().chain(keys::<VerbName>()));
+    missing("Rules", &mut RuleKey::keys().chain(keys::<VerbName>()));
     missing("Modes", &mut keys::<Mode>());
     missing("Options", &mut Assignment::keys());
     missing("Messages", &mut Rule::RESERVED_IDS.into_iter());

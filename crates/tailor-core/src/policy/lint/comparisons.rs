@@ -78,7 +78,7 @@ fn never_holds(place: &str, amount: Amount, demands: &[Demand]) -> Option<Proble
         return None;
     }
     let key = amount.key();
-    let shown = |&(how, to): &Demand| format!("`{key} {} {}`", how.symbol(), amount.figure(to));
+    let shown = |&(how, to): &Demand| format!("`{key} {} {}`", how.key(), amount.figure(to));
     let all = Vec::from_iter(demands.iter().map(shown)).join(" with ");
     let problem = Problem::new(format!("in {place}, {all} can never hold"));
     Some(problem.suggest(match demands {

@@ -17,7 +17,7 @@ use toml::de::{DeTable, DeValue};
 use self::node::{Node, Report, Table};
 use super::Policy;
 use crate::base::diagnostic::{Diagnostic, Problem};
-use crate::vocabulary::{LanguageChoice, Mode, OnError};
+use crate::vocabulary::{LanguageChoice, Mode, OnError, PolicyKey, Word};
 
 pub(super) fn policy(bytes: &[u8]) -> Result<Policy, Vec<Diagnostic>> {
     let source = decode(bytes).map_err(|error| vec![error])?;
@@ -66,7 +66,7 @@ fn decode(bytes: &[u8]) -> Result<&str, Diagnostic> {
 }
 
 fn top_level(table: &Table<'_>, source: &str) -> Policy {
-    table.allow("key", Policy::KEYS.iter().copied());
+    table.allow("key", PolicyKey::keys());
     if let Some(version) = table.require("version", "start the policy with `version = 1`") {
         if version.integer().is_some_and(|version| version != Policy::VERSION) {
             let problem = Problem::new("this release reads only version 1 of the policy format");

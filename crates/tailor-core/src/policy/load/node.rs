@@ -10,8 +10,8 @@ use toml::de::DeValue;
 
 use crate::base::diagnostic::{Diagnostic, Problem};
 use crate::base::text::{closest, printable};
-use crate::policy::{Policy, Pool, Rule, Template};
-use crate::vocabulary::Word;
+use crate::policy::Template;
+use crate::vocabulary::{PolicyKey, PoolKey, RuleKey, Word};
 
 /// Past this many, the file is not a policy, and placing each error costs a pass over it.
 const MAX_ERRORS: usize = 100;
@@ -100,11 +100,14 @@ impl<'a> Node<'a> {
     ) -> Option<T> {
         let (key, known) = (printable(self.key), Vec::from_iter(known));
         let homes = [
-            (Pool::KEYS, "in a [[pool]]"),
-            (Rule::KEYS, "in a [[rule]], beside its verb"),
-            (Policy::KEYS, "at the top of the file, above the first [[pool]] or [[rule]]"),
+            (PoolKey::from_key(self.key).is_some(), "in a [[pool]]"),
+            (RuleKey::from_key(self.key).is_some(), "in a [[rule]], beside its verb"),
+            (
+                PolicyKey::from_key(self.key).is_some(),
+                "at the top of the file, above the first [[pool]] or [[rule]]",
+            ),
         ];
-        let home = homes.iter().find(|(keys, _)| keys.contains(&self.key));
+        let home = homes.iter().find(|(is_its_home, _)| *is_its_home);
         let suggestion = match (home, closest(self.key, known.iter().copied())) {
             (_, Some(word))
                 if key.strip_suffix('s') == Some(word) || word.strip_suffix('s') == Some(&key) =>

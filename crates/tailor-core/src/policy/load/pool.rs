@@ -6,13 +6,13 @@ use crate::base::diagnostic::Problem;
 use crate::base::glob::Glob;
 use crate::policy::{Pool, SiteShare};
 use crate::request::Gres;
-use crate::vocabulary::MigShare;
+use crate::vocabulary::{MigShare, PoolKey, Word};
 
 /// Every card up to the B200 but the A30 and the workstation ones.
 const USUAL_MIG_SLICES: u64 = 7;
 
 pub(super) fn pool(table: &Table<'_>) -> Option<Pool> {
-    table.allow("key", Pool::KEYS.iter().copied());
+    table.allow("key", PoolKey::keys());
     let globs = |key| table.read(key, |node| node.list(glob)).unwrap_or_default();
     let modules = |node: &Node<'_>| node.list(|item| item.name().map(str::to_owned));
     let name = table.require("name", "add one, such as `name = \"a100\"`");

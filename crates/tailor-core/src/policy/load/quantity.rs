@@ -26,9 +26,9 @@ pub(super) fn quantity(node: &Node<'_>, amount: Amount) -> Option<Quantity> {
 
 pub(super) fn comparison(node: &Node<'_>, amount: Amount) -> Option<(Comparison, Quantity)> {
     let text = text(node)?.replace("==", "=");
-    let split = |c: Comparison| Some((c, text.strip_prefix(c.symbol())?));
+    let split = |c: Comparison| Some((c, text.strip_prefix(c.key())?));
     let (comparison, rest) =
-        Comparison::ALL.into_iter().find_map(split).unwrap_or((Comparison::Equals, &text));
+        Comparison::all().find_map(split).unwrap_or((Comparison::Equals, &text));
     Some((comparison, node.check(parse(rest.trim(), amount))?))
 }
 

@@ -5,7 +5,7 @@ use super::selector::selector;
 use super::verb::{text, verb};
 use crate::base::diagnostic::Problem;
 use crate::policy::{Rule, Verb};
-use crate::vocabulary::{Mode, VerbName, Word};
+use crate::vocabulary::{Mode, RuleKey, VerbName, Word};
 
 const MAX_ID_BYTES: usize = 64;
 
@@ -43,8 +43,8 @@ pub(super) fn rule(table: &Table<'_>, defaults: Defaults) -> Option<Rule> {
 }
 
 fn only_verb(table: &Table<'_>) -> Option<Verb> {
-    let verb_keys = VerbName::all().map(|verb| verb.key());
-    let keys_are_known = table.allow("key", Rule::KEYS.iter().copied().chain(verb_keys.clone()));
+    let verb_keys = VerbName::keys();
+    let keys_are_known = table.allow("key", RuleKey::keys().chain(verb_keys.clone()));
     let clamp = table.read("clamp", Node::boolean).unwrap_or(false);
     let mut verbs =
         table.entries.iter().filter_map(|node| Some((VerbName::from_key(node.key)?, node)));

@@ -182,8 +182,7 @@ fn extension(node: &Node<'_>) -> Option<(Name, Template)> {
 }
 
 fn bounds(node: &Node<'_>) -> Option<Bounds> {
-    let amounts = || Amount::all().map(|amount| amount.key());
-    let amount = Amount::from_key(node.key).or_else(|| node.unknown("amount", amounts()))?;
+    let amount = Amount::from_key(node.key).or_else(|| node.unknown("amount", Amount::keys()))?;
     if !node.value().is_table() {
         let problem = Problem::new("a limit has a `min`, a `max` or both");
         return node.fail(problem.suggest(format!("write `{} = {{ max = … }}`", node.key)));
