@@ -15,12 +15,13 @@ printf '%s\n\n%s\n\n%s\n' "$job" "$step" "$(env | sed 's/^/@env /')"
 "#;
 
 /// Reports through a pipe, which spares polling and does not mind where the job's output goes.
+/// The other component is idle, so a step that waits there can never start; 26.05 lets it wait.
 const BATCH_SCRIPT: &str = r#"#!/bin/bash
 [[ ${SLURM_ARRAY_TASK_ID:-1} == 1 ]] || exit 0
 exec >"$1" 2>&1
 env | sed 's/^/@script /'
 srun --immediate=60 ${2:+--het-group=$2} look $2
-[[ -z $2 ]] || srun --immediate=60 --het-group=$((1 - $2)) true || echo "@other-component-failed"
+[[ -z $2 ]] || srun --immediate=3 --het-group=$((1 - $2)) true || echo "@other-component-failed"
 "#;
 
 /// The partition of the component of a heterogeneous job that is not being looked at.
