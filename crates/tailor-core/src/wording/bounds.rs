@@ -15,8 +15,7 @@ pub fn breached(job: &Job<'_>, language: Language, breach: &Breach, is_advice: b
     let breach = &restated(job, breach);
     let (asked, bound) = (asked(job, language, breach), bound(job, language, breach));
     language.say(match (breach.side, breach.bound.is_share()) {
-        (Side::Min, true) => Reason::BelowShare { asked, bound },
-        (Side::Max, true) => Reason::AboveShare { asked, bound },
+        (side, true) => Reason::BeyondShare { asked, bound, is_minimum: side == Side::Min },
         (Side::Min, false) => Reason::BelowMinimum { asked, bound, is_advice },
         (Side::Max, false) => Reason::AboveMaximum { asked, bound, is_advice },
     })
@@ -25,20 +24,15 @@ pub fn breached(job: &Job<'_>, language: Language, breach: &Breach, is_advice: b
 /// "the site's maximum is 04:00:00"
 pub(super) fn clamped(job: &Job<'_>, language: Language, breach: &Breach) -> String {
     let bound = bound(job, language, &restated(job, breach));
-    language.say(match breach.side {
-        Side::Min => Reason::SiteMinimum { bound },
-        Side::Max => Reason::SiteMaximum { bound },
-    })
+    language.say(Reason::SiteBound { bound, is_minimum: breach.side == Side::Min })
 }
 
 /// What is worth saying after the remedy: too little `--mem` is often a misunderstanding.
 pub(super) fn afterword(job: &Job<'_>, language: Language, cause: Cause<'_>) -> Option<String> {
     let Cause::Breach(Breach { amount, side: Side::Min, .. }) = cause else { return None };
-    let stated = job
-        .options
-        .memory
-        .filter(|_| amount.subject() == Subject::Memory && job.options.has_gpus());
-    Some(language.say(Reason::MemoryIsNodeRam { option: stated?.amount().key() }))
+    let is_for_gpus = amount.subject() == Subject::Memory && job.options.has_gpus();
+    let option = job.options.memory.filter(|_| is_for_gpus)?.amount().key();
+    Some(language.say(Reason::MemoryIsNodeRam { option }))
 }
 
 /// A share of memory is best told in the unit of the option that the user chose.
@@ -58,10 +52,8 @@ fn bound(job: &Job<'_>, language: Language, breach: &Breach) -> String {
     };
     let full =
         job.resolve(amount, Quantity::FULL_SHARE, side.lenient()).map_or(0, |share| share.floor());
-    let full = match amount {
-        Amount::Mem => amount.figure(full),
-        _ => language.say(Measure::Of(amount, full)),
-    };
+    let is_bare = amount == Amount::Mem;
+    let full = if is_bare { amount.figure(full) } else { language.say(Measure::Of(amount, full)) };
     let share = share(job, language, amount, percent);
     match percent {
         100 => format!("{share} ({full})"),

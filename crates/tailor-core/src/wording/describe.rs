@@ -5,14 +5,6 @@ use crate::base::language::Language;
 use crate::policy::{Condition, Pattern, Patterns};
 use crate::vocabulary::{Amount, Name, Word};
 
-/// "a MIG slice and more than 4 CPUs, or the partition `gpu`"
-pub(super) fn alternatives(tables: &[Vec<&Condition>], language: Language) -> String {
-    let all = |table: &Vec<&Condition>| {
-        Joint::And.between(table.iter().map(|one| condition(one, language)), language)
-    };
-    Joint::CommaOr.between(tables.iter().map(all), language)
-}
-
 /// "more than 4 GPUs per node"
 pub(super) fn condition(condition: &Condition, language: Language) -> String {
     language.say(match *condition {

@@ -42,10 +42,8 @@ pub(super) fn heads(edits: &[Edit], language: Language) -> Vec<String> {
         edits.iter().partition(|edit| edit.old.is_empty());
     let changed =
         changed.iter().map(|edit| head(shown_all(&edit.old), shown_all(&edit.new), language));
-    changed
-        .chain([head(String::new(), shown_all(added.iter().flat_map(|edit| &edit.new)), language)])
-        .flatten()
-        .collect()
+    let added = head(String::new(), shown_all(added.iter().flat_map(|edit| &edit.new)), language);
+    changed.chain([added]).flatten().collect()
 }
 
 /// One edit for an administrator, who also hears of those that users do not.

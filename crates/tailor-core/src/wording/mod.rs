@@ -73,10 +73,8 @@ fn messages(Deed { author, job, acts }: &Deed<'_>, language: Language) -> Vec<Me
             }
             Act::Correct { .. } if is_quiet => {}
             Act::Correct { cause, edits } => {
-                let reason = reason(*cause);
-                messages.extend(
-                    edits::heads(edits, language).iter().map(|head| line.change(head, &reason)),
-                );
+                let (heads, reason) = (edits::heads(edits, language), reason(*cause));
+                messages.extend(heads.iter().map(|head| line.change(head, &reason)));
             }
             // Typing the option would not help.
             Act::Refuse { cause, remedy, obstacle: Some(Obstacle::DoesNotFit) }

@@ -1,13 +1,14 @@
 //! The reason that each verb gives when the rule has no `message`, with the job's own figures.
 
-use super::topics::{joints::Joint, notices::Notice, reasons::Reason};
-use super::{bounds, refusals, requirements};
+use super::requirements::{module, unmet};
+use super::topics::{joints::Joint, notices::Notice, reasons::Reason, refusals::Refusal};
+use super::{bounds, refusals};
 use crate::base::language::Language;
 use crate::base::text::printable;
 use crate::engine::{Cause, placeholder};
 use crate::placement::Job;
 use crate::policy::{Assignment, Quantity, Text};
-use crate::request::MigProfile;
+use crate::request::{MigProfile, Unreadable};
 use crate::vocabulary::{Amount, Resource, Subject};
 
 pub fn reason(job: &Job<'_>, language: Language, cause: Cause<'_>, is_advice: bool) -> String {
@@ -25,10 +26,13 @@ pub fn reason(job: &Job<'_>, language: Language, cause: Cause<'_>, is_advice: bo
         Cause::Alias => language.say(Reason::Alias),
         Cause::Breach(breach) => bounds::breached(job, language, &breach, is_advice),
         Cause::Clamp(breach) => bounds::clamped(job, language, &breach),
-        Cause::Unmet(selector) => requirements::unmet(job, language, selector, is_advice),
-        Cause::ArchReminder => requirements::arch_reminder(job, language),
+        Cause::Unmet(selector) => unmet(job, language, selector, is_advice),
+        Cause::ArchReminder => language.say(Reason::LoadOnTheseNodes { module: module(job) }),
         Cause::Text(text) => site_text(job, language, text),
-        Cause::Unreadable(field) => refusals::unreadable(field, language),
+        Cause::Unreadable(Unreadable { option, text, .. }) => language.say(match text {
+            Some(text) => Refusal::Misspelt { option, text },
+            None => Refusal::TooLong { option },
+        }),
         Cause::Locked(subject) => refusals::locked(subject, language),
     }
 }

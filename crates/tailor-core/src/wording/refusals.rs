@@ -4,7 +4,6 @@ use super::topics::refusals::Refusal;
 use crate::base::language::Language;
 use crate::engine::Obstacle;
 use crate::placement::Job;
-use crate::request::Unreadable;
 use crate::vocabulary::Subject;
 
 /// Why the plugin does not make a correction itself.
@@ -14,14 +13,6 @@ pub(super) fn obstacle(obstacle: Obstacle, job: &Job<'_>, language: Language) ->
         Obstacle::ClientKeepsValue if !job.request.is_interactive() => Obstacle::StepsKeepValue,
         obstacle => obstacle,
     }))
-}
-
-pub(super) fn unreadable(field: &Unreadable, language: Language) -> String {
-    let option = field.option;
-    language.say(match &field.text {
-        Some(text) => Refusal::Misspelt { option, text },
-        None => Refusal::TooLong { option },
-    })
 }
 
 /// Why an update is refused, naming the key of `scontrol update`.

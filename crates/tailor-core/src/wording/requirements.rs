@@ -1,7 +1,7 @@
 //! What a `require` found missing, and how to supply it.
 
 use super::describe;
-use super::topics::reasons::Reason;
+use super::topics::{joints::Joint, reasons::Reason};
 use crate::base::language::Language;
 use crate::base::text::printable;
 use crate::base::truth::Truth;
@@ -17,16 +17,16 @@ const WRAP_HEADER: &[u8] = b"#!/bin/sh\n# This script was created by sbatch --wr
 
 pub fn unmet(job: &Job<'_>, language: Language, selector: &Selector, is_advice: bool) -> String {
     let fails = |test: &&Test| passes(job, test, Stance::Must) == Truth::No;
-    let failing: Vec<Vec<&Condition>> = selector
-        .tables
-        .iter()
-        .map(|table| table.iter().filter(fails).map(|test| &test.condition).collect())
-        .collect();
+    let tables = selector.tables.iter();
+    let failing: Vec<Vec<&Condition>> =
+        tables.map(|all| all.iter().filter(fails).map(|test| &test.condition).collect()).collect();
     let first = failing.first().map_or(&[][..], Vec::as_slice);
     if let [Condition::Flag(Flag::ArchModule, true)] = first {
         return arch_module(job, language);
     }
-    let wanted = describe::alternatives(&failing, language);
+    let described = |one: &&Condition| describe::condition(one, language);
+    let each = failing.iter().map(|all| Joint::And.between(all.iter().map(described), language));
+    let wanted = Joint::CommaOr.between(each, language);
     let demand = language.say(Reason::Demand { wanted, is_advice });
     match Vec::from_iter(first.iter().filter_map(|condition| example(job, condition))).join(" ") {
         example if example.is_empty() => demand,
@@ -58,27 +58,22 @@ fn example(job: &Job<'_>, condition: &Condition) -> Option<String> {
                 Pattern::Fixed(glob) => Some(glob.as_str()).filter(is_plain),
                 Pattern::Template(_) => None,
             })?;
-            Some(if *name == Name::GpuType {
-                with_type(value)
-            } else {
-                format!("--{}={value}", name.key())
-            })
+            let is_type = *name == Name::GpuType;
+            Some(if is_type { with_type(value) } else { format!("--{}={value}", name.key()) })
         }
         _ => None,
     }
 }
 
-fn recommended_module<'j>(job: &'j Job<'_>) -> &'j str {
+/// The module that the site recommends for the job's nodes.
+pub(super) fn module<'j>(job: &'j Job<'_>) -> &'j str {
     job.arch_modules().and_then(<[String]>::first).map_or("", String::as_str)
 }
 
 fn arch_module(job: &Job<'_>, language: Language) -> String {
-    let module = recommended_module(job);
-    let is_wrapped = job
-        .request
-        .batch
-        .and_then(Batch::script)
-        .is_some_and(|script| script.starts_with(WRAP_HEADER));
+    let module = module(job);
+    let script = job.request.batch.and_then(Batch::script);
+    let is_wrapped = script.is_some_and(|script| script.starts_with(WRAP_HEADER));
     language.say(match *job.arch() {
         Arch::Foreign { module: ref other, line } => {
             let line = (!is_wrapped).then_some(line);
@@ -91,8 +86,4 @@ fn arch_module(job: &Job<'_>, language: Language) -> String {
         },
         _ => Reason::LoadFirst { module },
     })
-}
-
-pub(super) fn arch_reminder(job: &Job<'_>, language: Language) -> String {
-    language.say(Reason::LoadOnTheseNodes { module: recommended_module(job) })
 }

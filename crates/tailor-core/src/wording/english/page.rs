@@ -12,9 +12,8 @@ sentences! { page::Page:
     ShareColumns => "Node type|GPU type|Other names|RAM|Cores";
     WholeCard => "a whole card";
     SlicesShareTheCard => "If a card is cut into MIG slices, each slice has its fraction of the card's share.";
-    Rules => "## Rules";
-    NoRule => "No rule is in force.";
-    RulesApplyInOrder => "They apply in this order, each to the request as the earlier ones have left it.";
+    NoRule => "## Rules\n\nNo rule is in force.";
+    RulesApplyInOrder => "## Rules\n\nThey apply in this order, each to the request as the earlier ones have left it.";
     KeyToPlaces => "With a choice such as `--partition=a,b`, a job *could run* in `a`. \
         With `--partition=a`, it *can run only* there.";
     KeyToFeatures => "With `--constraint='a|b'`, a job only *mentions* the feature `a`. \

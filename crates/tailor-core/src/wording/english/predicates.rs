@@ -40,15 +40,12 @@ sentences! { predicates::Predicate<'_>:
     Degree { how: Above, measure, .. } => "more {measure}";
     AsksFor { degrees } => "asks for {degrees}";
     AvoidsWholeMemory => "uses a memory option other than `--mem=0`";
-    Wherever { stance: Must, compared } => "{compared}, wherever it runs";
-    Wherever { stance: May, compared } => "{compared} on some node where it could run";
+    Wherever { stance, compared } => "{compared}, wherever it runs" if stance == Must, else "{compared} on some node where it could run";
 
     Flagged(Flag::Field(field), true, _) => "uses `--{}`", field.key();
     Flagged(Flag::Field(field), false, _) => "uses `--no-{}`", field.key();
-    Flagged(Flag::Mig, true, May) => "could get a MIG slice";
-    Flagged(Flag::Mig, true, Must) => "is sure to get a MIG slice";
-    Flagged(Flag::Mig, false, May) => "could run without a MIG slice";
-    Flagged(Flag::Mig, false, Must) => "cannot get a MIG slice";
+    Flagged(Flag::Mig, on, May) => "could get a MIG slice" if on, else "could run without a MIG slice";
+    Flagged(Flag::Mig, on, Must) => "is sure to get a MIG slice" if on, else "cannot get a MIG slice";
     Flagged(Flag::Exclusive, on, _) => "{}", Uses("exclusive", on).text();
     Flagged(Flag::Multithread, on, _) => "does not keep to one thread per core" if on, else "keeps to one thread per core, as with `--hint=nomultithread`";
     Flagged(Flag::Interactive, on, _) => "comes from `srun` or `salloc`" if on, else "comes from `sbatch`";

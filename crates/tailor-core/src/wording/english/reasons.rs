@@ -3,10 +3,8 @@ sentences! { reasons::Reason<'_>:
     SiteDefault => "the site's default";
     SitePolicy => "the site's policy requires it";
     Alias => "Slurm knows this GPU type by another name";
-    ShareFor { resource: Resource::Memory, percent: 100, owner } => "the share of node RAM for {owner}";
-    ShareFor { resource: Resource::Memory, percent, owner } => "{percent}% of the share of node RAM for {owner}";
-    ShareFor { resource: Resource::Cpus, percent: 100, owner } => "the share of the node's CPUs for {owner}";
-    ShareFor { resource: Resource::Cpus, percent, owner } => "{percent}% of the share of the node's CPUs for {owner}";
+    ShareFor { resource: Memory, percent, owner } => "the share of node RAM for {owner}" if percent == 100, else "{percent}% of the share of node RAM for {owner}";
+    ShareFor { resource: Cpus, percent, owner } => "the share of the node's CPUs for {owner}" if percent == 100, else "{percent}% of the share of the node's CPUs for {owner}";
     ExclusiveJob => "an exclusive job, which is the whole node";
     Slices { kind, count } => "a {kind} slice" if count == 1, else "{count} slices of {kind}";
     Gpus { kind: Some(kind), count } => "one {kind} GPU" if count == 1, else "{count} {kind} GPUs";
@@ -16,12 +14,10 @@ sentences! { reasons::Reason<'_>:
     MemoryIsNodeRam { option } => "--{option} is node RAM, not GPU memory";
     WholeNode { flags } => "{flags} (the whole node)";
     PartOfShare { share, full } => "{share} (the full share is {full})";
-    BelowShare { asked, bound } => "{asked} is less than {bound}";
-    AboveShare { asked, bound } => "{asked} is more than {bound}";
+    BeyondShare { asked, bound, is_minimum } => "{asked} is less than {bound}" if is_minimum, else "{asked} is more than {bound}";
     BelowMinimum { asked, bound, is_advice } => "{asked} is less than the advised minimum of {bound}" if is_advice, else "{asked} is less than the minimum of {bound}";
     AboveMaximum { asked, bound, is_advice } => "{asked} is more than the advised maximum of {bound}" if is_advice, else "{asked} is more than the maximum of {bound}";
-    SiteMinimum { bound } => "the site's minimum is {bound}";
-    SiteMaximum { bound } => "the site's maximum is {bound}";
+    SiteBound { bound, is_minimum } => "the site's minimum is {bound}" if is_minimum, else "the site's maximum is {bound}";
     Demand { wanted, is_advice } => "this request should have {wanted}" if is_advice, else "this request must have {wanted}";
     Example { demand, example } => "{demand}, as in {example}";
     ReplaceModule { other, module, line: Some(line) } => "replace `{other}` on line {line} with `{module}`, the module for these nodes";

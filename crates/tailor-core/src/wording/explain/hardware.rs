@@ -10,18 +10,16 @@ use crate::vocabulary::Resource;
 use crate::wording::topics::page::Page;
 
 pub fn sections(policy: &Policy, language: Language) -> Vec<String> {
-    let mut blocks = Vec::new();
+    let (mut blocks, say) = (Vec::new(), |sentence: Page| language.say(sentence));
     let nodes = Vec::from_iter(policy.pools.iter().map(node_row));
     if !nodes.is_empty() {
-        blocks.push(language.say(Page::Hardware));
-        blocks.push(table(&language.say(Page::NodeColumns), &nodes));
+        blocks.extend([say(Page::Hardware), table(&say(Page::NodeColumns), &nodes)]);
     }
     let shares: Vec<_> = policy.pools.iter().flat_map(|pool| share_rows(pool, language)).collect();
     if !shares.is_empty() {
-        blocks.push(language.say(Page::Shares));
-        blocks.push(table(&language.say(Page::ShareColumns), &shares));
+        blocks.extend([say(Page::Shares), table(&say(Page::ShareColumns), &shares)]);
         if policy.pools.iter().any(|pool| pool.gpu_types.is_empty() && pool.vram.is_some()) {
-            blocks.push(language.say(Page::SlicesShareTheCard));
+            blocks.push(say(Page::SlicesShareTheCard));
         }
     }
     blocks

@@ -1,4 +1,38 @@
-//! A policy's words as Markdown that shows them unchanged.
+//! A policy's words as Markdown that shows them unchanged, but for placeholders.
+
+use crate::base::language::Language;
+use crate::policy::{Placeholder, Template, Text};
+use crate::vocabulary::Word;
+use crate::wording::topics::effects::Effect;
+
+/// A site's text in quotation marks, with the stop that ends the sentence around it.
+pub fn quotation(text: &Text, language: Language) -> String {
+    let text = text.get(language).fill(|placeholder| {
+        // The words around a figure already say what it counts, and a letter agrees with any.
+        Some(match placeholder {
+            Placeholder::Amount(_) => "‹X›".into(),
+            Placeholder::Share(_) => "‹Y›".into(),
+            Placeholder::Name(_) => stand_in(placeholder, language),
+        })
+    });
+    let text = running(&text.unwrap_or_default());
+    let stop = if text.ends_with(['.', '!', '?']) { "" } else { "." };
+    language.say(Effect::Quoted { text }) + stop
+}
+
+/// With the name of each placeholder where a job's own value would be.
+pub fn filled(template: &Template, language: Language) -> String {
+    template.fill(|placeholder| Some(stand_in(placeholder, language))).unwrap_or_default()
+}
+
+fn stand_in(placeholder: Placeholder, language: Language) -> String {
+    let name = match placeholder {
+        Placeholder::Name(name) => language.say(Effect::ValueOf(name)),
+        Placeholder::Share(resource) => language.say(Effect::ShareOf(resource)),
+        Placeholder::Amount(amount) => amount.key().into(),
+    };
+    format!("‹{name}›")
+}
 
 /// `text` as code.
 pub fn code(text: &str) -> String {
@@ -7,7 +41,7 @@ pub fn code(text: &str) -> String {
 
 /// Running text. What is in backquotes stays code, and an option becomes code, since some
 /// renderers would join its dashes.
-pub fn text(text: &str) -> String {
+fn running(text: &str) -> String {
     let pieces: Vec<_> = text.split('`').collect();
     let piece = |(index, piece): (usize, &&str)| match index % 2 {
         1 if index + 1 < pieces.len() => code(piece),

@@ -2,15 +2,16 @@
 
 mod hardware;
 mod markdown;
-mod phrases;
 mod rules;
 mod selectors;
 
+use std::collections::BTreeSet;
+
 use super::topics::page::Page;
 use crate::base::language::Language;
-use crate::policy::{Condition, Policy, Rule, Verb};
-use crate::vocabulary::{Field, Mode, Name, Stance};
-use selectors::{Clause, Place};
+use crate::policy::{Policy, Rule, Verb};
+use crate::vocabulary::Mode;
+use selectors::{Place, notes};
 
 /// The page, and the ids of the rules that it leaves out because users never meet them.
 pub fn explain(policy: &Policy, language: Language) -> (String, Vec<&str>) {
@@ -25,48 +26,26 @@ pub fn explain(policy: &Policy, language: Language) -> (String, Vec<&str>) {
 
     let mut blocks = vec![language.say(Page::Introduction)];
     blocks.extend(hardware::sections(policy, language));
-    blocks.push(language.say(Page::Rules));
-    blocks.push(language.say(if shown.is_empty() {
-        Page::NoRule
-    } else {
-        Page::RulesApplyInOrder
-    }));
-    blocks.extend(key(&clauses(policy, &shown), &rules.concat(), language));
+    let opening = if shown.is_empty() { Page::NoRule } else { Page::RulesApplyInOrder };
+    blocks.push(language.say(opening));
+    let key = key(policy, &shown, &rules.concat()).into_iter();
+    blocks.extend(key.map(|note| format!("- {}", language.say(note))).reduce(|a, b| a + "\n" + &b));
     blocks.extend(rules);
     (blocks.join("\n\n"), hidden.iter().map(|rule| rule.id.as_str()).collect())
 }
 
-fn clauses<'p>(policy: &'p Policy, shown: &[&'p Rule]) -> Vec<Clause<'p>> {
-    let mut selectors = vec![(policy.exempt.as_ref(), Place::Unless)];
+/// The notes that explain those of the page's conventions that its `text` of the rules uses.
+fn key(policy: &Policy, shown: &[&Rule], text: &str) -> BTreeSet<Page> {
+    let mut key = BTreeSet::from_iter(policy.exempt.iter().flat_map(|it| notes(it, Place::Unless)));
     for rule in shown {
-        selectors
-            .extend([(rule.when.as_ref(), Place::When), (rule.unless.as_ref(), Place::Unless)]);
+        key.extend(rule.when.iter().flat_map(|when| notes(when, Place::When)));
+        key.extend(rule.unless.iter().flat_map(|unless| notes(unless, Place::Unless)));
         if let Verb::Require(needs) = &rule.verb {
-            selectors.push((Some(needs), Place::Require));
+            key.extend(notes(needs, Place::Require));
         }
     }
-    let all = selectors.into_iter().filter_map(|(one, place)| Some(Clause::tables(one?, place)));
-    all.flatten().flatten().collect()
-}
-
-/// A list that explains those of the page's conventions that `rules` use.
-fn key(clauses: &[Clause<'_>], rules: &str, language: Language) -> Option<String> {
-    let about = |name| {
-        clauses.iter().filter(move |clause| {
-            matches!(clause.test.condition, Condition::Matches(tested, _) if tested == name)
-        })
-    };
-    let partitions = about(Name::Field(Field::Partition)).filter(|c| !c.is_without_partition());
-    let mut codes = rules.split('`').skip(1).step_by(2);
-    let notes = [
-        (
-            Page::KeyToPlaces,
-            partitions.chain(about(Name::Pool)).any(|c| c.stance() == Stance::Must),
-        ),
-        (Page::KeyToFeatures, about(Name::Constraint).next().is_some()),
-        (Page::KeyToWildcards, codes.any(|code| code.contains(['*', '?']))),
-        (Page::KeyToPlaceholders, rules.contains('‹')),
-    ];
-    let used = notes.into_iter().filter(|(_, is_used)| *is_used);
-    used.map(|(note, _)| format!("- {}", language.say(note))).reduce(|all, next| all + "\n" + &next)
+    let has_wildcard = text.split('`').skip(1).step_by(2).any(|code| code.contains(['*', '?']));
+    key.extend(has_wildcard.then_some(Page::KeyToWildcards));
+    key.extend(text.contains('‹').then_some(Page::KeyToPlaceholders));
+    key
 }

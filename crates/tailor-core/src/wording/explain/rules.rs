@@ -1,7 +1,6 @@
 //! One rule in plain words.
 
-use super::markdown::code;
-use super::phrases::{filled, quotation};
+use super::markdown::{code, filled, quotation};
 use super::selectors::{Place, degree, predicates};
 use crate::base::language::Language;
 use crate::policy::{Assignment, Bounds, Comparison, Quantity, Rule, Verb};
@@ -26,29 +25,25 @@ pub fn section(rule: &Rule, language: Language) -> String {
 }
 
 fn effect(rule: &Rule, language: Language) -> String {
-    let only_warns = rule.mode == Mode::Warn;
+    let is_hint = rule.mode == Mode::Warn;
     language.say(match &rule.verb {
-        Verb::Default(all) => Effect::ByDefault { change: change(all, only_warns, language) },
-        Verb::Set(all) => return change(all, only_warns, language),
+        Verb::Default(all) => Effect::ByDefault { change: change(all, is_hint, language) },
+        Verb::Set(all) => return change(all, is_hint, language),
         Verb::Add(lists) => {
             let options =
                 lists.iter().map(|(name, new)| option(&Key::Name(*name), &filled(new, language)));
-            let options = Joint::And.before_last(options, language);
-            if only_warns { Effect::SuggestsAdding { options } } else { Effect::Adds { options } }
+            Effect::Adds { options: Joint::And.before_last(options, language), is_hint }
         }
-        Verb::Limit { bounds, clamp } => match (breach(bounds, language), only_warns, clamp) {
+        Verb::Limit { bounds, clamp } => match (breach(bounds, language), is_hint, clamp) {
             (breach, true, _) => Effect::HintsAtBreach { breach },
             (breach, false, true) => Effect::ClampsBreach { breach },
             (breach, false, false) => Effect::RefusesBreach { breach },
         },
-        Verb::Require(needs) => match predicates(needs, Place::Require, language) {
-            predicates if only_warns => Effect::HintsUnless { predicates },
-            predicates => Effect::RefusesUnless { predicates },
-        },
-        Verb::Reject(why) if !only_warns => Effect::Refuses { quotation: quotation(why, language) },
-        Verb::Reject(why) | Verb::Hint(why) => {
-            Effect::Hints { quotation: quotation(why, language) }
+        Verb::Require(needs) => {
+            Effect::Requires { predicates: predicates(needs, Place::Require, language), is_hint }
         }
+        Verb::Reject(why) => Effect::Tells { quotation: quotation(why, language), is_hint },
+        Verb::Hint(hint) => Effect::Tells { quotation: quotation(hint, language), is_hint: true },
     })
 }
 
@@ -63,7 +58,7 @@ fn breach(bounds: &[Bounds], language: Language) -> String {
 }
 
 /// "the job gets `--exclusive`, and the cluster removes `--qos`."
-fn change(assignments: &[Assignment], only_warns: bool, language: Language) -> String {
+fn change(assignments: &[Assignment], is_hint: bool, language: Language) -> String {
     let (mut given, mut removed) = (Vec::new(), Vec::new());
     for assignment in assignments {
         match value(assignment, language) {
@@ -72,10 +67,7 @@ fn change(assignments: &[Assignment], only_warns: bool, language: Language) -> S
         }
     }
     let [given, removed] = &[given, removed].map(|all| Joint::And.before_last(all, language));
-    language.say(match only_warns {
-        true => Effect::SuggestsChanges { given, removed },
-        false => Effect::Changes { given, removed },
-    })
+    language.say(Effect::Changes { given, removed, is_hint })
 }
 
 /// What an assignment gives, unless it removes something.
@@ -91,9 +83,7 @@ fn value(assignment: &Assignment, language: Language) -> Option<String> {
             share => format!("{} (`--{key}`)", language.say(Measure::new(*amount, share))),
         },
         Assignment::Flag(Flag::MpsDaemon | Flag::Exclusive, false) => return None,
-        Assignment::Flag(flag @ Flag::MpsDaemon, true) => {
-            language.say(Having::Flagged(*flag, true))
-        }
+        &Assignment::Flag(mps @ Flag::MpsDaemon, on) => language.say(Having::Flagged(mps, on)),
         Assignment::Flag(_, on) => option(&key, &on.to_string()),
         Assignment::Number(_, number) => option(&key, &(*number)?.to_string()),
         Assignment::Env(name, value) => {

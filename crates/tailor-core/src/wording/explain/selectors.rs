@@ -1,14 +1,16 @@
 //! A selector as what a job does, to follow "any job that" or "unless it".
 
-use super::markdown::code;
-use super::phrases::filled;
+use super::markdown::{code, filled};
 use crate::base::language::Language;
 use crate::base::units::Minutes;
 use crate::policy::{Comparison, Condition, Pattern, Patterns, Quantity, Selector, Test};
 use crate::vocabulary::{Amount, Field, Flag, Name, Stance, Subject, Unit, Word};
 use crate::wording::topics::{
-    conditions::Having, effects::Effect, joints::Joint, predicates::Predicate, quantities::Measure,
+    conditions::Having, effects::Effect, joints::Joint, page::Page, predicates::Predicate,
+    quantities::Measure,
 };
+
+const PARTITION: Name = Name::Field(Field::Partition);
 
 /// Where a selector stands, which decides how it reads a job that leaves something open.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -37,29 +39,39 @@ pub fn predicates(selector: &Selector, place: Place, language: Language) -> Stri
     language.say(Effect::Listed { items })
 }
 
+/// The notes of the page's key without which its predicates could be misread.
+pub fn notes(selector: &Selector, place: Place) -> impl Iterator<Item = Page> {
+    Clause::tables(selector, place).flatten().filter_map(|clause| clause.note())
+}
+
 /// A test, with what stands around it.
-pub struct Clause<'a> {
-    pub test: &'a Test,
+struct Clause<'a> {
+    test: &'a Test,
     table: &'a [Test],
     place: Place,
 }
 
 impl<'a> Clause<'a> {
-    pub fn tables(selector: &'a Selector, place: Place) -> impl Iterator<Item = Vec<Self>> {
+    fn tables(selector: &'a Selector, place: Place) -> impl Iterator<Item = Vec<Self>> {
         let tables = selector.tables.iter();
         tables.map(move |table| table.iter().map(|test| Self { test, table, place }).collect())
     }
 
-    pub fn stance(&self) -> Stance {
-        self.test.stance.unwrap_or(if self.place == Place::When {
-            Stance::May
-        } else {
-            Stance::Must
-        })
+    fn stance(&self) -> Stance {
+        let usual = if self.place == Place::When { Stance::May } else { Stance::Must };
+        self.test.stance.unwrap_or(usual)
     }
 
-    pub fn is_without_partition(&self) -> bool {
-        self.stands_with(Condition::NameGiven(Name::Field(Field::Partition), false))
+    /// For a job that names no partition, "could run in" would read as a contradiction.
+    fn is_about_default(&self, name: Name) -> bool {
+        name == PARTITION && self.stands_with(Condition::NameGiven(name, false))
+    }
+
+    fn note(&self) -> Option<Page> {
+        let Condition::Matches(name, _) = self.test.condition else { return None };
+        let is_place = [PARTITION, Name::Pool].contains(&name) && !self.is_about_default(name);
+        let of_places = (is_place && self.stance() == Stance::Must).then_some(Page::KeyToPlaces);
+        of_places.or((name == Name::Constraint).then_some(Page::KeyToFeatures))
     }
 
     fn stands_with(&self, condition: Condition) -> bool {
@@ -91,7 +103,7 @@ impl<'a> Clause<'a> {
     fn unsaid(&self, language: Language) -> Option<String> {
         match self.test.condition {
             Condition::Matches(name @ Name::Field(field), _) => {
-                let is_open = field.about().has_default && field != Field::Partition;
+                let is_open = field.about().has_default && name != PARTITION;
                 (is_open && !self.stands_with(Condition::NameGiven(name, true)))
                     .then(|| language.say(Predicate::Gives(name, false)))
             }
@@ -114,9 +126,7 @@ impl<'a> Clause<'a> {
         };
         let names = Joint::Or.before_last(patterns.include.iter().map(shown), language);
         let unwanted = Joint::And.before_last(patterns.except.iter().map(shown), language);
-        // For a job that names no partition, "could run in" would read as a contradiction.
-        let is_default = name == Name::Field(Field::Partition) && self.is_without_partition();
-        let has = |is_wanted, names| match is_default {
+        let has = |is_wanted, names| match self.is_about_default(name) {
             true => language.say(Predicate::DefaultPartition(is_wanted, names)),
             false => language.say(Predicate::Matches(name, self.stance(), is_wanted, names)),
         };

@@ -14,9 +14,8 @@ sentences! { page::Page:
     ShareColumns => "Type de nœud|Type de GPU|Autres noms|RAM|Cœurs";
     WholeCard => "une carte entière";
     SlicesShareTheCard => "Si une carte est découpée en tranches MIG, chacune a sa fraction de la part de la carte.";
-    Rules => "## Règles";
-    NoRule => "Aucune règle n'est en vigueur.";
-    RulesApplyInOrder => "Elles s'appliquent dans cet ordre, chacune à la demande telle que les précédentes l'ont laissée.";
+    NoRule => "## Règles\n\nAucune règle n'est en vigueur.";
+    RulesApplyInOrder => "## Règles\n\nElles s'appliquent dans cet ordre, chacune à la demande telle que les précédentes l'ont laissée.";
     KeyToPlaces => "Avec un choix comme `--partition=a,b`, un travail *peut s'exécuter* dans `a`. \
         Avec `--partition=a`, il *ne peut s'exécuter que* dans `a`.";
     KeyToFeatures => "Avec `--constraint='a|b'`, un travail ne fait que *mentionner* la contrainte `a`. \

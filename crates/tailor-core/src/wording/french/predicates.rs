@@ -42,15 +42,12 @@ sentences! { predicates::Predicate<'_>:
     Degree { how: Above, measure, .. } => "plus {measure}";
     AsksFor { degrees } => "demande {degrees}";
     AvoidsWholeMemory => "utilise une autre option de mémoire que `--mem=0`";
-    Wherever { stance: Must, compared } => "{compared}, où qu'il s'exécute";
-    Wherever { stance: May, compared } => "{compared} sur l'un des nœuds où il peut s'exécuter";
+    Wherever { stance, compared } => "{compared}, où qu'il s'exécute" if stance == Must, else "{compared} sur l'un des nœuds où il peut s'exécuter";
 
     Flagged(Flag::Field(field), true, _) => "utilise `--{}`", field.key();
     Flagged(Flag::Field(field), false, _) => "utilise `--no-{}`", field.key();
-    Flagged(Flag::Mig, true, May) => "peut recevoir une tranche MIG";
-    Flagged(Flag::Mig, true, Must) => "recevra forcément une tranche MIG";
-    Flagged(Flag::Mig, false, May) => "peut s'exécuter sans tranche MIG";
-    Flagged(Flag::Mig, false, Must) => "ne peut pas recevoir de tranche MIG";
+    Flagged(Flag::Mig, on, May) => "peut recevoir une tranche MIG" if on, else "peut s'exécuter sans tranche MIG";
+    Flagged(Flag::Mig, on, Must) => "recevra forcément une tranche MIG" if on, else "ne peut pas recevoir de tranche MIG";
     Flagged(Flag::Exclusive, on, _) => "{}", Uses("exclusive", on).text();
     Flagged(Flag::Multithread, on, _) => "ne se limite pas à un thread par cœur" if on, else "se limite à un thread par cœur, comme avec `--hint=nomultithread`";
     Flagged(Flag::Interactive, on, _) => "est soumis par `srun` ou `salloc`" if on, else "est soumis par `sbatch`";

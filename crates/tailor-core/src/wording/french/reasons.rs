@@ -3,10 +3,8 @@ sentences! { reasons::Reason<'_>:
     SiteDefault => "valeur par défaut du site";
     SitePolicy => "la politique du site l'impose";
     Alias => "Slurm connaît ce type de GPU sous un autre nom";
-    ShareFor { resource: Resource::Memory, percent: 100, owner } => "la part de RAM du nœud pour {owner}";
-    ShareFor { resource: Resource::Memory, percent, owner } => "{percent} % de la part de RAM du nœud pour {owner}";
-    ShareFor { resource: Resource::Cpus, percent: 100, owner } => "la part de CPU du nœud pour {owner}";
-    ShareFor { resource: Resource::Cpus, percent, owner } => "{percent} % de la part de CPU du nœud pour {owner}";
+    ShareFor { resource: Memory, percent, owner } => "la part de RAM du nœud pour {owner}" if percent == 100, else "{percent} % de la part de RAM du nœud pour {owner}";
+    ShareFor { resource: Cpus, percent, owner } => "la part de CPU du nœud pour {owner}" if percent == 100, else "{percent} % de la part de CPU du nœud pour {owner}";
     ExclusiveJob => "un travail exclusif, soit le nœud entier";
     Slices { kind, count } => "une tranche {kind}" if count == 1, else "{count} tranches {kind}";
     Gpus { kind: Some(kind), count } => "un GPU {kind}" if count == 1, else "{count} GPU {kind}";
@@ -16,12 +14,10 @@ sentences! { reasons::Reason<'_>:
     MemoryIsNodeRam { option } => "--{option} désigne la RAM du nœud, pas la mémoire du GPU";
     WholeNode { flags } => "{flags} (le nœud entier)";
     PartOfShare { share, full } => "{share} (la part entière est de {full})";
-    BelowShare { asked, bound } => "{asked}, c'est moins que {bound}";
-    AboveShare { asked, bound } => "{asked}, c'est plus que {bound}";
+    BeyondShare { asked, bound, is_minimum } => "{asked}, c'est moins que {bound}" if is_minimum, else "{asked}, c'est plus que {bound}";
     BelowMinimum { asked, bound, is_advice } => "{asked}, c'est moins que le minimum conseillé de {bound}" if is_advice, else "{asked}, c'est moins que le minimum de {bound}";
     AboveMaximum { asked, bound, is_advice } => "{asked}, c'est plus que le maximum conseillé de {bound}" if is_advice, else "{asked}, c'est plus que le maximum de {bound}";
-    SiteMinimum { bound } => "le site fixe le minimum à {bound}";
-    SiteMaximum { bound } => "le site fixe le maximum à {bound}";
+    SiteBound { bound, is_minimum } => "le site fixe le minimum à {bound}" if is_minimum, else "le site fixe le maximum à {bound}";
     Demand { wanted, is_advice } => "le site recommande {wanted}" if is_advice, else "le site exige {wanted}";
     Example { demand, example } => "{demand}, par exemple {example}";
     ReplaceModule { other, module, line: Some(line) } => "remplacez `{other}` à la ligne {line} par `{module}`, le module de ces nœuds";

@@ -1,5 +1,6 @@
 //! The `explain` page around its rules, in Markdown.
 
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub enum Page {
     Introduction,
     Hardware,
@@ -9,7 +10,6 @@ pub enum Page {
     ShareColumns,
     WholeCard,
     SlicesShareTheCard,
-    Rules,
     NoRule,
     RulesApplyInOrder,
     KeyToPlaces,

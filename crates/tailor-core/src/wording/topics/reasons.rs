@@ -1,6 +1,6 @@
 //! The reason that each verb gives when the rule has no `message`.
 
-pub use crate::vocabulary::Resource;
+pub use crate::vocabulary::Resource::{self, *};
 
 pub enum Reason<'a> {
     Recommended,
@@ -15,12 +15,10 @@ pub enum Reason<'a> {
     MemoryIsNodeRam { option: &'a str },
     WholeNode { flags: String },
     PartOfShare { share: String, full: String },
-    BelowShare { asked: String, bound: String },
-    AboveShare { asked: String, bound: String },
+    BeyondShare { asked: String, bound: String, is_minimum: bool },
     BelowMinimum { asked: String, bound: String, is_advice: bool },
     AboveMaximum { asked: String, bound: String, is_advice: bool },
-    SiteMinimum { bound: String },
-    SiteMaximum { bound: String },
+    SiteBound { bound: String, is_minimum: bool },
     Demand { wanted: String, is_advice: bool },
     Example { demand: String, example: String },
     ReplaceModule { other: String, module: &'a str, line: Option<u32> },
