@@ -17,7 +17,7 @@ const SHARE: &str = "([0-9]+ *% *)?share";
 pub fn policy() -> Value {
     let mut schema = table(entries(|key| {
         Some(match key {
-            PolicyKey::Version => json!({ "enum": [Policy::VERSION] }),
+            PolicyKey::Version => json!({ "enum": Policy::VERSIONS }),
             PolicyKey::Language => word::<LanguageChoice>(),
             PolicyKey::DefaultPartition => string(),
             PolicyKey::DefaultMode => word::<Mode>(),

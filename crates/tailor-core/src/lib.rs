@@ -22,7 +22,7 @@
 #![forbid(unsafe_code)]
 
 mod base;
-mod cluster;
+pub mod cluster;
 mod engine;
 mod placement;
 pub mod policy;
@@ -38,7 +38,7 @@ pub use base::hosts;
 pub use base::language::Language;
 pub use base::text::{closest, is_plain, printable};
 pub use base::units::{BadSpelling, Memory, Minutes, multiplier};
-pub use cluster::Cluster;
+pub use cluster::{Cluster, Inventory, Site};
 pub use engine::{Change, Decision, Event, Finding, Level, Record, Verdict, evaluate};
 pub use policy::{Piece, Placeholder, Policy, Template, Text};
 pub use request::{Batch, Identity, MigProfile, Request, Submitter};

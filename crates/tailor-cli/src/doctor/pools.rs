@@ -143,12 +143,12 @@ fn mismatches(pool: &Pool, node: &Node) -> Vec<Mismatch> {
     };
     let mem = (pool.mem.filter(|mem| !shares::is_about(mem.0, node.mem_mib)))
         .map(|mem| ("mem", format!("\"{mem}\""), format!("\"{}\"", Memory(node.mem_mib))));
-    let least_cards = node.least_cards(pool.mig_slices);
+    let least_cards = node.least_cards(pool.mig_slices());
     // A card need not be cut up entirely, so slices give only a lower bound.
     let cards = pool.cards.filter(|cards| node.slices().next().is_none() || *cards < least_cards);
     [
         count("cores", pool.cores, node.cores),
-        count("threads", pool.cores.and(Some(pool.threads)), node.threads),
+        count("threads", pool.cores.and(Some(pool.threads())), node.threads),
         mem,
         count("cards", cards, least_cards),
     ]

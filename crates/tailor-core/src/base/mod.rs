@@ -7,3 +7,8 @@ pub mod language;
 pub mod text;
 pub mod truth;
 pub mod units;
+
+/// Whether a stored file can leave the field out.
+pub(crate) fn is_unset<T: Default + PartialEq>(field: &T) -> bool {
+    *field == T::default()
+}

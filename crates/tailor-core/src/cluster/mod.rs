@@ -1,32 +1,44 @@
 //! What is known of the cluster, as plain data.
 
-mod pool;
-
-pub use pool::{Pool, SiteShare};
-
-use crate::base::glob::Glob;
-use crate::request::Gres;
-
-/// The cluster that a request is sent to.
-#[derive(Debug, Clone, Copy)]
-pub struct Cluster<'a> {
-    /// Where a job that names no partition will run, if that is known.
-    pub default_partition: Option<&'a str>,
-    /// The kinds of node.
-    pub pools: &'a [Pool],
+/// Declares tables of the cluster file, in which any key may be left out.
+macro_rules! stored {
+    ($($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $field:ident: $type:ty,)* })*) => {$(
+        #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+        #[serde(default, rename_all = "kebab-case")]
+        $(#[$meta])*
+        pub struct $name {
+            $($(#[$doc])* #[serde(skip_serializing_if = "crate::base::is_unset")] pub $field: $type,)*
+        }
+    )*};
 }
 
-impl Cluster<'_> {
-    /// The GPU type that `kind` is another name for: by an alias, or by Slurm's own confusion.
-    pub(crate) fn real_gpu_type(&self, kind: &str) -> Option<&str> {
-        let mut aliases = self.pools.iter().flat_map(|pool| &pool.aliases);
-        let listed = self.pools.iter().flat_map(|pool| &pool.gpu_types).map(Glob::as_str);
-        let twin = || {
-            let is_twin = |listed: &&str| {
-                Gres::type_id(listed) == Gres::type_id(kind) && !listed.contains(['*', '?'])
-            };
-            listed.clone().find(is_twin).filter(|_| !listed.clone().any(|listed| listed == kind))
-        };
-        aliases.find(|(alias, _)| alias == kind).map(|(_, real)| real.as_str()).or_else(twin)
+mod accounting;
+mod inventory;
+mod mig;
+mod pool;
+mod site;
+
+pub use accounting::{Account, Association, Grants, Limits, Qos, Tres, User};
+pub use inventory::{Inventory, NodeKind, Partition, Reservation, Settings};
+pub use pool::{Pool, SiteShare};
+pub use site::Site;
+
+/// The cluster at the moment when a request is sent to it.
+#[derive(Debug, Clone, Copy)]
+pub struct Cluster<'a> {
+    /// What lasts from one request to the next.
+    pub site: &'a Site,
+    /// Where a job that names no partition will run, if that is known.
+    pub default_partition: Option<&'a str>,
+    /// The cluster file is too old to be the ground for saying that a job cannot run.
+    pub is_stale: bool,
+    /// Seconds since the Unix epoch, if the request is sent at a known time.
+    pub now: Option<u64>,
+}
+
+impl<'a> Cluster<'a> {
+    /// The cluster file, if there is one.
+    pub fn inventory(&self) -> Option<&'a Inventory> {
+        self.site.inventory.as_deref()
     }
 }

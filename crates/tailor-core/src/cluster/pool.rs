@@ -2,15 +2,17 @@
 
 use std::ops::Range;
 
+use super::NodeKind;
+use super::mig::{Card, SLICES_PER_CARD};
 use crate::base::glob::Glob;
 use crate::base::units::{Memory, Ratio};
 use crate::request::MigProfile;
 use crate::vocabulary::{MigShare, Resource};
 
 /// One kind of node.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Pool {
-    /// Its name in selectors.
+    /// Its name in selectors. Empty for nodes that no `[[pool]]` names.
     pub name: String,
     /// The partitions that hold such nodes; empty if any may.
     pub partitions: Vec<Glob>,
@@ -21,7 +23,7 @@ pub struct Pool {
     /// Physical cores per node.
     pub cores: Option<u64>,
     /// Threads per core.
-    pub threads: u64,
+    pub threads: Option<u64>,
     /// RAM per node.
     pub mem: Option<Memory>,
     /// GPU cards per node.
@@ -29,7 +31,7 @@ pub struct Pool {
     /// Memory per card.
     pub vram: Option<Memory>,
     /// Compute slices per card.
-    pub mig_slices: u64,
+    pub mig_slices: Option<u64>,
     /// Which fraction a slice's share follows.
     pub mig_share: MigShare,
     /// The architecture module to recommend, then others to accept.
@@ -40,6 +42,10 @@ pub struct Pool {
     pub aliases: Vec<(String, String)>,
     /// Where the pool's name stands in the file.
     pub span: Range<usize>,
+    /// What Slurm says of its nodes, if it comes from the cluster file.
+    pub nodes: Option<NodeKind>,
+    /// How many of those there are.
+    pub node_count: u64,
 }
 
 /// A site's own figures for one GPU.
@@ -54,6 +60,16 @@ pub struct SiteShare {
 }
 
 impl Pool {
+    /// Threads per core.
+    pub fn threads(&self) -> u64 {
+        self.threads.unwrap_or(1)
+    }
+
+    /// Compute slices per card.
+    pub fn mig_slices(&self) -> u64 {
+        self.mig_slices.unwrap_or(SLICES_PER_CARD[0])
+    }
+
     /// Whether `partition` may hold such nodes.
     pub fn is_in(&self, partition: &str) -> bool {
         self.partitions.is_empty() || self.partitions.iter().any(|glob| glob.matches(partition))
@@ -62,11 +78,16 @@ impl Pool {
     /// Whether the pool lists `feature`.
     pub fn has_feature(&self, feature: &str) -> bool {
         self.features.iter().any(|glob| glob.matches(feature))
+            || self
+                .nodes
+                .as_ref()
+                .is_some_and(|nodes| nodes.features.iter().any(|held| held == feature))
     }
 
     /// Whether such nodes may have GPUs of this type.
     pub fn offers(&self, gpu_type: &str) -> bool {
-        self.gpu_types.is_empty() || self.gpu_types.iter().any(|glob| glob.matches(gpu_type))
+        (self.gpu_types.is_empty() && self.nodes.is_none())
+            || self.gpu_types.iter().any(|glob| glob.matches(gpu_type))
     }
 
     /// A whole node's MiB or physical cores.
@@ -94,6 +115,9 @@ impl Pool {
 
     /// The most GPUs of this type that a node can have.
     pub fn gpus_per_node(&self, gpu_type: &str) -> Option<u64> {
+        if let Some(nodes) = &self.nodes {
+            return Some(nodes.count("gpu", Some(gpu_type)));
+        }
         let per_card = self.fraction(gpu_type, MigShare::Larger).inverse().floor();
         Some(self.cards?.saturating_mul(per_card))
     }
@@ -101,10 +125,9 @@ impl Pool {
     fn fraction(&self, gpu_type: &str, basis: MigShare) -> Ratio {
         let whole_card = Ratio::from(1);
         let Some(profile) = MigProfile::of(gpu_type) else { return whole_card };
-        let compute = Ratio::new(profile.slices, self.mig_slices);
-        // The figure in a profile's name is approximate, but memory is always cut in eighths.
-        let eighths = |vram: Memory| (profile.gb * Memory::G * 8 + vram.0 / 2) / vram.0;
-        let memory = self.vram.map_or(compute, |vram| Ratio::new(eighths(vram).max(1), 8));
+        let compute = Ratio::new(profile.slices, self.mig_slices());
+        let card = Card { slices: self.mig_slices(), vram: self.vram };
+        let memory = card.eighths(profile).map_or(compute, |eighths| Ratio::new(eighths, 8));
         let instance = match basis {
             MigShare::Compute => compute,
             MigShare::Memory => memory,

@@ -135,7 +135,10 @@ fn write_quantity(
     amount: Amount,
     quantity: Quantity,
 ) -> Result<(), Obstacle> {
-    if matches!(amount, Amount::MemPerGpu | Amount::CpusPerGpu) && !options.has_gpus() {
+    if matches!(amount, Amount::MemPerGpu | Amount::CpusPerGpu)
+        && !options.has_gpus()
+        && !job.has_only_shards()
+    {
         return Err(Obstacle::NoGpu);
     }
     let is_whole_node = options.is_exclusive() && quantity.is_share();
@@ -145,10 +148,15 @@ fn write_quantity(
     }
     let is_mixed = options.gpu_kinds().len() > 1;
     let exact = |amount| job.resolve(amount, quantity, Extreme::Smallest).ok_or(Obstacle::Unknown);
-    // Slurm multiplies by every GPU of an exclusive job's node, and mishandles mixed types.
+    // Slurm multiplies by every GPU of an exclusive job's node, mishandles mixed types, and takes
+    // nothing per GPU beside shards.
     let (amount, value) = match amount {
         Amount::MemPerGpu if is_whole_node => (Amount::Mem, exact(Amount::Mem)?),
         Amount::CpusPerGpu if is_whole_node => (Amount::CpusPerTask, exact(Amount::CpusPerTask)?),
+        Amount::MemPerGpu if job.has_only_shards() => (Amount::Mem, exact(amount)?),
+        Amount::CpusPerGpu if job.has_only_shards() => {
+            (Amount::CpusPerTask, exact(amount)?.over(job.shape.tasks_per_node))
+        }
         Amount::MemPerGpu if is_mixed => {
             (Amount::Mem, exact(amount)?.times(job.shape.gpus_per_node))
         }

@@ -178,7 +178,7 @@ fn may_size_own_steps(job: &Job<'_>) -> bool {
 /// The controller refuses other requests, or cannot hold their counts.
 fn slurm_accepts(options: &Options, shape: &Shape) -> bool {
     let short_counts = [options.cpus_per_task, options.cpus_per_gpu, options.ntasks_per_node];
-    let shares_gpus = options.gres.iter().any(|item| item.name == "mps" || item.name == "shard");
+    let shares_gpus = options.shards().next().is_some();
     let has_cpus_for_tasks =
         |each: u64| each.saturating_mul(shape.gpus) >= shape.tasks && options.gpu_kinds().len() < 2;
     let most_nodes = [

@@ -5,7 +5,7 @@ use super::honour::outgrows;
 use crate::base::units::Ratio;
 use crate::placement::{Extreme, Job};
 use crate::policy::{Bounds, Quantity};
-use crate::request::{NodeRange, Options, Per};
+use crate::request::{MemoryRequest, NodeRange, Options, Per};
 use crate::vocabulary::{Amount, Field, Subject};
 
 /// A bound that a job does not keep.
@@ -133,7 +133,8 @@ fn in_own_spelling(
     let (shape, options) = (&job.shape, &job.options);
     Some(match amount.subject() {
         Subject::Cpus => {
-            let owners = [(Amount::CpusPerTask, shape.tasks), (Amount::CpusPerGpu, shape.gpus)];
+            let gpus = if job.has_only_shards() { shape.nodes } else { shape.gpus };
+            let owners = [(Amount::CpusPerTask, shape.tasks), (Amount::CpusPerGpu, gpus)];
             let total =
                 target.times(owners.iter().find(|(per, _)| *per == amount).map_or(1, |o| o.1));
             if options.cpus_per_gpu.is_some() {
@@ -150,7 +151,8 @@ fn in_own_spelling(
             }
         }
         Subject::Memory => {
-            let spelling = options.memory?.amount();
+            let unstated = if job.has_only_shards() { Amount::Mem } else { amount };
+            let spelling = options.memory.map_or(unstated, MemoryRequest::amount);
             let on_node = target.times(job.memory_owners(amount, side.lenient())?);
             (spelling, on_node.over(job.memory_owners(spelling, side.lenient())?))
         }

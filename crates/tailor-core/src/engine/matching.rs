@@ -62,7 +62,8 @@ pub(crate) fn satisfies(job: &Job<'_>, condition: &Condition, stance: Stance) ->
         Condition::NameGiven(name, false) => !is_given(job, *name),
         Condition::Matches(name, patterns) => matches(job, *name, patterns, stance),
         Condition::AmountGiven(amount, wanted) => {
-            (job.options.states(amount.subject()) == *wanted).into()
+            let by_shards = amount.subject() == Subject::Gres && job.has_only_shards();
+            ((job.options.states(amount.subject()) || by_shards) == *wanted).into()
         }
         &Condition::Compare(amount, how, to) => match how {
             // As in `limit`, a job is above its share only if it is above the largest.
@@ -84,7 +85,7 @@ pub(crate) fn is_given(job: &Job<'_>, name: Name) -> Truth {
     let options = &job.options;
     match name {
         Name::User | Name::Group => Truth::Yes,
-        Name::Pool => (!job.pools.is_empty()).into(),
+        Name::Pool => job.pools.iter().any(|pool| !pool.name.is_empty()).into(),
         Name::Constraint => options.states(Subject::Constraint).into(),
         Name::GpuType => Stance::Must.over(options.gpus().map(|gpu| gpu.kind.is_some())).into(),
         Name::Gres => (!options.gres.is_empty() || options.has_gpus()).into(),
@@ -133,7 +134,9 @@ fn finds(job: &Job<'_>, name: Name, is_wanted: &dyn Fn(&str) -> bool, stance: St
     let (options, request) = (&job.options, job.request);
     match name {
         Name::Field(field) => finds_in_field(job, field, is_wanted, stance),
-        Name::Pool => stance.over(job.pools.iter().map(|pool| is_wanted(&pool.name))).into(),
+        Name::Pool => stance
+            .over(job.pools.iter().map(|pool| !pool.name.is_empty() && is_wanted(&pool.name)))
+            .into(),
         Name::User => job.submitter.user().map(is_wanted).into(),
         Name::Group => {
             job.submitter.groups().map(|all| all.iter().any(|group| is_wanted(group))).into()

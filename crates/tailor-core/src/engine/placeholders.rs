@@ -21,7 +21,13 @@ fn name_value(job: &Job<'_>, name: Name) -> Option<String> {
     let (options, submitter) = (&job.options, job.submitter);
     Some(match name {
         Name::Field(field) => job.text(field)?.to_owned(),
-        Name::Pool => Vec::from_iter(job.pools.iter().map(|pool| pool.name.as_str())).join(","),
+        Name::Pool => {
+            let mut names = Vec::new();
+            for name in job.pools.iter().map(|pool| pool.name.as_str()) {
+                names.extend((!name.is_empty() && !names.contains(&name)).then_some(name));
+            }
+            names.join(",")
+        }
         Name::User => submitter.user()?.to_owned(),
         Name::Group => submitter.groups()?.first()?.clone(),
         Name::Constraint => options.constraint.as_ref().or(options.prefer.as_ref())?.to_string(),

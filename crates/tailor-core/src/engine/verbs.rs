@@ -173,7 +173,7 @@ fn require<'a>(job: &Job<'_>, selector: &'a Selector) -> Option<Act<'a>> {
 
 /// Gives aliased GPU types the names that Slurm knows.
 pub(crate) fn resolve_aliases<'a>(job: &Job<'a>) -> Outcome<'a> {
-    let real = |kind: &str| job.cluster.real_gpu_type(kind).map(str::to_owned);
+    let real = |kind: &str| job.cluster.site.real_gpu_type(kind).map(str::to_owned);
     let mut outcome = Outcome::default();
     if job.options.gpus().any(|gpu| gpu.kind.as_deref().and_then(real).is_some()) {
         let mut wanted = Options::clone(&job.options);
@@ -251,6 +251,10 @@ impl<'a> Outcome<'a> {
         let job = self.corrected.as_deref().unwrap_or(original);
         let Some(breach) = breach(job, bounds) else { return };
         let cause = Cause::Breach(breach);
+        // Nobody is refused for a default of Slurm's.
+        let subject = breach.amount.subject();
+        let clamp = clamp
+            || (matches!(subject, Subject::Time | Subject::Memory) && !job.options.states(subject));
         // Someone short of memory is better advised to take the share than to scrape past a floor.
         let is_low_floor =
             matches!(breach.bound, Quantity::Share { percent: 0..100 }) && breach.side == Side::Min;

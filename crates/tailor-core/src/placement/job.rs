@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::cell::OnceCell;
 
-use super::{Extreme, PLACE};
-use crate::base::hosts::items;
+use super::terms::{self, Terms};
+use super::{Extreme, PLACE, candidates};
 use crate::cluster::{Cluster, Pool};
 use crate::request::{Capacity, Options, Request, Shape, Submitter, Threads};
 use crate::script::Arch;
@@ -21,6 +21,7 @@ pub(crate) struct Job<'a> {
     pub pools: Vec<&'a Pool>,
     pub shape: Shape,
     arch: OnceCell<Arch>,
+    terms: OnceCell<Option<Vec<Terms<'a>>>>,
 }
 
 impl<'a> Job<'a> {
@@ -30,21 +31,29 @@ impl<'a> Job<'a> {
         submitter: &'a dyn Submitter,
         request: &'a Request<'a>,
     ) -> Self {
-        let (options, (pools, shape, arch)) = (Cow::Borrowed(&request.options), Default::default());
-        Self { cluster, submitter, request, options, pools, shape, arch }.placed(None)
+        let (options, (pools, shape, arch, terms)) =
+            (Cow::Borrowed(&request.options), Default::default());
+        Self { cluster, submitter, request, options, pools, shape, arch, terms }.placed(None)
     }
 
     /// The same job with other options.
     pub fn with(&self, options: Options) -> Self {
+        let narrowing = [Field::Reservation, Field::Nodelist, Field::Exclude].map(Subject::Field);
         let stays = options.has_gpus() == self.options.has_gpus()
-            && (PLACE.into_iter().chain([Subject::Field(Field::Reservation)]))
+            && options.named_nodes.is_none()
+            && PLACE
+                .into_iter()
+                .chain(narrowing)
                 .all(|subject| options.agrees(&self.options, subject));
-        Self { options: Cow::Owned(options), pools: Vec::new(), arch: OnceCell::new(), ..*self }
+        let (pools, arch, terms) = Default::default();
+        Self { options: Cow::Owned(options), pools, arch, terms, ..*self }
             .placed(stays.then(|| self.pools.clone()))
     }
 
     fn placed(mut self, known_pools: Option<Vec<&'a Pool>>) -> Self {
-        self.pools = known_pools.unwrap_or_else(|| self.candidate_pools());
+        self.pools = known_pools.unwrap_or_else(|| {
+            candidates::pools(&self.cluster, &self.options, self.text(Field::Partition))
+        });
         let largest = |of: &dyn Fn(&Pool) -> Option<u64>| self.across_pools(Extreme::Largest, of);
         let capacity = Capacity {
             gpus: largest(&|pool| self.node_gpus(pool)),
@@ -54,31 +63,42 @@ impl<'a> Job<'a> {
         Self { shape: Shape::new(&self.options, capacity), ..self }
     }
 
-    /// The text of a plain option: as given, or else Slurm's default where that is known.
-    pub fn text(&self, field: Field) -> Option<&str> {
-        // A reservation may bring a partition of its own.
-        let is_routed = field == Field::Partition && self.options.get(Field::Reservation).is_none();
-        self.options.text(field).or(self.cluster.default_partition.filter(|_| is_routed))
+    /// The terms of each partition in which the job may run, if the cluster file holds them all.
+    pub fn terms(&self) -> Option<&[Terms<'a>]> {
+        self.terms
+            .get_or_init(|| Terms::all(&self.cluster, self.submitter, &self.options))
+            .as_deref()
     }
 
-    fn candidate_pools(&self) -> Vec<&'a Pool> {
-        let (all, options, partitions) =
-            (self.cluster.pools, &self.options, self.text(Field::Partition));
-        let is_listed = |feature: &str| all.iter().any(|pool| pool.has_feature(feature));
-        let allows = |pool: &&Pool| {
-            partitions.is_none_or(|list| items(list).any(|name| pool.is_in(name)))
-                && options
-                    .admits_features(|feature| pool.has_feature(feature) || !is_listed(feature))
-                && options
-                    .gpus()
-                    .filter_map(|gpu| gpu.kind.as_deref())
-                    .all(|kind| pool.offers(kind))
-        };
-        let mut pools: Vec<_> = all.iter().filter(allows).collect();
-        if options.has_gpus() && pools.iter().any(|pool| pool.cards.is_some()) {
-            pools.retain(|pool| pool.cards.is_some());
-        }
-        pools
+    /// What Slurm will fill in wherever the job runs, if the policy's version sees that.
+    pub fn filled_in<T: PartialEq>(&self, of: impl Fn(&Terms<'a>) -> Option<T>) -> Option<T> {
+        let (first, others) =
+            self.cluster.site.follows_slurm.then(|| self.terms())??.split_first()?;
+        of(first).filter(|value| others.iter().all(|other| of(other).as_ref() == Some(value)))
+    }
+
+    /// The extreme of a figure that Slurm will fill in, if the policy's version sees that.
+    pub fn across_defaults(
+        &self,
+        extreme: Extreme,
+        of: impl Fn(&Terms<'a>) -> Option<u64>,
+    ) -> Option<u64> {
+        extreme.of(self.cluster.site.follows_slurm.then(|| self.terms())??.iter().map(of))
+    }
+
+    /// The text of a plain option: as given, or else Slurm's default where that is known.
+    pub fn text(&self, field: Field) -> Option<&str> {
+        self.options.text(field).or_else(|| {
+            if field == Field::Partition {
+                let is_seen = self.cluster.site.follows_slurm
+                    || self.options.get(Field::Reservation).is_none();
+                terms::partitions(&self.cluster, &self.options).filter(|_| is_seen)
+            } else if field == Field::Account {
+                self.filled_in(|terms| Some(terms.association?.account.as_str()))
+            } else {
+                (field == Field::Qos).then(|| self.filled_in(|terms| Some(terms.qos?.0)))?
+            }
+        })
     }
 
     pub fn across_pools(&self, extreme: Extreme, of: impl Fn(&Pool) -> Option<u64>) -> Option<u64> {
@@ -89,8 +109,8 @@ impl<'a> Job<'a> {
     pub fn scale(&self, pool: &Pool, resource: Resource) -> u64 {
         match (resource, self.options.threads) {
             (Resource::Memory, _) => 1,
-            (Resource::Cpus, Some(Threads::PerCore(threads))) => pool.threads.min(threads.into()),
-            (Resource::Cpus, Some(Threads::All) | None) => pool.threads,
+            (Resource::Cpus, Some(Threads::PerCore(threads))) => pool.threads().min(threads.into()),
+            (Resource::Cpus, Some(Threads::All) | None) => pool.threads(),
         }
     }
 
@@ -103,6 +123,10 @@ impl<'a> Job<'a> {
     pub fn node_gpus(&self, pool: &Pool) -> Option<u64> {
         let named = self.options.gpus().map(|gpu| gpu.kind.as_deref());
         let implied = (self.options.has_gpus() && named.clone().next().is_none()).then_some(None);
+        if let Some(nodes) = &pool.nodes {
+            let kinds = self.options.gpu_kinds().into_iter();
+            return kinds.map(|kind| nodes.count("gpu", kind)).reduce(u64::saturating_add);
+        }
         let types = named.chain(implied).flat_map(|kind| pool.types_for(kind));
         Extreme::Largest.of(types.map(|kind| pool.gpus_per_node(kind)))
     }
@@ -126,7 +150,7 @@ impl<'a> Job<'a> {
         let Some((accepted, script)) = self.arch_modules().zip(request.script()) else {
             return Arch::Unknown;
         };
-        let known = self.cluster.pools.iter().flat_map(|pool| &pool.modules);
+        let known = self.cluster.site.stated.iter().flat_map(|pool| &pool.modules);
         let foreign: Vec<_> =
             known.filter(|module| !accepted.contains(module)).map(String::as_str).collect();
         script.arch_module(accepted, &foreign, request.env("LOADEDMODULES").as_deref())

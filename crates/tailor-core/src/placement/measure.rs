@@ -1,7 +1,7 @@
 //! A job's amounts and shares, whichever way the request spells them.
 
-use super::{Extreme, Job};
-use crate::base::units::Ratio;
+use super::{Extreme, Job, Terms};
+use crate::base::units::{Memory, Ratio};
 use crate::cluster::Pool;
 use crate::request::MemoryRequest;
 use crate::vocabulary::{Amount, Quantity, Resource, UNBOUNDED};
@@ -15,7 +15,7 @@ pub(crate) enum Need {
 }
 
 impl Job<'_> {
-    /// The job's `amount`, or `None` for memory or time that was not given.
+    /// The job's `amount`, or `None` for memory or time whose default is not known.
     pub fn measure(&self, amount: Amount, extreme: Extreme) -> Option<Ratio> {
         let (shape, options) = (&self.shape, &self.options);
         Some(match amount {
@@ -25,6 +25,7 @@ impl Job<'_> {
             Amount::CpusPerTask => {
                 Ratio::new(shape.cpus, shape.tasks).max(options.cpus_per_task.unwrap_or(1).into())
             }
+            Amount::CpusPerGpu if self.has_only_shards() => shape.cpus_per_node.into(),
             Amount::CpusPerGpu => (shape.gpus > 0).then(|| Ratio::new(shape.cpus, shape.gpus))?,
             Amount::Mem | Amount::MemPerCpu | Amount::MemPerGpu => {
                 Ratio::new(self.node_memory(extreme)?, self.memory_owners(amount, extreme)?)
@@ -32,14 +33,29 @@ impl Job<'_> {
             Amount::Nodes => shape.nodes.into(),
             Amount::Ntasks => shape.tasks.into(),
             Amount::NtasksPerNode => shape.tasks_per_node.into(),
-            Amount::Time => u64::from(options.time?.0).into(),
+            Amount::Time => {
+                let given = options.time.map(|time| time.0.into());
+                given
+                    .or_else(|| self.across_defaults(extreme, |terms| Some(terms.default_time())))?
+                    .into()
+            }
             Amount::ArraySize => options.array_size.unwrap_or(1).into(),
         })
     }
 
     /// The MiB that the job gets on a node.
     fn node_memory(&self, extreme: Extreme) -> Option<u64> {
-        match self.options.memory? {
+        let by_default = |terms: &Terms<'_>| {
+            self.on_a_node(terms.default_memory(self.options.has_gpus()), extreme)
+        };
+        match self.options.memory {
+            Some(asked) => self.on_a_node(asked, extreme),
+            None => self.across_defaults(extreme, by_default),
+        }
+    }
+
+    fn on_a_node(&self, memory: MemoryRequest, extreme: Extreme) -> Option<u64> {
+        match memory {
             MemoryRequest::WholeNode => Some(
                 self.across_pools(extreme, |pool| pool.total(Resource::Memory))
                     .unwrap_or(UNBOUNDED),
@@ -58,7 +74,7 @@ impl Job<'_> {
         };
         if amount == Amount::MemPerCpu {
             owners(self.shape.cpus_per_node, &|pool| self.node_total(pool, Resource::Cpus))
-        } else if amount == Amount::MemPerGpu {
+        } else if amount == Amount::MemPerGpu && !self.has_only_shards() {
             owners(self.shape.gpus_per_node, &|pool| self.node_gpus(pool))
         } else {
             Some(1)
@@ -69,6 +85,9 @@ impl Job<'_> {
     pub fn node_share(&self, resource: Resource, extreme: Extreme) -> Option<u64> {
         if self.options.is_exclusive() {
             return self.across_pools(extreme, |pool| self.node_total(pool, resource));
+        }
+        if self.has_only_shards() {
+            return self.shard_share(resource, extreme);
         }
         let gpus = self.shape.gpus_by_kind(&self.options);
         let share = |pool: &Pool| {
@@ -86,6 +105,34 @@ impl Job<'_> {
         extreme.of(able.map(|pool| share(pool))).filter(|&share| share > 0)
     }
 
+    /// Whether it asks for parts of a GPU, which then count as one GPU on each node.
+    pub fn has_only_shards(&self) -> bool {
+        self.cluster.site.follows_slurm
+            && !self.options.has_gpus()
+            && self.options.shards().next().is_some()
+    }
+
+    fn shard_share(&self, resource: Resource, extreme: Extreme) -> Option<u64> {
+        let shard = self.options.shards().next()?;
+        let share = |pool: &Pool| {
+            let nodes = pool.nodes.as_ref()?;
+            let on_node = nodes.count(&shard.name, None);
+            let whole = Ratio::new(shard.count.min(on_node), on_node)
+                .times(pool.total(resource)?)
+                .floor()
+                .max(1);
+            let rounded =
+                if resource == Resource::Memory { Memory(whole).whole_g().0 } else { whole };
+            Some(rounded.saturating_mul(self.scale(pool, resource)))
+        };
+        let has_them = |pool: &&&Pool| {
+            pool.nodes
+                .as_ref()
+                .is_none_or(|nodes| nodes.count(&shard.name, shard.kind.as_deref()) > 0)
+        };
+        extreme.of(self.pools.iter().filter(has_them).map(|pool| share(pool)))
+    }
+
     /// What `quantity` comes to for this job, in the unit of `amount`.
     pub fn resolve(&self, amount: Amount, quantity: Quantity, extreme: Extreme) -> Option<Ratio> {
         let percent = match quantity {
@@ -95,7 +142,10 @@ impl Job<'_> {
         let shape = &self.shape;
         let on_node = Ratio::from(self.node_share(amount.resource()?, extreme)?);
         let share = match amount {
-            Amount::Cpus if self.options.is_exclusive() => on_node.times(shape.nodes),
+            Amount::Cpus if self.options.is_exclusive() || self.has_only_shards() => {
+                on_node.times(shape.nodes)
+            }
+            Amount::CpusPerGpu if self.has_only_shards() => on_node,
             Amount::Cpus => on_node.times(shape.gpus).over(shape.gpus_per_node),
             Amount::CpusPerGpu => (shape.gpus > 0).then(|| on_node.over(shape.gpus_per_node))?,
             Amount::CpusPerTask if !shape.gpus_per_task_are_settled => return None,
@@ -124,7 +174,10 @@ impl Job<'_> {
                 self.pools.is_empty() || self.pools.iter().any(|pool| self.has_room_for_gpus(pool))
             }
             Need::Cpus => holds(Resource::Cpus, Some(self.shape.cpus_per_node)),
-            Need::Memory => holds(Resource::Memory, self.node_memory(Extreme::Smallest)),
+            Need::Memory => holds(
+                Resource::Memory,
+                self.options.memory.and_then(|asked| self.on_a_node(asked, Extreme::Smallest)),
+            ),
         }
     }
 }

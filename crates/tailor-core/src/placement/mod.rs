@@ -1,10 +1,13 @@
 //! Where a job may land, and what its options come to there.
 
+mod candidates;
 mod job;
 mod measure;
+mod terms;
 
 pub(crate) use job::Job;
 pub(crate) use measure::Need;
+pub(crate) use terms::Terms;
 
 use crate::vocabulary::{Field, Subject};
 

@@ -8,6 +8,7 @@ mod subjects;
 mod template;
 
 use std::ops::Range;
+use std::sync::Arc;
 
 pub use rule::{Assignment, Bounds, Rule, Verb};
 pub use selector::{Comparison, Condition, Pattern, Patterns, Selector, Test};
@@ -15,7 +16,7 @@ pub(crate) use subjects::Subjects;
 pub use template::{Piece, Placeholder, Template, Text};
 
 use crate::base::diagnostic::Diagnostic;
-use crate::cluster::Cluster;
+use crate::cluster::{Cluster, Inventory, Site};
 pub use crate::cluster::{Pool, SiteShare};
 pub use crate::vocabulary::Quantity;
 use crate::vocabulary::{LanguageChoice, Mode, Name, OnError};
@@ -23,6 +24,8 @@ use crate::vocabulary::{LanguageChoice, Mode, Name, OnError};
 /// A site's rules. Only [`Policy::parse`] makes one, so every policy is a valid one.
 #[derive(Debug, Clone)]
 pub struct Policy {
+    /// The version of the format that it is written in.
+    pub version: i64,
     /// The language of messages.
     pub language: LanguageChoice,
     /// Stands in for the controller's default partition where that cannot be read.
@@ -37,13 +40,14 @@ pub struct Policy {
     pub pools: Vec<Pool>,
     /// The rules, in the order in which they run.
     pub rules: Vec<Rule>,
+    own_site: Site,
     exempt_span: Range<usize>,
     source: String,
 }
 
 impl Policy {
-    /// The version of the policy format.
-    pub const VERSION: i64 = 1;
+    /// The versions of the policy format.
+    pub const VERSIONS: [i64; 2] = [1, 2];
     /// The largest policy file.
     pub const MAX_BYTES: usize = 1024 * 1024;
 
@@ -62,10 +66,26 @@ impl Policy {
         self.rules.iter().filter(|rule| rule.mode != Mode::Off)
     }
 
+    /// Its pools, put together with a cluster file.
+    pub fn site(&self, inventory: Option<Arc<Inventory>>) -> Site {
+        Site::new(&self.pools, self.version >= 2, inventory)
+    }
+
     /// The cluster as the policy alone describes it. `default_partition` is the controller's own.
     pub fn cluster<'a>(&'a self, default_partition: Option<&'a str>) -> Cluster<'a> {
-        let default_partition = default_partition.or(self.default_partition.as_deref());
-        Cluster { default_partition, pools: &self.pools }
+        self.cluster_at(&self.own_site, default_partition)
+    }
+
+    /// The cluster as `site` describes it, taken to be up to date.
+    pub fn cluster_at<'a>(
+        &'a self,
+        site: &'a Site,
+        default_partition: Option<&'a str>,
+    ) -> Cluster<'a> {
+        let default_partition = default_partition
+            .or_else(|| site.inventory.as_ref()?.default_partition())
+            .or(self.default_partition.as_deref());
+        Cluster { site, default_partition, is_stale: false, now: None }
     }
 
     /// Whether evaluating may ask for the name of a user or a group.

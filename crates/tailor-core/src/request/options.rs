@@ -153,6 +153,11 @@ impl Options {
         self.gres.iter().filter(|item| item.is_gpu())
     }
 
+    /// The parts of a GPU that it asks for: Slurm's `shard` and `mps` resources.
+    pub fn shards(&self) -> impl Iterator<Item = &Gres> {
+        self.gres.iter().filter(|item| item.name == "shard" || item.name == "mps")
+    }
+
     pub fn gpus_per(&self, per: Per) -> impl Iterator<Item = &Gres> {
         self.gpus().filter(move |item| item.per == per)
     }

@@ -11,6 +11,10 @@ pub trait Submitter {
     fn user(&self) -> Option<&str>;
     /// The names of all the owner's groups, the primary one first.
     fn groups(&self) -> Option<&[String]>;
+    /// The controller's number for the association that a job would get, if it can be asked.
+    fn association(&self, _account: Option<&str>, _partition: &str) -> Option<u32> {
+        None
+    }
 }
 
 /// What sbatch sends beside the fields.

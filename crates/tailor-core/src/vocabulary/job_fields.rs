@@ -41,7 +41,7 @@ macro_rules! job_fields {
         #[expect(missing_docs, reason = "fields without a comment are exactly as in slurm.h")]
         pub struct JobFields {
             pub client: Client,
-            $($(#[$doc])* #[serde(skip_serializing_if = "is_unset")] pub $field: $type,)*
+            $($(#[$doc])* #[serde(skip_serializing_if = "crate::base::is_unset")] pub $field: $type,)*
         }
     };
 }
@@ -112,8 +112,4 @@ impl JobFields {
     pub const UNLIMITED_TIME: u32 = u32::MAX;
     /// Slurm's `INFINITE16`.
     pub const ANY_TASKS_PER_CORE: u16 = u16::MAX;
-}
-
-fn is_unset<T: Default + PartialEq>(field: &T) -> bool {
-    *field == T::default()
 }

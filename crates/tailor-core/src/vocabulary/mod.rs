@@ -367,6 +367,13 @@ words! {
     }
 }
 
+#[expect(clippy::derivable_impls, reason = "its variants come from a macro")]
+impl Default for MigShare {
+    fn default() -> Self {
+        Self::Larger
+    }
+}
+
 /// One part of a request, whichever options spell it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Subject {

@@ -15,7 +15,7 @@ fn each_mistake_gets_its_place_and_a_suggestion() {
     let tops = [
         "",
         "language = 'en'",
-        "version = 2",
+        "version = 3",
         "version = 1\nlangauge = 'en'\ndefault-mode = 'dry-run'\ndecision-log = 'log'",
         "version = 1\naliases.a = 'b'",
         "version = 1\n[rule]\nid = 'a'",
@@ -64,7 +64,7 @@ fn a_file_saved_on_windows_is_the_same_policy() {
         let rule = &Policy::parse(saved.as_bytes()).unwrap().rules[0];
         assert_eq!((&rule.verb, &rule.message), (&clean.rules[0].verb, &clean.rules[0].message));
     }
-    assert_eq!(errors("\u{feff}version = 2\r\n")[0][..5], errors("version = 2\n")[0][..5]);
+    assert_eq!(errors("\u{feff}version = 3\r\n")[0][..5], errors("version = 2\n")[0][..5]);
 }
 
 #[test]

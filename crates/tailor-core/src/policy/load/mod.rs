@@ -17,6 +17,7 @@ use toml::de::{DeTable, DeValue};
 use self::node::{Node, Report, Table};
 use super::Policy;
 use crate::base::diagnostic::{Diagnostic, Problem};
+use crate::cluster::Site;
 use crate::vocabulary::{LanguageChoice, Mode, OnError, PolicyKey, Word};
 
 pub(super) fn policy(bytes: &[u8]) -> Result<Policy, Vec<Diagnostic>> {
@@ -55,7 +56,7 @@ fn decode(bytes: &[u8]) -> Result<&str, Diagnostic> {
     }
     if bytes.trim_ascii().is_empty() {
         return whole_file(
-            Problem::new("the policy is empty").suggest("start it with `version = 1`"),
+            Problem::new("the policy is empty").suggest("start it with `version = 2`"),
         );
     }
     std::str::from_utf8(bytes).map_err(|error| {
@@ -67,12 +68,15 @@ fn decode(bytes: &[u8]) -> Result<&str, Diagnostic> {
 
 fn top_level(table: &Table<'_>, source: &str) -> Policy {
     table.allow("key", PolicyKey::keys());
-    if let Some(version) = table.require("version", "start the policy with `version = 1`") {
-        if version.integer().is_some_and(|version| version != Policy::VERSION) {
-            let problem = Problem::new("this release reads only version 1 of the policy format");
-            version.fail::<()>(problem.suggest("write `version = 1`, or upgrade slurm-tailor"));
-        }
-    }
+    let version =
+        table.require("version", "start the policy with `version = 2`").and_then(|node| {
+            let problem = Problem::new("this release reads versions 1 and 2 of the policy format");
+            let problem = problem.suggest("write `version = 2`, or upgrade slurm-tailor");
+            Some(node.integer()?)
+                .filter(|version| Policy::VERSIONS.contains(version))
+                .or_else(|| node.fail(problem))
+        });
+    let version = version.unwrap_or_default();
     let defaults = rule::Defaults {
         mode: table.read("default-mode", Node::word).unwrap_or(Mode::Enforce),
         guard_updates: table.read("guard-updates", Node::boolean).unwrap_or(true),
@@ -83,6 +87,8 @@ fn top_level(table: &Table<'_>, source: &str) -> Policy {
     refuse_repeats(table, "pool", pools.iter().map(|pool| (pool.name.as_str(), &pool.span)));
     refuse_repeats(table, "rule", rules.iter().map(|rule| (rule.id.as_str(), &rule.span)));
     Policy {
+        version,
+        own_site: Site::new(&pools, version >= 2, None),
         language: table.read("language", Node::word).unwrap_or(LanguageChoice::English),
         default_partition: table.read("default-partition", Node::name).map(str::to_owned),
         exempt: table.read("exempt", selector::selector),

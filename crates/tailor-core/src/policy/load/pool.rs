@@ -8,9 +8,6 @@ use crate::policy::{Pool, SiteShare};
 use crate::request::Gres;
 use crate::vocabulary::{MigShare, PoolKey, Word};
 
-/// Every card up to the B200 but the A30 and the workstation ones.
-const USUAL_MIG_SLICES: u64 = 7;
-
 pub(super) fn pool(table: &Table<'_>) -> Option<Pool> {
     table.allow("key", PoolKey::keys());
     let globs = |key| table.read(key, |node| node.list(glob)).unwrap_or_default();
@@ -22,16 +19,17 @@ pub(super) fn pool(table: &Table<'_>) -> Option<Pool> {
         features: globs("features"),
         gpu_types: globs("gpu-types"),
         cores: table.read("cores", positive),
-        threads: table.read("threads", positive).unwrap_or(1),
+        threads: table.read("threads", positive),
         mem: table.read("mem", size),
         cards: table.read("cards", positive),
         vram: table.read("vram", size),
-        mig_slices: table.read("mig-slices", positive).unwrap_or(USUAL_MIG_SLICES),
-        mig_share: table.read("mig-share", Node::word).unwrap_or(MigShare::Larger),
+        mig_slices: table.read("mig-slices", positive),
+        mig_share: table.read("mig-share", Node::word).unwrap_or_default(),
         modules: table.read("module", modules).unwrap_or_default(),
         shares: table.read("share", |node| node.entries(share)).unwrap_or_default(),
         aliases: table.read("aliases", |node| node.entries(alias)).unwrap_or_default(),
         span: name?.span(),
+        ..Pool::default()
     };
     if pool.mig_share == MigShare::Memory {
         table.require(

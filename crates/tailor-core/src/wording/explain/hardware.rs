@@ -31,7 +31,7 @@ fn node_row(pool: &Pool) -> [String; 9] {
         codes(pool.partitions.iter().map(Glob::as_str)),
         codes(pool.features.iter().map(Glob::as_str)),
         cell(pool.cores),
-        cell(pool.cores.and(Some(pool.threads))),
+        cell(pool.cores.and(Some(pool.threads()))),
         cell(pool.mem),
         cell(pool.cards),
         cell(pool.vram),

@@ -1,0 +1,125 @@
+//! A policy's pools and a cluster file, put together once so that no job has to.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use super::mig::Card;
+use super::{Inventory, NodeKind, Pool};
+use crate::base::glob::Glob;
+use crate::base::hosts;
+use crate::base::units::Memory;
+use crate::request::{Gres, MigProfile};
+
+/// All that is known of the cluster between two changes of the policy or of the cluster file.
+#[derive(Debug, Clone, Default)]
+pub struct Site {
+    /// The cluster file, if there is one.
+    pub inventory: Option<Arc<Inventory>>,
+    /// Whether rules see Slurm's hardware and defaults, as they do from version 2 of the policy.
+    pub(crate) follows_slurm: bool,
+    /// The pools as the policy states them.
+    pub(crate) stated: Vec<Pool>,
+    /// A pool for each kind of node of the inventory, at the same index.
+    pub kinds: Vec<Pool>,
+    kinds_by_partition: HashMap<String, Vec<usize>>,
+    kind_by_host: HashMap<String, usize>,
+    /// Every feature of a node.
+    pub(crate) features: HashSet<String>,
+    real_gpu_types: HashMap<String, String>,
+    gpu_types_by_checksum: HashMap<u32, Vec<String>>,
+}
+
+impl Site {
+    pub(crate) fn new(
+        stated: &[Pool],
+        follows_slurm: bool,
+        inventory: Option<Arc<Inventory>>,
+    ) -> Self {
+        let mut site = Self { follows_slurm, stated: stated.to_vec(), ..Self::default() };
+        for (index, kind) in inventory.iter().flat_map(|inventory| &inventory.nodes).enumerate() {
+            let names = hosts::expand(&kind.names).unwrap_or_default();
+            site.kinds.push(pool_of(kind, names.len() as u64, stated));
+            site.kind_by_host.extend(names.into_iter().map(|name| (name, index)));
+            site.features.extend(kind.features.iter().cloned());
+            for partition in &kind.partitions {
+                site.kinds_by_partition.entry(partition.clone()).or_default().push(index);
+            }
+        }
+        site.real_gpu_types = stated.iter().flat_map(|pool| &pool.aliases).rev().cloned().collect();
+        let pools = stated.iter().chain(site.kinds.iter().filter(|_| follows_slurm));
+        let types = pools.flat_map(|pool| &pool.gpu_types).map(Glob::as_str);
+        for kind in types.filter(|kind| !kind.contains(['*', '?'])) {
+            let twins = site.gpu_types_by_checksum.entry(Gres::type_id(kind)).or_default();
+            if !twins.iter().any(|twin| twin == kind) {
+                twins.push(kind.to_owned());
+            }
+        }
+        Self { inventory, ..site }
+    }
+
+    /// The indices of the kinds of node in a partition.
+    pub(crate) fn kinds_in(&self, partition: &str) -> &[usize] {
+        self.kinds_by_partition.get(partition).map_or(&[], Vec::as_slice)
+    }
+
+    /// The index of a node's kind.
+    pub(crate) fn kind_of(&self, host: &str) -> Option<usize> {
+        self.kind_by_host.get(host).copied()
+    }
+
+    /// The GPU type that `kind` is another name for: by an alias, or by Slurm's own confusion.
+    pub(crate) fn real_gpu_type(&self, kind: &str) -> Option<&str> {
+        let twins = self.gpu_types_by_checksum.get(&Gres::type_id(kind));
+        let twin = || twins.filter(|twins| !twins.iter().any(|twin| twin == kind))?.first();
+        self.real_gpu_types.get(kind).or_else(twin).map(String::as_str)
+    }
+}
+
+/// Slurm's figures for `kind`, under those of the stated pool that describes it best.
+fn pool_of(kind: &NodeKind, node_count: u64, stated: &[Pool]) -> Pool {
+    let described = stated.iter().rev().filter_map(|pool| Some((likeness(pool, kind)?, pool)));
+    let pool = described
+        .max_by_key(|&(likeness, _)| likeness)
+        .map(|(_, pool)| pool.clone())
+        .unwrap_or_default();
+
+    let gpus = kind.types("gpu");
+    let layout = Vec::from_iter(
+        gpus.clone().filter_map(|(name, count)| Some((MigProfile::of(name)?, count))),
+    );
+    let card = Card::behind(&layout, pool.mig_slices, pool.vram);
+    let whole = gpus.clone().filter(|(name, _)| MigProfile::of(name).is_none());
+    let cards = whole.fold(card.count_for(&layout), |sum, (_, count)| sum.saturating_add(count));
+    let exactly = |name: &str| Glob::new(&Glob::escape(name));
+    Pool {
+        partitions: Vec::new(),
+        features: Vec::new(),
+        gpu_types: gpus.map(|(name, _)| exactly(name)).collect(),
+        cores: pool.cores.or(Some(kind.cores).filter(|&cores| cores > 0)),
+        threads: pool.threads.or(kind.threads).filter(|&threads| threads > 0),
+        mem: pool.mem.or((kind.mem > 0).then_some(Memory(kind.mem))),
+        cards: (cards > 0).then(|| pool.cards.unwrap_or(cards)),
+        vram: card.vram,
+        mig_slices: Some(card.slices),
+        nodes: Some(kind.clone()),
+        node_count,
+        ..pool
+    }
+}
+
+/// In how many ways `pool` names such nodes, unless it rules them out.
+fn likeness(pool: &Pool, kind: &NodeKind) -> Option<usize> {
+    fn found<'a>(globs: &[Glob], names: impl Iterator<Item = &'a str>) -> Option<usize> {
+        let count = names.filter(|name| globs.iter().any(|glob| glob.matches(name))).count();
+        (count > 0 || globs.is_empty()).then_some(count)
+    }
+    let has_gpus = kind.count("gpu", None) > 0;
+    let is_for_gpus = pool.cards.is_some() || pool.vram.is_some() || !pool.gpu_types.is_empty();
+    let named = found(&pool.partitions, kind.partitions.iter().map(String::as_str))?
+        + found(&pool.features, kind.features.iter().map(String::as_str))?
+        + found(&pool.gpu_types, kind.types("gpu").map(|(name, _)| name))?;
+    // A pool that gives a size and no card, and names no node, is the CPU nodes of version 1.
+    let is_for_cpus = named == 0 && !is_for_gpus && pool.cores.is_some();
+    let is_ruled_out = if has_gpus { is_for_cpus } else { is_for_gpus };
+    (!is_ruled_out).then_some(named + usize::from(is_for_gpus))
+}
