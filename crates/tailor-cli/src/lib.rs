@@ -9,6 +9,7 @@ mod diagnostics;
 mod doctor;
 mod explain;
 mod generate;
+mod in_force;
 mod init;
 mod inputs;
 mod live;

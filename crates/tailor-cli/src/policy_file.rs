@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use tailor_core::Policy;
+use tailor_core::{Diagnostic, Policy};
 
 use crate::diagnostics::{Remark, refuse};
 use crate::slurm_conf;
@@ -58,8 +58,13 @@ impl PolicyFile {
 
     /// The policy. Its errors, if it has any, are shown on standard error.
     pub fn parse(&self) -> Result<Policy> {
-        Policy::parse(&self.source.bytes)
+        self.load()
             .map_err(|errors| refuse(&self.source, errors.into_iter().map(Remark::from).collect()))
+    }
+
+    /// The policy, or its errors.
+    pub fn load(&self) -> Result<Policy, Vec<Diagnostic>> {
+        Policy::parse(&self.source.bytes)
     }
 
     /// `NAME.test.toml` beside `NAME.toml`.

@@ -9,9 +9,9 @@ use std::time::{Duration, UNIX_EPOCH};
 use serde::Serialize;
 use tailor_core::{Event, Record, printable};
 
-use crate::inputs::{self, Entry, Skipped};
+use crate::in_force;
+use crate::inputs::{self, Entry, Period, Skipped};
 use crate::output::{Output, counted};
-use crate::policy_file::PolicyFile;
 use crate::status::{Error, Result, Status};
 use crate::table;
 use crate::tally::{Tally, Verdicts};
@@ -21,6 +21,7 @@ const USERS_SHOWN: usize = 20;
 const EXAMPLES: &str = "\
 Examples:
   tailor report                                           The cluster's decision log
+  tailor report --since 7d --rule gpu-memory              Whom one rule concerned last week
   zcat -f /var/log/slurm/tailor.jsonl* | tailor report -  With its rotated files
   tailor report --json | jq '.users[0]'                   The user whom rules concern most
 
@@ -36,6 +37,14 @@ pub struct Args {
     /// Print JSON, with every user
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    period: Period,
+    /// Only this user's jobs, by name or number; several with commas
+    #[arg(long, value_delimiter = ',', value_hint = clap::ValueHint::Username)]
+    user: Vec<String>,
+    /// Only what this rule did, and the jobs that it concerned; several with commas
+    #[arg(long, value_name = "ID", value_delimiter = ',')]
+    rule: Vec<String>,
     /// Decision logs, or `-` [default: the decision-log of the cluster's policy]
     #[arg(value_name = "LOG", value_hint = clap::ValueHint::FilePath)]
     logs: Vec<PathBuf>,
@@ -60,21 +69,35 @@ struct UserCount {
     concerned: u64,
 }
 
+impl Args {
+    /// What `--user` and `--rule` leave of a decision.
+    fn narrowed(&self, mut record: Record) -> Option<Record> {
+        let is_owner =
+            |user: &String| record.user.as_ref() == Some(user) || user.parse() == Ok(record.uid);
+        let is_owned = self.user.is_empty() || self.user.iter().any(is_owner);
+        record.findings.retain(|found| self.rule.is_empty() || self.rule.contains(&found.rule));
+        (is_owned && (self.rule.is_empty() || !record.findings.is_empty())).then_some(record)
+    }
+}
+
 pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
     let logs = match args.logs.as_slice() {
-        [] => vec![inputs::decision_log(&PolicyFile::find(None)?.parse()?)?],
+        [] => vec![inputs::decision_log(in_force::decision_log()?.as_deref())?],
         named => named.to_vec(),
     };
     let mut report = Report::default();
     let mut users = BTreeMap::new();
-    report.skipped = inputs::read(&logs, &inputs::progress(&logs), &mut |place, entry| {
-        let Entry::Logged(record) = entry else {
-            let error = Error::new(format!("{place}: this is not a decision log"));
-            return Err(error.help("`tailor replay` reads sacct's output and scripts"));
-        };
-        report.add(record, &mut users);
-        Ok(ControlFlow::Continue(()))
-    })?;
+    report.skipped =
+        inputs::read(&logs, args.period, &inputs::progress(&logs), &mut |place, entry| {
+            let Entry::Logged(record) = entry else {
+                let error = Error::new(format!("{place}: this is not a decision log"));
+                return Err(error.help("`tailor replay` reads sacct's output and scripts"));
+            };
+            if let Some(record) = args.narrowed(record) {
+                report.add(record, &mut users);
+            }
+            Ok(ControlFlow::Continue(()))
+        })?;
     report.skipped.warn();
     report.tally.sort_rules();
     report.users = users.into_iter().map(|(user, count)| UserCount { user, ..count }).collect();

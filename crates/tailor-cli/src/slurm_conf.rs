@@ -92,7 +92,9 @@ impl SlurmConf {
             let words: Vec<_> = joined.split_whitespace().collect();
             match words[..] {
                 [include, file] if include.eq_ignore_ascii_case("include") => {
-                    let file = file.replace("%c", self.get("ClusterName").unwrap_or_default());
+                    // Slurm keeps a cluster's name in lower case.
+                    let cluster = self.get("ClusterName").unwrap_or_default().to_lowercase();
+                    let file = file.replace("%c", &cluster);
                     if depth < Self::MAX_DEPTH {
                         let file = slurm_conf.with_file_name("").join(file);
                         self.read(&file, slurm_conf, depth + 1).map_err(|error| {
@@ -122,7 +124,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let conf = folder.path().join("slurm.conf");
         let main =
-            "ClusterName=c1\r\n#PluginDir=/no\nslurmuser = \"slurm\" # why\nINCLUDE %c.conf\n";
+            "ClusterName=C1\r\n#PluginDir=/no\nslurmuser = \"slurm\" # why\nINCLUDE %c.conf\n";
         fs::write(&conf, main).unwrap();
         fs::write(
             folder.path().join("c1.conf"),

@@ -11,8 +11,9 @@ use tailor_clients::{Environment, Invocation, NEWEST_RELEASE, Program, Remark, S
 use tailor_core::{Answer, Change, Identity, Level, Policy, Verdict, printable};
 use tailor_users::{group_names, own_uid, uid_of, user_name};
 
+use crate::in_force;
 use crate::output::{self, Output};
-use crate::policy_file::PolicyArg;
+use crate::policy_file::{PolicyArg, PolicyFile};
 use crate::release;
 use crate::slurm_conf::{self, SlurmConf};
 use crate::source::{self, Source};
@@ -84,7 +85,7 @@ pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
         ..Invocation::new(args.program, &args.options)
     };
     let path = script_path(args, &invocation)?;
-    let policy = args.policy.load()?;
+    let policy = if is_own_policy { own_policy(args.program)? } else { args.policy.load()? };
     let script = path.map(Source::read).transpose()?;
     let path = path.filter(|path| !source::is_stdin(path)).map(Path::to_string_lossy);
     let invocation = Invocation {
@@ -102,6 +103,18 @@ pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
     let script_name = script.as_ref().map_or("", |script| &script.name);
     let check = Check { args, policy: &policy, invocation, origin, script_name };
     Ok(Status::finding_if(check.report(out) == Verdict::Rejected))
+}
+
+/// The policy in force. A mistake in tailor.toml is not the user's, and does not stop the check.
+fn own_policy(program: Program) -> Result<Policy> {
+    let installed = PolicyFile::find(None)?;
+    in_force::policy(&installed).map(Ok).unwrap_or_else(|| {
+        let asker = if program == Program::Sbatch { "sbatch" } else { "srun" };
+        let rest =
+            format!("so no rule is tried here, and `{asker} --test-only` shows what they do");
+        in_force::warn(&installed, &rest);
+        Policy::parse(b"version = 1").or_else(|_| installed.parse())
+    })
 }
 
 /// The name and groups of `user`, or else of whoever runs this.

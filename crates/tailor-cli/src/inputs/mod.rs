@@ -1,6 +1,7 @@
 //! What `replay` and `report` read: jobs streamed from decision logs, the output of sacct, or scripts.
 
 mod lines;
+mod period;
 mod progress;
 pub mod sacct;
 mod scripts;
@@ -14,9 +15,10 @@ use std::sync::Arc;
 use indicatif::ProgressBar;
 use serde::Serialize;
 use tailor_clients::Submission;
-use tailor_core::{Policy, Record};
+use tailor_core::Record;
 
 use self::lines::{Lines, MAX_LINE_MIB};
+pub use self::period::Period;
 pub use self::progress::progress;
 use self::sacct::{Accounted, Table};
 use crate::output;
@@ -28,6 +30,16 @@ pub enum Entry {
     Logged(Record),
     Accounted(Accounted),
     Script(Submission),
+}
+
+impl Entry {
+    fn time(&self) -> Option<u64> {
+        match self {
+            Self::Logged(record) => Some(record.time),
+            Self::Accounted(job) => job.time,
+            Self::Script(_) => None,
+        }
+    }
 }
 
 /// A file, or a line of one.
@@ -53,10 +65,18 @@ struct Skip {
 /// Takes each job, and says whether to go on.
 pub type Visit<'a> = dyn FnMut(&Place, Entry) -> Result<ControlFlow<()>> + 'a;
 
-/// Calls `visit` with each job of `inputs`. It is an error if they hold only bad lines.
-pub fn read(inputs: &[PathBuf], progress: &ProgressBar, visit: &mut Visit) -> Result<Skipped> {
+/// Calls `visit` with each job of `inputs` in `period`. It is an error if they hold only bad lines.
+pub fn read(
+    inputs: &[PathBuf],
+    period: Period,
+    progress: &ProgressBar,
+    visit: &mut Visit,
+) -> Result<Skipped> {
+    if period.is_empty() {
+        return Err(Error::new("--since must be earlier than --until"));
+    }
     let mut reader =
-        Reader { progress, visit, skipped: Skipped::default(), jobs: 0, stopped: false };
+        Reader { period, progress, visit, skipped: Skipped::default(), jobs: 0, stopped: false };
     let outcome = inputs.iter().try_for_each(|input| reader.input(input));
     progress.finish_and_clear();
     outcome?;
@@ -70,12 +90,14 @@ pub fn read(inputs: &[PathBuf], progress: &ProgressBar, visit: &mut Visit) -> Re
 }
 
 /// The input when none is named.
-pub fn decision_log(policy: &Policy) -> Result<PathBuf> {
-    let log = policy.decision_log.as_ref().map(PathBuf::from);
-    log.ok_or_else(|| Error::new("no input was named, and the policy has no decision-log"))
+pub fn decision_log(of_policy: Option<&str>) -> Result<PathBuf> {
+    of_policy
+        .map(PathBuf::from)
+        .ok_or_else(|| Error::new("no input was named, and the policy has no decision-log"))
 }
 
 struct Reader<'a, 'v> {
+    period: Period,
     progress: &'a ProgressBar,
     visit: &'a mut Visit<'v>,
     skipped: Skipped,
@@ -136,7 +158,11 @@ impl Reader<'_, '_> {
         match entry {
             Ok(Some(entry)) => {
                 self.jobs += 1;
-                self.stopped = (self.visit)(place, entry)?.is_break();
+                let is_wanted = self.period.holds(entry.time()).ok_or_else(|| {
+                    Error::new(format!("{place}: --since and --until need to know this job's time"))
+                        .help("a script has none; give sacct the column Submit, as in 2026-12-01T08:00:00")
+                })?;
+                self.stopped = is_wanted && (self.visit)(place, entry)?.is_break();
             }
             Ok(None) => {}
             Err(why) => self.skipped.add(place, why),

@@ -3,13 +3,15 @@
 use std::fmt;
 
 use serde::Serialize;
+use tailor_core::policy::{Condition, Selector};
 use tailor_core::{
-    Answer, Client, Event, Identity, JobFields, Memory, Minutes, Policy, Request, Sharing,
+    Answer, Client, Event, Identity, JobFields, Memory, Minutes, Policy, Request, Sharing, Subject,
     printable,
 };
 
 use super::treatment::Treatment;
 use crate::check;
+use crate::inputs::sacct::Accounted;
 use crate::inputs::{Entry, Place};
 
 pub struct Replayed {
@@ -62,7 +64,7 @@ impl Replayed {
                 Request::update(&record.request)
             }
             Entry::Logged(record) => Request::new(&record.request),
-            Entry::Accounted(job) => Request::new(&job.fields),
+            Entry::Accounted(job) => return self.treatment_in_doubt(job, policy),
             Entry::Script(job) => {
                 let Answer { verdict, changes, findings, .. } =
                     check::merge(check::judge(policy, job, &self.origin));
@@ -70,6 +72,29 @@ impl Replayed {
             }
         };
         self.origin.decide(policy, &request).into()
+    }
+
+    /// A job is not refused for giving an option that Slurm may have filled in.
+    fn treatment_in_doubt(&self, job: &Accounted, policy: &Policy) -> Treatment {
+        let treat =
+            |fields: &JobFields| Treatment::from(self.origin.decide(policy, &Request::new(fields)));
+        let mut treatment = treat(&job.fields);
+        let refusing = policy.rules.iter().filter(|r| treatment.refusals().any(|id| id == r.id));
+        let (mut acquitted, mut unfilled) = (Vec::new(), Vec::new());
+        let doubts = refusing.map(|rule| {
+            let conditions = rule.selectors().flat_map(Selector::conditions);
+            (&rule.id, Vec::from_iter(conditions.filter_map(subject_if_given)))
+        });
+        for (id, subjects) in Vec::from_iter(doubts.filter(|(_, subjects)| !subjects.is_empty())) {
+            if treat(&job.without(&subjects)).refusals().all(|other| other != id) {
+                acquitted.push(id);
+                unfilled.extend(subjects);
+            }
+        }
+        treatment.findings.retain(|finding| !acquitted.contains(&&finding.rule));
+        // Another rule may still object to the figure, whoever chose it.
+        let is_cleared = !acquitted.is_empty() && treatment.refusals().next().is_none();
+        if is_cleared { treat(&job.without(&unfilled)) } else { treatment }
     }
 
     pub fn label(&self) -> Label {
@@ -84,6 +109,17 @@ impl Replayed {
         let request =
             if self.event() == Event::Update { format!("update {request}") } else { request };
         Label { at: self.place.to_string(), job_id, user: self.owner().map(Into::into), request }
+    }
+}
+
+/// The option of which `condition` asks whether it was given.
+pub fn subject_if_given(condition: &Condition) -> Option<Subject> {
+    if let Condition::AmountGiven(amount, _) = condition {
+        Some(amount.subject())
+    } else if let Condition::NameGiven(name, _) = condition {
+        name.field().map(Subject::Field)
+    } else {
+        None
     }
 }
 

@@ -14,7 +14,7 @@ use tailor_core::Policy;
 use self::job::{Label, Replayed};
 use self::summary::Summary;
 use self::treatment::Treatment;
-use crate::inputs::{self, sacct};
+use crate::inputs::{self, Period, sacct};
 use crate::output::{Output, counted};
 use crate::policy_file::{PolicyArg, PolicyFile};
 use crate::source;
@@ -25,6 +25,7 @@ const EXAMPLES: &str = concat!(
 Examples:
   tailor replay --policy new.toml                         The decision log, under a new policy
   tailor replay --policy new.toml --against tailor.toml   The jobs that it would treat differently
+  tailor replay --since 7d                                The last week's jobs
   tailor replay --policy jean-zay scripts/                A folder of batch scripts
 
   ",
@@ -50,6 +51,8 @@ pub struct Args {
     /// List the jobs whose outcome differs under this older policy
     #[arg(long, value_name = "OLD", value_hint = clap::ValueHint::FilePath)]
     against: Option<PathBuf>,
+    #[command(flatten)]
+    period: Period,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -76,7 +79,7 @@ pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
     let old =
         args.against.as_deref().map(|old| PolicyFile::find(Some(old))?.parse()).transpose()?;
     let inputs = match args.inputs.as_slice() {
-        [] => vec![inputs::decision_log(&policy)?],
+        [] => vec![inputs::decision_log(policy.decision_log.as_deref())?],
         named => named.to_vec(),
     };
 
@@ -91,14 +94,20 @@ pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
             new,
         )
     };
-    let skipped =
-        pipeline::run(&inputs, &progress, needs_names, judge, |job, (differing, new)| {
+    let skipped = pipeline::run(
+        &inputs,
+        args.period,
+        &progress,
+        needs_names,
+        judge,
+        |job, (differing, new)| {
             summary.add(job, &new);
             if let Some(old) = differing {
                 progress.suspend(|| listing.add(&Difference { label: job.label(), old, new }, out));
             }
             if out.is_closed() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        })?;
+        },
+    )?;
     skipped.warn();
 
     let status = Status::finding_if(skipped.count > 0 || listing.count > 0);

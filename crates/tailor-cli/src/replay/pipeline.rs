@@ -10,7 +10,7 @@ use std::{mem, panic, thread};
 use indicatif::ProgressBar;
 
 use super::job::Replayed;
-use crate::inputs::{self, Entry, Skipped};
+use crate::inputs::{self, Entry, Period, Skipped};
 use crate::status::Result;
 
 /// With a batch being read, one waiting and one being judged, this bounds memory.
@@ -23,6 +23,7 @@ const MAX_THREADS: usize = 8;
 /// Calls `judge` on each job of `inputs`, then `report` with its result, until that breaks.
 pub fn run<T: Send>(
     inputs: &[PathBuf],
+    period: Period,
     progress: &ProgressBar,
     needs_names: bool,
     judge: impl Fn(&Replayed) -> T + Sync,
@@ -31,7 +32,7 @@ pub fn run<T: Send>(
     let threads = thread::available_parallelism().map_or(1, NonZero::get).min(MAX_THREADS);
     thread::scope(|scope| {
         let (sender, batches) = mpsc::sync_channel(1);
-        let reader = scope.spawn(move || read(inputs, progress, needs_names, &sender));
+        let reader = scope.spawn(move || read(inputs, period, progress, needs_names, &sender));
         for jobs in batches {
             let mut results = jobs.iter().zip(map_in_parallel(&jobs, threads, &judge));
             if results.try_for_each(|(job, result)| report(job, result)).is_break() {
@@ -44,6 +45,7 @@ pub fn run<T: Send>(
 
 fn read(
     inputs: &[PathBuf],
+    period: Period,
     progress: &ProgressBar,
     needs_names: bool,
     sender: &SyncSender<Vec<Replayed>>,
@@ -55,7 +57,7 @@ fn read(
         needs_names.then(|| known.entry(user.to_owned()).or_insert_with(look_up).clone())?
     };
     let (mut batch, mut weight) = (Vec::new(), 0);
-    let skipped = inputs::read(inputs, progress, &mut |place, entry| {
+    let skipped = inputs::read(inputs, period, progress, &mut |place, entry| {
         weight += if matches!(entry, Entry::Script(_)) { SCRIPT_WEIGHT } else { 1 };
         batch.push(Replayed::new(place.clone(), entry, &mut groups_of));
         if weight < BATCH_JOBS {

@@ -7,7 +7,7 @@ use tailor_core::policy::{Condition, Rule, Selector};
 use tailor_core::vocabulary::{Field, Flag, Name, Subject};
 use tailor_core::{Change, Level, Policy};
 
-use super::job::{Label, Replayed};
+use super::job::{Label, Replayed, subject_if_given};
 use super::treatment::Treatment;
 use crate::inputs::{Entry, Skipped};
 use crate::output::{HEADING, Output, counted};
@@ -128,13 +128,10 @@ fn reads_script(condition: &Condition) -> bool {
 
 /// Whether it asks if an option was given that Slurm fills in by itself.
 fn reads_given(condition: &Condition) -> bool {
-    match condition {
-        Condition::AmountGiven(amount, _) => amount.subject() != Subject::Gres,
-        Condition::NameGiven(name, _) => {
-            [Field::Partition, Field::Qos, Field::Account].map(Name::Field).contains(name)
-        }
-        Condition::Matches(..) | Condition::Compare(..) | Condition::Flag(..) => false,
-    }
+    subject_if_given(condition).is_some_and(|subject| match subject {
+        Subject::Field(field) => [Field::Partition, Field::Qos, Field::Account].contains(&field),
+        amount => amount != Subject::Gres,
+    })
 }
 
 fn reads_owner(condition: &Condition) -> bool {

@@ -32,6 +32,11 @@ impl Treatment {
             && self.remarks() == other.remarks()
     }
 
+    /// The rules that refuse the job, or would.
+    pub fn refusals(&self) -> impl Iterator<Item = &str> {
+        self.findings.iter().filter(|f| f.level == Level::Error).map(|f| f.rule.as_str())
+    }
+
     fn effective(&self) -> impl Iterator<Item = &Finding> {
         self.findings.iter().filter(|finding| finding.counts_under(self.verdict))
     }

@@ -142,3 +142,81 @@ fn agrees_with_check_on_a_group_that_only_a_placeholder_names() {
     assert_eq!(checked["changes"][0]["to"], "root");
     assert_eq!(replayed["examples"]["own"][0]["changes"], checked["changes"]);
 }
+
+/// sacct's output for jobs of alice's, each as its ReqTRES, its name and its command line.
+fn dump(jobs: &[[&str; 3]]) -> String {
+    let header = "JobID|Submit|User|Account|Partition|QOS|Reservation|Timelimit|ReqTRES|Constraints|JobName|SubmitLine\n";
+    let rows = (1..).zip(jobs).map(|(id, [tres, name, line])| {
+        format!("{id}|2026-12-0{id}T08:00:00|alice||cpu|||01:00:00|{tres}||{name}|{line}\n")
+    });
+    header.to_owned() + &String::from_iter(rows)
+}
+
+#[test]
+fn a_quoted_value_hides_no_option_and_a_programs_options_are_its_own() {
+    let (small, large) = ("cpu=1,mem=2G,node=1", "cpu=16,mem=32G,node=1");
+    let jobs = dump(&[
+        [large, "prog", "srun --comment=a b c -c 16 ./prog -n 3"],
+        [large, "my job", "srun -J my job -c 16 prog"],
+        [large, "x", "srun -J x --comment a b -c 16 prog"],
+        [small, "python", "srun --comment=a python -c 16"],
+        [small, "x", "srun -J x -t 5 python -c 16"],
+        [small, "a.sh", "sbatch --comment=a b --exclusive a.sh"],
+    ]);
+    let expected = [
+        "1 -c 16 (interactive)",
+        "2 -c 16 (interactive)",
+        "3 -p cpu -c 16 --mem=32G -t 01:00:00 (interactive)",
+        "4 (interactive)",
+        "5 -t 00:05:00 (interactive)",
+        "6 -p cpu --mem=2G -t 01:00:00 --exclusive",
+    ];
+    assert_eq!(requests(&jobs), expected);
+}
+
+#[test]
+fn a_job_is_not_refused_for_giving_what_slurm_may_have_filled_in() {
+    let policy = "version = 1\nrule = [\n\
+        { id = 'no-mem', when = { mem = true }, reject = 'no' },\n\
+        { id = 'no-partition', when = { partition = true }, reject = 'no' },\n\
+        { id = 'most', limit = { mem = { max = '100G' } } }]";
+    let jobs = dump(&[
+        ["cpu=1,mem=2G,node=1", "a.sh", "sbatch a.sh"],
+        ["cpu=1,mem=2G,node=1", "a.sh", "sbatch --mem=2G a.sh"],
+        ["cpu=1,mem=200G,node=1", "a.sh", "sbatch a.sh"],
+    ]);
+    let sandbox = Sandbox::new().file("site.toml", policy).file("jobs", jobs);
+    let output = sandbox.run("replay --policy site.toml --json jobs").exits(0).json();
+    let refused = |rule: &str| {
+        let jobs = output["examples"][rule].as_array().into_iter().flatten();
+        Vec::from_iter(jobs.map(|job| job["job_id"].as_str().unwrap()))
+    };
+    assert_eq!(["no-mem", "no-partition", "most"].map(refused), [vec!["2"], vec![], vec!["3"]]);
+}
+
+#[test]
+fn reads_sacct_as_a_spreadsheet_saves_it() {
+    let saved = |delimiter: &str, cell: fn(&str) -> String| {
+        let rows = SACCT.replace("one\necho", "one\0echo");
+        let row = |row: &str| Vec::from_iter(row.split("<|>").map(cell)).join(delimiter) + "\r\n";
+        String::from_iter(rows.lines().map(row)).replace('\0', "\n")
+    };
+    for saved in [
+        saved(",", |cell| format!("\"{cell}\"")),
+        saved(",", |c| if c.contains([',', '\0']) { format!("\"{c}\"") } else { c.to_owned() }),
+        saved("; ", str::to_owned),
+        saved("\t", |cell| cell.parse().map_or(cell.to_owned(), |id: u32| format!("{id}.0"))),
+    ] {
+        assert_eq!(requests(&saved), requests(SACCT), "{saved}");
+    }
+}
+
+#[test]
+fn a_period_needs_the_time_of_each_job() {
+    let jobs = dump(&[["cpu=1", "a.sh", "sbatch a.sh"]; 4]);
+    let sandbox = sandbox().file("jobs", jobs).file("log", LOG).file("undated", SACCT);
+    let replay = |args| sandbox.run(&format!("replay --policy site.toml --json {args}"));
+    assert_eq!(replay("--since 2026-12-02 --until 2026-12-04 jobs").json()["jobs"]["total"], 2);
+    assert_eq!(replay("--since 2026-12-23T04:27 log").json()["jobs"]["total"], 4);
+    replay("--since 7d undated").fails_with("the column Submit");
+}

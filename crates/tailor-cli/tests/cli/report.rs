@@ -79,3 +79,51 @@ fn users_text_cannot_steer_the_terminal() {
         assert!(!sandbox.run(args).exits(0).stdout.contains('\x1b'), "{args}");
     }
 }
+
+#[test]
+fn filters_by_time_user_and_rule() {
+    let sandbox = Sandbox::new().file("log", LOG);
+    let report = |filter| sandbox.run(&format!("report --json {filter} log")).exits(0).json();
+    for (filter, jobs, updates) in [
+        ("--since 2026-12-23", 5, 1),
+        ("--until 2026-12-23", 0, 0),
+        ("--until 2026-12-23T04:26:41Z", 1, 0),
+        ("--since 2026-12-23T04:27 --until 2026-12-24", 4, 1),
+        ("--since 100years", 5, 1),
+        ("--user alice", 2, 0),
+        ("--user alice,2003", 3, 0),
+        ("--rule max-time", 1, 1),
+        ("--rule max-time --user alice", 0, 0),
+    ] {
+        let report = report(filter);
+        assert_eq!(
+            [&report["jobs"]["total"], &report["updates"]["total"]],
+            [jobs, updates],
+            "{filter}"
+        );
+    }
+    assert_eq!(report("--rule mig-memory")["rules"].as_array().unwrap().len(), 1);
+    sandbox.run("report --since 01/02/2026 log").fails_with("as in 2026-12-01");
+    sandbox.run("report --since 1d --until 2d log").fails_with("must be earlier");
+}
+
+#[test]
+fn a_mistake_in_the_policy_stops_neither_report_nor_check() {
+    let sandbox = Sandbox::new().file("log", LOG);
+    let good = format!("decision-log = {:?}\n{POLICY}", sandbox.path("log"));
+    let conf = format!("StateSaveLocation={}", sandbox.path("state").display());
+    let sandbox = sandbox.file("slurm.conf", conf).file("tailor.toml", format!("{good}[[rule"));
+    let check = "check -- -p gpu --gres=gpu:3g.20gb:1";
+
+    // As for a user, who cannot read the plugin's copy.
+    assert_eq!(sandbox.run("report --json").exits(0).json()["jobs"]["total"], 5);
+    let blind = sandbox.run(check).exits(0);
+    assert!(blind.stdout.is_empty() && blind.stderr.contains("sbatch --test-only"), "{blind:?}");
+    sandbox.run("check -- --time=soon").exits(1);
+
+    let sandbox = sandbox.file("state/tailor.last-good.toml", good);
+    for (args, said) in [("report", "5 jobs"), (check, "[mig-memory]")] {
+        let run = sandbox.run(args).exits(0);
+        assert!(run.stdout.contains(said) && run.stderr.contains("last-good.toml"), "{run:?}");
+    }
+}
