@@ -135,6 +135,14 @@ impl Inventory {
     }
 }
 
+impl Reservation {
+    /// The only nodes on which its jobs may run, unless they may go beyond.
+    pub(crate) fn confines_to(&self) -> Option<&str> {
+        let confines = |flag: &String| !["FLEX", "ANY_NODES"].contains(&flag.as_str());
+        self.flags.iter().all(confines).then_some(&self.nodes)
+    }
+}
+
 impl NodeKind {
     /// Slurm's CPUs per core.
     pub fn threads(&self) -> u64 {

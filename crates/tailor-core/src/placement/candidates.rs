@@ -62,9 +62,7 @@ fn kinds<'a>(
     let named = options.text(Field::Nodelist).filter(|_| options.named_nodes >= Some(fewest));
     let reservation =
         options.text(Field::Reservation).and_then(|name| inventory.reservations.get(name));
-    let confines = |flag: &String| !["FLEX", "ANY_NODES"].contains(&flag.as_str());
-    let reserved =
-        reservation.filter(|it| it.flags.iter().all(confines)).map(|it| it.nodes.as_str());
+    let reserved = reservation.and_then(|it| it.confines_to());
     for allowed in named.into_iter().chain(reserved).map(|list| census(site, list)) {
         kinds.retain(|kind| allowed.is_empty() || allowed.contains_key(kind));
     }

@@ -1,11 +1,16 @@
 //! Where a job may land, and what its options come to there.
 
 mod candidates;
+mod claim;
+mod fit;
 mod job;
+mod limits;
 mod measure;
 mod terms;
 
+pub(crate) use claim::Counted;
 pub(crate) use job::Job;
+pub(crate) use limits::{Limit, Scope, Setter};
 pub(crate) use measure::Need;
 pub(crate) use terms::Terms;
 

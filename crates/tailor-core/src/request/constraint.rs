@@ -104,6 +104,16 @@ impl Constraint {
         !self.admits(|feature| !wanted(feature))
     }
 
+    /// Whether it asks for a number of nodes with some feature, as in `a*2`.
+    pub fn has_counts(&self) -> bool {
+        self.has_counts
+    }
+
+    /// Whether any nodes that it admits will do together, unlike those of `[a|b]`.
+    pub fn holds_node_by_node(&self) -> bool {
+        !self.has_counts && !self.text.contains('[')
+    }
+
     /// Whether it is `a&b&…` or `a|b|…`, the shapes that can be appended to any other.
     pub fn is_flat(&self) -> bool {
         let has = |token| self.tokens.contains(&token);

@@ -8,6 +8,15 @@ pub(crate) fn license_names(list: &str) -> impl Iterator<Item = &str> {
     names.filter(|name| !name.is_empty())
 }
 
+/// The names in `--licenses` with their counts, unless it offers a choice.
+pub(crate) fn license_counts(list: &str) -> Option<impl Iterator<Item = (&str, u64)>> {
+    let items = list.split([',', ';']).filter(|item| !item.is_empty()).map(|item| {
+        let (name, count) = item.split_once([':', '=', '*']).unwrap_or((item, "1"));
+        (name, number(count).unwrap_or(1))
+    });
+    (!list.contains('|')).then_some(items)
+}
+
 /// How many indices `--array` lists, as in `1-9:2,20%4`.
 pub(crate) fn array_size(spec: &str) -> Result<u64, BadSpelling> {
     let size = |item: &str| {

@@ -13,7 +13,7 @@ use std::borrow::Cow;
 pub(crate) use constraint::Constraint;
 pub use gres::MigProfile;
 pub(crate) use gres::{Gres, Per};
-pub(crate) use lists::{array_size, license_names};
+pub(crate) use lists::{array_size, license_counts, license_names};
 pub(crate) use options::{MemoryRequest, NodeRange, Options, Threads};
 pub use origin::{Batch, Identity, Submitter};
 pub(crate) use shape::{Capacity, Shape};

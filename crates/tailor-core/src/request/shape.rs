@@ -155,6 +155,17 @@ impl Shape {
         Self::new(options, Capacity::default())
     }
 
+    /// The shape on exactly that many nodes.
+    pub fn on(options: &Options, nodes: u64) -> Self {
+        Demand::of(options).on(nodes.max(1))
+    }
+
+    /// The most nodes that the options allow.
+    pub fn most_nodes(options: &Options) -> u64 {
+        let demand = Demand::of(options);
+        demand.most_nodes(demand.fewest_nodes())
+    }
+
     pub fn new(options: &Options, capacity: Capacity) -> Self {
         let demand = Demand::of(options);
         let fewest = demand.fewest_nodes();

@@ -1,0 +1,120 @@
+//! A job as Slurm's scheduler takes it in one partition, with the defaults filled in.
+
+use std::borrow::Cow;
+
+use super::{Job, Terms};
+use crate::base::units::Memory;
+use crate::cluster::{NodeKind, Site};
+use crate::request::{Gres, MemoryRequest, NodeRange, Options, Per, Shape, Threads};
+
+/// What nodes have and limits bound.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Counted<'a> {
+    /// Minutes.
+    Time,
+    Nodes,
+    Cpus,
+    /// MiB.
+    Memory,
+    /// A generic resource, as `name` or `name:type`.
+    Gres(Cow<'a, str>),
+    Licence(Cow<'a, str>),
+    /// Each task of an array is one.
+    Jobs,
+}
+
+/// What a job claims of one partition.
+pub(crate) struct Claim<'a> {
+    pub site: &'a Site,
+    pub terms: Terms<'a>,
+    /// With Slurm's defaults, and the CPUs that `MaxMemPerCPU` adds.
+    pub options: Options,
+    /// The memory option before any of it was traded for CPUs.
+    pub memory_as_asked: Option<MemoryRequest>,
+    /// The job on the fewest nodes that its options allow.
+    pub shape: Shape,
+    /// The most nodes that it may be spread over.
+    pub most_nodes: u64,
+    pub is_exclusive: bool,
+    /// Whether it gets whole cores, and is counted for all their threads.
+    pub takes_cores: bool,
+    pub has_a_core_per_task: bool,
+    /// Whether the scheduler hands out memory, rather than only comparing `--mem` with a node's.
+    pub counts_memory: bool,
+}
+
+impl<'a> Claim<'a> {
+    pub fn new(job: &Job<'a>, terms: &Terms<'a>) -> Self {
+        let (settings, partition) = (&terms.inventory.settings, terms.partition);
+        let parameters = &settings.select_type_parameters;
+        let has = |word: &str| parameters.iter().any(|held| held.contains(word));
+        let is_linear = settings.select_type.as_deref() == Some("linear");
+        let counts_memory = has("MEMORY") || (parameters.is_empty() && !is_linear);
+
+        let mut options = Options::clone(&job.options);
+        if options.memory.is_none() {
+            options.memory = Some(terms.default_memory(options.has_gpus()))
+                .filter(|&memory| counts_memory || memory != MemoryRequest::WholeNode);
+        }
+        if options.has_gpus() && options.cpus_per_task.is_none() {
+            options.cpus_per_gpu = options.cpus_per_gpu.or(partition.def_cpu_per_gpu);
+        }
+        let floor = partition.min_nodes.filter(|_| !terms.has_qos_flag("PartitionMinNodes"));
+        if let Some(min) = floor.filter(|&min| min > Shape::stated(&options).nodes) {
+            let max = options.nodes.and_then(|range| range.max);
+            if max.is_none_or(|max| max >= min) {
+                options.nodes = Some(NodeRange { min, max });
+            }
+        }
+        let memory_as_asked = options.memory;
+        if let Some(cap) = partition.max_mem_per_cpu.filter(|&cap| cap > 0) {
+            trade_memory_for_cpus(&mut options, cap);
+        }
+        Self {
+            site: job.cluster.site,
+            terms: *terms,
+            memory_as_asked,
+            shape: Shape::stated(&options),
+            most_nodes: Shape::most_nodes(&options),
+            is_exclusive: options.is_exclusive() || partition.exclusive || is_linear,
+            takes_cores: !has("CR_CPU"),
+            has_a_core_per_task: has("ONE_TASK_PER_CORE")
+                && job.request.fields.ntasks_per_core.is_none(),
+            counts_memory,
+            options,
+        }
+    }
+
+    /// How many threads of each core the job uses on such a node.
+    pub fn threads_on(&self, kind: &NodeKind) -> u64 {
+        match self.options.threads {
+            Some(Threads::PerCore(threads)) => kind.threads().min(threads.into()).max(1),
+            Some(Threads::All) | None => kind.threads(),
+        }
+    }
+
+    /// How many of `item` a job of that shape gets in all.
+    pub fn total(&self, item: &Gres, shape: &Shape) -> u64 {
+        item.count.saturating_mul(match item.per {
+            Per::Job => 1,
+            Per::Node => shape.nodes,
+            Per::Socket => shape.nodes.saturating_mul(self.options.sockets_per_node.unwrap_or(1)),
+            Per::Task => shape.tasks,
+        })
+    }
+}
+
+/// Slurm does not refuse more memory per CPU than `cap`: it adds CPUs.
+fn trade_memory_for_cpus(options: &mut Options, cap: u64) {
+    match options.memory {
+        Some(MemoryRequest::PerCpu(Memory(each))) if each > cap => {
+            let factor = each.div_ceil(cap);
+            options.cpus_per_task = Some(options.cpus_per_task.unwrap_or(1).saturating_mul(factor));
+            options.memory = Some(MemoryRequest::PerCpu(Memory(each.div_ceil(factor))));
+        }
+        Some(MemoryRequest::PerNode(Memory(on_node))) if on_node > cap => {
+            options.cpus_per_node = options.cpus_per_node.max(Some(on_node.div_ceil(cap)));
+        }
+        _ => {}
+    }
+}
