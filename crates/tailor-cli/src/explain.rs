@@ -36,11 +36,15 @@ fn languages() -> impl TypedValueParser<Value = Language> {
 pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
     let policy = PolicyFile::find(args.policy.as_deref())?.parse()?;
     let language = args.language.or(policy.language.fixed());
-    let (page, hidden) = explain(&policy, language.unwrap_or(Language::English));
+    let (page, hidden) =
+        explain(&policy, &policy.site(None), language.unwrap_or(Language::English));
     writeln!(out, "{page}");
     if !hidden.is_empty() {
         let ids = hidden.join(", ");
-        writeln!(Output::stderr(), "tailor: left out, being in audit mode or off: {ids}");
+        writeln!(
+            Output::stderr(),
+            "tailor: left out, being in audit mode or off, or about a hidden partition: {ids}"
+        );
     }
     Ok(Status::Fine)
 }

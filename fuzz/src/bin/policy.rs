@@ -26,7 +26,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
                 trial.judge_in_every_way(&policy);
             }
             for language in Language::ALL {
-                let (page, hidden) = explain(&policy, language);
+                let (page, hidden) = explain(&policy, &policy.site(None), language);
                 assert!(policy.rules.iter().all(|rule| page.contains(&rule.id) || hidden.contains(&&*rule.id)));
             }
             policy.warnings()

@@ -30,7 +30,7 @@ fn positions_do_not_depend_on_how_the_file_was_saved() {
     let errors =
         |text: &str| Sandbox::new().file("p.toml", text).run("validate p.toml").exits(2).stderr;
     assert_eq!(errors(&saved_on_windows(FAULTY)), errors(FAULTY));
-    assert_eq!(errors("\u{feff}version = 0"), errors("version = 2"));
+    assert_eq!(errors("\u{feff}version = 0"), errors("version = 0"));
 }
 
 #[test]

@@ -9,6 +9,10 @@ use crate::request::MigProfile;
 /// The compute slices that a card can have, the commonest first.
 pub(super) const SLICES_PER_CARD: [u64; 3] = [7, 4, 2];
 
+/// The slices and GB of the A30 and of the RTX PRO 6000 and 5000. Their profiles are tried first,
+/// or a whole A30, `4g.24gb`, would pass for four sevenths of a larger card.
+const SMALL_CARDS: [(u64, u64); 3] = [(4, 24), (4, 96), (2, 48)];
+
 /// A model of card.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) struct Card {
@@ -28,8 +32,15 @@ impl Card {
             });
             sizes.map(move |size| Self { slices, vram: vram.or(Some(size)) })
         });
-        let mut possible =
-            cards.filter(|card| layout.iter().all(|&(profile, _)| card.offers(profile)));
+        let small = SMALL_CARDS.into_iter().filter(|(slices, gb)| {
+            let is_of_it = |profile: MigProfile| profile.gb * slices == gb * profile.slices;
+            vram.is_none() && models.contains(slices) && layout.iter().all(|&(p, _)| is_of_it(p))
+        });
+        let small = small.map(|(slices, gb)| Self { slices, vram: Some(Memory(gb * Memory::G)) });
+        let mut possible = small
+            .filter(|_| !layout.is_empty())
+            .chain(cards)
+            .filter(|card| layout.iter().all(|&(profile, _)| card.offers(profile)));
         let used_up = possible.clone().find(|card| card.is_used_up_by(layout));
         used_up.or_else(|| possible.next()).unwrap_or(Self { slices: models[0], vram })
     }
@@ -75,7 +86,83 @@ fn possible_eighths(slices_per_card: u64, slices: u64) -> Vec<u64> {
         (7, 1) => vec![1, 2],
         (7, 2 | 4) => vec![slices],
         (7, 3 | 7) => vec![slices + 1],
-        (all, _) if slices <= all && slices * 8 % all == 0 => vec![slices * 8 / all],
+        (all, _) if slices <= all && slices.is_power_of_two() && slices * 8 % all == 0 => {
+            vec![slices * 8 / all]
+        }
         _ => Vec::new(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use crate::cluster::{Inventory, NodeKind, Pool, Site};
+    use crate::vocabulary::Resource;
+
+    /// A node of 512G with these GPUs, and the G of RAM that go with one of each type.
+    fn node(gpus: &str, stated: Pool) -> (Pool, Vec<u64>) {
+        let gpus = gpus.split(',').map(|item| item.rsplit_once(':').unwrap());
+        let gres = gpus.clone().map(|(kind, n)| (format!("gpu:{kind}"), n.parse().unwrap()));
+        let kind = NodeKind { mem: 512 << 10, gres: gres.collect(), ..NodeKind::default() };
+        let inventory = Inventory { nodes: vec![kind], ..Inventory::default() };
+        let pool = Site::new(&[stated], true, Some(Arc::new(inventory))).kinds.remove(0);
+        let shares = gpus.map(|(kind, _)| pool.share(kind, Resource::Memory).unwrap() >> 10);
+        let shares = shares.collect();
+        (pool, shares)
+    }
+
+    #[test]
+    fn works_out_cards_and_shares_from_the_layout() {
+        for (gpus, cards, slices, shares) in [
+            ("1g.5gb:14", 2, 7, &[36][..]),
+            ("1g.10gb:28", 4, 7, &[18]),
+            ("a100_1g.20gb:16", 4, 7, &[32]),
+            ("h200_1g.35gb:16", 4, 7, &[32]),
+            ("1g.12gb:14", 2, 7, &[36]),
+            ("2g.10gb:6", 2, 7, &[73]),
+            ("3g.20gb:8", 4, 7, &[64]),
+            ("3g.20gb:1", 1, 7, &[256]),
+            ("nvidia_a100_3g.39gb:4", 2, 7, &[128]),
+            ("4g.20gb:2", 2, 7, &[146]),
+            ("7g.40gb:2", 2, 7, &[256]),
+            ("1c.3g.20gb:6", 1, 7, &[85]),
+            ("1g.5gb:7,3g.20gb:2", 2, 7, &[36, 128]),
+            ("1g.5gb:3,3g.20gb:1,7g.40gb:1", 2, 7, &[36, 128, 256]),
+            ("1g.10gb:2,3g.20gb:1", 1, 7, &[128, 256]),
+            ("1g.10gb:2,3g.40gb:1", 1, 7, &[73, 256]),
+            ("1g.10gb:8,2g.20gb:4,3g.40gb:4", 4, 7, &[18, 36, 64]),
+            ("1g.18gb:2,2g.35gb:1,3g.71gb:1", 1, 7, &[73, 146, 256]),
+            ("1g.5gb+me:1,1g.5gb:6", 1, 7, &[73, 73]),
+            ("a100:2,a100_3g.40gb:4", 4, 7, &[128, 64]),
+            ("1g.6gb:8", 2, 4, &[64]),
+            ("2g.12gb:6", 3, 4, &[85]),
+            ("4g.24gb:2", 2, 4, &[256]),
+            ("a30:1,a30_1g.6gb:2,a30_2g.12gb:1", 2, 4, &[256, 64, 128]),
+            ("rtx_pro_6000_1g.24gb:8", 2, 4, &[64]),
+            ("1g.24gb:4,2g.48gb:2,4g.96gb:2", 4, 4, &[32, 64, 128]),
+            ("rtx_pro_5000_1g.24gb:6", 3, 2, &[85]),
+            ("2g.48gb:3", 3, 2, &[170]),
+            ("1g.16gb:2", 1, 2, &[256]),
+            ("v100:4", 4, 7, &[128]),
+        ] {
+            let (pool, found) = node(gpus, Pool::default());
+            assert_eq!(
+                (pool.cards, pool.mig_slices(), &found[..]),
+                (Some(cards), slices, shares),
+                "{gpus}"
+            );
+        }
+    }
+
+    #[test]
+    fn what_a_pool_states_is_not_guessed() {
+        let stated = |cards, mig_slices, vram: Option<&str>| {
+            let vram = vram.map(|size| size.parse().unwrap());
+            Pool { cards, mig_slices, vram, ..Pool::default() }
+        };
+        assert_eq!(node("1g.5gb:4", stated(None, None, Some("40G"))).1, [73]);
+        assert_eq!(node("3g.20gb:2", stated(Some(4), None, None)).1, [64]);
+        assert_eq!(node("1g.24gb:4", stated(None, Some(2), None)).0.cards, Some(2));
     }
 }

@@ -15,6 +15,7 @@ macro_rules! stored {
 mod accounting;
 mod inventory;
 mod mig;
+mod naming;
 mod pool;
 mod site;
 

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::mig::Card;
+use super::naming::Naming;
 use super::{Inventory, NodeKind, Pool};
 use crate::base::glob::Glob;
 use crate::base::hosts;
@@ -36,9 +37,11 @@ impl Site {
         inventory: Option<Arc<Inventory>>,
     ) -> Self {
         let mut site = Self { follows_slurm, stated: stated.to_vec(), ..Self::default() };
-        for (index, kind) in inventory.iter().flat_map(|inventory| &inventory.nodes).enumerate() {
+        let nodes = inventory.as_ref().map_or(&[][..], |inventory| &inventory.nodes);
+        let naming = Naming::new(stated, nodes);
+        for (index, kind) in nodes.iter().enumerate() {
             let names = hosts::expand(&kind.names).unwrap_or_default();
-            site.kinds.push(pool_of(kind, names.len() as u64, stated));
+            site.kinds.push(pool_of(kind, names.len() as u64, naming.pool_for(kind)));
             site.kind_by_host.extend(names.into_iter().map(|name| (name, index)));
             site.features.extend(kind.features.iter().cloned());
             for partition in &kind.partitions {
@@ -76,13 +79,8 @@ impl Site {
 }
 
 /// Slurm's figures for `kind`, under those of the stated pool that describes it best.
-fn pool_of(kind: &NodeKind, node_count: u64, stated: &[Pool]) -> Pool {
-    let described = stated.iter().rev().filter_map(|pool| Some((likeness(pool, kind)?, pool)));
-    let pool = described
-        .max_by_key(|&(likeness, _)| likeness)
-        .map(|(_, pool)| pool.clone())
-        .unwrap_or_default();
-
+fn pool_of(kind: &NodeKind, node_count: u64, stated: Option<&Pool>) -> Pool {
+    let pool = stated.cloned().unwrap_or_default();
     let gpus = kind.types("gpu");
     let layout = Vec::from_iter(
         gpus.clone().filter_map(|(name, count)| Some((MigProfile::of(name)?, count))),
@@ -105,21 +103,4 @@ fn pool_of(kind: &NodeKind, node_count: u64, stated: &[Pool]) -> Pool {
         node_count,
         ..pool
     }
-}
-
-/// In how many ways `pool` names such nodes, unless it rules them out.
-fn likeness(pool: &Pool, kind: &NodeKind) -> Option<usize> {
-    fn found<'a>(globs: &[Glob], names: impl Iterator<Item = &'a str>) -> Option<usize> {
-        let count = names.filter(|name| globs.iter().any(|glob| glob.matches(name))).count();
-        (count > 0 || globs.is_empty()).then_some(count)
-    }
-    let has_gpus = kind.count("gpu", None) > 0;
-    let is_for_gpus = pool.cards.is_some() || pool.vram.is_some() || !pool.gpu_types.is_empty();
-    let named = found(&pool.partitions, kind.partitions.iter().map(String::as_str))?
-        + found(&pool.features, kind.features.iter().map(String::as_str))?
-        + found(&pool.gpu_types, kind.types("gpu").map(|(name, _)| name))?;
-    // A pool that gives a size and no card, and names no node, is the CPU nodes of version 1.
-    let is_for_cpus = named == 0 && !is_for_gpus && pool.cores.is_some();
-    let is_ruled_out = if has_gpus { is_for_cpus } else { is_for_gpus };
-    (!is_ruled_out).then_some(named + usize::from(is_for_gpus))
 }

@@ -64,7 +64,7 @@ fn a_file_saved_on_windows_is_the_same_policy() {
         let rule = &Policy::parse(saved.as_bytes()).unwrap().rules[0];
         assert_eq!((&rule.verb, &rule.message), (&clean.rules[0].verb, &clean.rules[0].message));
     }
-    assert_eq!(errors("\u{feff}version = 3\r\n")[0][..5], errors("version = 2\n")[0][..5]);
+    assert_eq!(errors("\u{feff}version = 3\r\n")[0][..5], errors("version = 3\n")[0][..5]);
 }
 
 #[test]
@@ -74,4 +74,14 @@ fn other_encodings_are_named() {
     assert_eq!(errors(utf16), ["1:1: the policy is saved as UTF-16 (save it as UTF-8)"]);
     let latin1: Vec<u8> = GOOD.chars().map(|c| c as u8).collect();
     assert_eq!(errors(latin1), ["7:5: this byte is not UTF-8 (save the policy as UTF-8)"]);
+}
+
+#[test]
+fn what_every_job_has_cannot_be_absent_from_version_2() {
+    for key in ["chdir", "job-name"] {
+        let rule = format!("[[rule]]\nid = 'a'\nrequire = {{ {key} = false }}");
+        assert!(Policy::parse(format!("version = 1\n{rule}").as_bytes()).is_ok());
+        let errors = errors(format!("version = 2\n{rule}"));
+        assert!(errors[0].contains(&format!("changes = \"{key}\"")), "{errors:?}");
+    }
 }

@@ -3,4 +3,5 @@
 
 mod errors;
 mod manual;
+mod on_a_cluster;
 mod warnings;

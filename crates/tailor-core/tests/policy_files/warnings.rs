@@ -179,3 +179,14 @@ fn a_share_that_some_pool_gives_gets_no_warning() {
         assert_eq!(warnings_under(pools, rules), [""; 0], "{rules:?}");
     }
 }
+
+#[test]
+fn from_version_2_the_cluster_has_the_figures_that_pools_lack() {
+    let policy = "exempt = { mem = '< share' }\n\
+        pool = [{ name = 'mig', gpu-types = ['1g.5gb'] }]\n\
+        rule = [{ id = 'a', default = { mem-per-gpu = 'share', cpus-per-gpu = 'share' } }]";
+    let count = |version| {
+        Policy::parse(format!("version = {version}\n{policy}").as_bytes()).unwrap().warnings().len()
+    };
+    assert_eq!([count(1), count(2)], [4, 0]);
+}

@@ -18,14 +18,19 @@ pub(super) fn warnings(policy: &Policy) -> Vec<Diagnostic> {
             problem.suggest("to suspend a policy, set `default-mode = \"off\"`").at(0..0, ""),
         );
     }
+    // From version 2, the cluster has the figures that the pools lack.
+    let needs_figures = policy.version < 2;
     for pool in &policy.pools {
         warnings.extend(
-            pool_problems(pool).map(|problem| problem.at(pool.span.clone(), &policy.source)),
+            pool_problems(pool, needs_figures)
+                .map(|problem| problem.at(pool.span.clone(), &policy.source)),
         );
     }
     if let Some(exempt) = &policy.exempt {
         let mut problems = comparisons::in_selector("`exempt`", exempt);
-        problems.extend(shares::in_exempt(exempt, &policy.pools));
+        if needs_figures {
+            problems.extend(shares::in_exempt(exempt, &policy.pools));
+        }
         let place = |problem: Problem| problem.at(policy.exempt_span.clone(), &policy.source);
         warnings.extend(problems.into_iter().map(place));
     }
@@ -38,23 +43,26 @@ pub(super) fn warnings(policy: &Policy) -> Vec<Diagnostic> {
             .filter(|earlier| earlier.mode != Mode::Warn)
             .find_map(|earlier| order::bad_order(earlier, rule));
         // A misspelt pool would also be reported as one without figures.
-        let faults = never_applies(rule, &policy.pools)
-            .map_or_else(|| shares::in_rule(rule, &active[..index], &policy.pools), |p| vec![p]);
+        let faults = match never_applies(rule, &policy.pools) {
+            None if needs_figures => shares::in_rule(rule, &active[..index], &policy.pools),
+            fault => Vec::from_iter(fault),
+        };
         let problems = faults.into_iter().chain(comparisons::in_rule(rule)).chain(defeats);
         warnings.extend(problems.map(|problem| problem.at(rule.span.clone(), &policy.source)));
     }
     warnings
 }
 
-fn pool_problems(pool: &Pool) -> impl Iterator<Item = Problem> {
+fn pool_problems(pool: &Pool, needs_figures: bool) -> impl Iterator<Item = Problem> {
     let name = &pool.name;
     let lists_mig = pool.gpu_types.iter().any(|kind| MigProfile::of(kind.as_str()).is_some());
-    let no_vram = (lists_mig && pool.vram.is_none() && pool.shares.is_empty()).then(|| {
-        Problem::new(format!(
-            "pool `{name}` has no `vram`, so its MIG shares follow compute slices alone"
-        ))
-        .suggest("give a card's memory, such as `vram = \"40G\"`")
-    });
+    let no_vram = (needs_figures && lists_mig && pool.vram.is_none() && pool.shares.is_empty())
+        .then(|| {
+            Problem::new(format!(
+                "pool `{name}` has no `vram`, so its MIG shares follow compute slices alone"
+            ))
+            .suggest("give a card's memory, such as `vram = \"40G\"`")
+        });
     let strays =
         pool.aliases.iter().filter(|(_, real)| !pool.offers(real)).map(move |(alias, real)| {
             Problem::new(format!(

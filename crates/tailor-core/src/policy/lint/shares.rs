@@ -10,6 +10,16 @@ use crate::vocabulary::{Amount, Field, Flag, Name, Resource};
 
 const EXCLUSIVE: Condition = Condition::Flag(Flag::Exclusive, true);
 
+impl Rule {
+    /// The resources of which it needs a share.
+    pub fn shares(&self) -> Vec<Resource> {
+        let mut used = Vec::from_iter(self.selectors().flat_map(compared));
+        used.extend(quantities(&self.verb).into_iter().filter_map(share_of));
+        used.extend(self.templates().into_iter().flat_map(placeholders));
+        used
+    }
+}
+
 /// `earlier` are the rules above `rule`.
 pub(super) fn in_rule(rule: &Rule, earlier: &[&Rule], pools: &[Pool]) -> Vec<Problem> {
     let is_selected = |pool: &&Pool| {
@@ -17,10 +27,12 @@ pub(super) fn in_rule(rule: &Rule, earlier: &[&Rule], pools: &[Pool]) -> Vec<Pro
         rule.when.as_ref().is_none_or(|when| when.tables.iter().any(admits_pool))
     };
     let pools = Vec::from_iter(pools.iter().filter(is_selected));
-    let mut used = Vec::from_iter(rule.selectors().flat_map(compared));
-    used.extend(quantities(&rule.verb).into_iter().filter_map(share_of));
-    used.extend(rule.templates().into_iter().flat_map(placeholders));
-    unknown(&format!("rule `{}`", rule.id), &used, &pools, is_for_whole_nodes(rule, earlier))
+    unknown(
+        &format!("rule `{}`", rule.id),
+        &rule.shares(),
+        &pools,
+        is_for_whole_nodes(rule, earlier),
+    )
 }
 
 pub(super) fn in_exempt(exempt: &Selector, pools: &[Pool]) -> Vec<Problem> {

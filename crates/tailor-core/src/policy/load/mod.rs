@@ -7,7 +7,7 @@ mod rule;
 mod selector;
 mod verb;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 use std::ops::Range;
 
@@ -22,7 +22,7 @@ use crate::vocabulary::{LanguageChoice, Mode, OnError, PolicyKey, Word};
 
 pub(super) fn policy(bytes: &[u8]) -> Result<Policy, Vec<Diagnostic>> {
     let source = decode(bytes).map_err(|error| vec![error])?;
-    let report = Report { source, errors: RefCell::default() };
+    let report = Report { source, errors: RefCell::default(), version: Cell::default() };
     let (document, syntax_errors) = DeTable::parse_recoverable(source);
     syntax_errors.iter().for_each(|error| report.syntax_error(error));
     // What survives a syntax error is not what the author meant, so it would give false errors.
@@ -77,6 +77,7 @@ fn top_level(table: &Table<'_>, source: &str) -> Policy {
                 .or_else(|| node.fail(problem))
         });
     let version = version.unwrap_or_default();
+    table.report().version.set(version);
     let defaults = rule::Defaults {
         mode: table.read("default-mode", Node::word).unwrap_or(Mode::Enforce),
         guard_updates: table.read("guard-updates", Node::boolean).unwrap_or(true),

@@ -2,7 +2,7 @@
 //!
 //! A method that returns `None` has already said why.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ops::Range;
 
 use toml::Spanned;
@@ -19,6 +19,8 @@ const MAX_ERRORS: usize = 100;
 pub(super) struct Report<'a> {
     pub source: &'a str,
     pub errors: RefCell<Vec<Diagnostic>>,
+    /// The policy's, once that has been read.
+    pub version: Cell<i64>,
 }
 
 impl Report<'_> {
@@ -66,6 +68,11 @@ impl<'a> Node<'a> {
 
     pub fn value(&self) -> &'a DeValue<'a> {
         self.value.get_ref()
+    }
+
+    /// The version of the policy that it is in.
+    pub fn version(&self) -> i64 {
+        self.report.version.get()
     }
 
     pub fn span(&self) -> Range<usize> {

@@ -31,7 +31,7 @@ pub(super) fn pool(table: &Table<'_>) -> Option<Pool> {
         span: name?.span(),
         ..Pool::default()
     };
-    if pool.mig_share == MigShare::Memory {
+    if pool.mig_share == MigShare::Memory && table.node.version() < 2 {
         table.require(
             "vram",
             "`mig-share = \"memory\"` needs a card's memory, such as `vram = \"40G\"`",

@@ -23,6 +23,13 @@ fn condition(node: &Node<'_>) -> Option<Condition> {
     let given = node.value().as_bool();
     if let Some(name) = Name::from_key(node.key).filter(|name| name.is_fact()) {
         return match given {
+            Some(false) if is_always_sent(name) && node.version() >= 2 => {
+                let key = name.key();
+                let problem = Problem::new(format!("every job has a `{key}`, so this never holds"));
+                node.fail(problem.suggest(format!(
+                    "to refuse updates of it, write a `reject` with `when = {{ changes = \"{key}\" }}`"
+                )))
+            }
             Some(given) => Some(Condition::NameGiven(name, given)),
             None => Some(Condition::Matches(name, patterns(node, name)?)),
         };
@@ -37,6 +44,10 @@ fn condition(node: &Node<'_>) -> Option<Condition> {
         Some(flag) => Some(Condition::Flag(flag, node.boolean()?)),
         None => node.unknown("fact", Selector::keys()),
     }
+}
+
+fn is_always_sent(name: Name) -> bool {
+    matches!(name.field(), Some(Field::Chdir | Field::JobName))
 }
 
 fn patterns(node: &Node<'_>, name: Name) -> Option<Patterns> {

@@ -1,6 +1,7 @@
 //! The policy as a Markdown page for the site's users.
 
 mod hardware;
+mod hidden;
 mod markdown;
 mod rules;
 mod selectors;
@@ -9,34 +10,46 @@ use std::collections::BTreeSet;
 
 use super::topics::page::Page;
 use crate::base::language::Language;
-use crate::policy::{Policy, Rule, Verb};
+use crate::cluster::Site;
+use crate::policy::{Policy, Rule, Selector, Verb};
 use crate::vocabulary::Mode;
+use hidden::Hidden;
 use selectors::{Place, notes};
 
-/// The page, and the ids of the rules that it leaves out because users never meet them.
-pub fn explain(policy: &Policy, language: Language) -> (String, Vec<&str>) {
-    let (shown, hidden): (Vec<_>, Vec<_>) =
-        policy.rules.iter().partition(|rule| matches!(rule.mode, Mode::Enforce | Mode::Warn));
-    let exemption = policy.exempt.iter().map(|exempt| {
+/// The page, and the ids of the rules that it leaves out: users never meet them, or may not know
+/// of their partition.
+pub fn explain<'a>(policy: &'a Policy, site: &Site, language: Language) -> (String, Vec<&'a str>) {
+    let hidden = Hidden::of(site);
+    let exempt = policy.exempt.as_ref().and_then(|exempt| hidden.selector(exempt));
+    let mut rules = Vec::from_iter(exempt.iter().map(|exempt| {
         let predicates = selectors::predicates(exempt, Place::Unless, language);
         markdown::unnested(&language.say(Page::Exempt { predicates }))
-    });
-    let sections = shown.iter().map(|rule| rules::section(rule, language));
-    let rules = Vec::from_iter(exemption.chain(sections));
+    }));
+    let (mut shown, mut left_out) = (Vec::new(), Vec::new());
+    for rule in &policy.rules {
+        let public = hidden.rule(rule).filter(|_| matches!(rule.mode, Mode::Enforce | Mode::Warn));
+        match public.map(|rule| (rules::section(&rule, language), rule)) {
+            Some((section, rule)) if !hidden.is_named_in(&section) => {
+                rules.push(section);
+                shown.push(rule);
+            }
+            _ => left_out.push(rule.id.as_str()),
+        }
+    }
 
     let mut blocks = vec![language.say(Page::Introduction)];
-    blocks.extend(hardware::sections(policy, language));
+    blocks.extend(hardware::sections(site, &hidden, language));
     let opening = if shown.is_empty() { Page::NoRule } else { Page::RulesApplyInOrder };
     blocks.push(language.say(opening));
-    let key = key(policy, &shown, &rules.concat()).into_iter();
+    let key = key(exempt.as_ref(), &shown, &rules.concat()).into_iter();
     blocks.extend(key.map(|note| format!("- {}", language.say(note))).reduce(|a, b| a + "\n" + &b));
     blocks.extend(rules);
-    (blocks.join("\n\n"), hidden.iter().map(|rule| rule.id.as_str()).collect())
+    (blocks.join("\n\n"), left_out)
 }
 
 /// The notes that explain those of the page's conventions that its `text` of the rules uses.
-fn key(policy: &Policy, shown: &[&Rule], text: &str) -> BTreeSet<Page> {
-    let mut key = BTreeSet::from_iter(policy.exempt.iter().flat_map(|it| notes(it, Place::Unless)));
+fn key(exempt: Option<&Selector>, shown: &[Rule], text: &str) -> BTreeSet<Page> {
+    let mut key = BTreeSet::from_iter(exempt.iter().flat_map(|it| notes(it, Place::Unless)));
     for rule in shown {
         key.extend(rule.when.iter().flat_map(|when| notes(when, Place::When)));
         key.extend(rule.unless.iter().flat_map(|unless| notes(unless, Place::Unless)));
