@@ -45,6 +45,8 @@ stored! {
         accounting_storage_enforce: Vec<String>,
         /// `AllowSpecResourcesUsage`
         allow_spec_resources_usage: bool,
+        /// `SlurmUser`, by name.
+        slurm_user: Option<String>,
         /// Whether a sibling cluster may run this one's jobs.
         federated: bool,
     }
@@ -125,6 +127,12 @@ stored! {
 impl Inventory {
     /// The version of the format that this release writes.
     pub const VERSION: u32 = 1;
+
+    /// The kinds of node in partitions that are not hidden.
+    pub(crate) fn nodes_in_sight(&self) -> impl Iterator<Item = &NodeKind> + Clone {
+        let is_shown = |name: &String| self.partitions.get(name).is_some_and(|it| !it.hidden);
+        self.nodes.iter().filter(move |kind| kind.partitions.iter().any(is_shown))
+    }
 
     /// The partition of a job that names none.
     pub fn default_partition(&self) -> Option<&str> {

@@ -51,6 +51,12 @@ impl Limit<'_> {
         if self.scope == Scope::Floor { self.asked < self.figure } else { self.asked > self.figure }
     }
 
+    /// Whether both differ at most in the job's figure.
+    pub fn is_the_same_as(&self, other: &Self) -> bool {
+        (self.setter, &self.counted, self.scope, self.figure)
+            == (other.setter, &other.counted, other.scope, other.figure)
+    }
+
     /// Whether the job never starts because of it.
     pub fn stops_the_job(&self) -> bool {
         self.is_passed() && self.scope != Scope::Cpu

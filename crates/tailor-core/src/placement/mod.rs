@@ -1,17 +1,21 @@
 //! Where a job may land, and what its options come to there.
 
+mod access;
 mod candidates;
 mod claim;
 mod fit;
 mod job;
 mod limits;
 mod measure;
+mod prospect;
 mod terms;
 
 pub(crate) use claim::Counted;
+pub(crate) use fit::{Lack, Misfit};
 pub(crate) use job::Job;
 pub(crate) use limits::{Limit, Scope, Setter};
 pub(crate) use measure::Need;
+pub(crate) use prospect::{Barred, Hindrance, Named, Prospect};
 pub(crate) use terms::Terms;
 
 use crate::vocabulary::{Field, Subject};

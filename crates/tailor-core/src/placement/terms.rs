@@ -9,7 +9,7 @@ use crate::request::{MemoryRequest, Options, Submitter};
 use crate::vocabulary::Field;
 
 /// Slurm's own accounts lie a few levels deep. A file written by hand may hold a loop.
-const MAX_ACCOUNT_DEPTH: usize = 32;
+pub(super) const MAX_ACCOUNT_DEPTH: usize = 32;
 
 /// One partition in which a job may run, and all that goes with it. `None` is unknown.
 #[derive(Clone, Copy)]
