@@ -1,9 +1,23 @@
 #include "shim.h"
 
+#include <slurm/slurmdb.h>
 #include <stdio.h>
 
 /* Internal to Slurm, hence weak: a release without it still loads the library. */
 extern bool gres_use_local_device_index(void) __attribute__((weak));
+
+extern int assoc_mgr_fill_in_assoc(void *db_conn, slurmdb_assoc_rec_t *assoc, int enforce,
+				   slurmdb_assoc_rec_t **found, bool locked) __attribute__((weak));
+
+uint32_t tailor_association(uint32_t uid, const char *account, const char *partition)
+{
+	slurmdb_assoc_rec_t assoc = { .uid = uid, .acct = (char *)account, .partition = (char *)partition };
+
+	/* It answers from memory. Only the number is safe: its strings are borrowed without a lock. */
+	if (!assoc_mgr_fill_in_assoc || assoc_mgr_fill_in_assoc(NULL, &assoc, 0, NULL, false))
+		return 0;
+	return assoc.id;
+}
 
 static void copy_text(char *to, size_t size, const char *from)
 {

@@ -29,6 +29,9 @@ char *slurm_get_extra_conf_path(const char *name);
 /* The address of the request's list of node counts; NULL in releases without one. */
 char **tailor_job_size_str(job_desc_msg_t *job);
 
+/* In slurmctld, the id of the association that a job would get; else 0. The account may be NULL. */
+uint32_t tailor_association(uint32_t uid, const char *account, const char *partition);
+
 enum tailor_step_id {
 	TAILOR_BATCH_STEP = SLURM_BATCH_SCRIPT,
 	TAILOR_EXTERN_STEP = SLURM_EXTERN_CONT,

@@ -39,8 +39,7 @@ extern "C" fn init() -> c_int {
         slurm::log::install();
         if let Some(slurmctld) = Slurmctld::find() {
             // SAFETY: this is `init`.
-            let (policy, state_dir) = unsafe { slurmctld.paths(c"tailor.toml") };
-            controller::start(policy.unwrap_or_default(), state_dir);
+            controller::start(unsafe { slurmctld.paths() });
         }
     });
     SUCCESS

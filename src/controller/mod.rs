@@ -1,29 +1,37 @@
 //! The job_submit half: what runs inside slurmctld.
 //!
 //! Jobs are judged in [`submit`], under slurmctld's locks and on its threads. All that touches a
-//! disk or a network happens on four threads of our own: see [`watcher`], [`decision_log`] and
-//! [`names`].
+//! disk or a network happens on five threads of our own: see [`watcher`], [`sync`],
+//! [`decision_log`] and [`names`].
 
+mod cluster_file;
 mod decision_log;
+mod in_force;
 mod names;
 mod origin;
 mod policy_file;
 mod report;
 mod submit;
+mod sync;
 mod watcher;
 mod worker;
 
-use std::path::PathBuf;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::mpsc::Sender;
 use std::sync::{Arc, Mutex, Once};
 use std::time::{Duration, Instant};
 use std::{mem, process};
 
+use tailor_core::Inventory;
+
+use crate::slurm::daemon::Paths;
 use crate::slurm::guard;
+use cluster_file::ClusterFile;
 use decision_log::DecisionLog;
+use in_force::InForce;
 use names::NameCache;
-use watcher::{InForce, Watcher};
+use sync::{Supervisor, Wish};
+use watcher::Watcher;
 use worker::{Worker, lock};
 
 const LAST_GOOD_COPY: &str = "tailor.last-good.toml";
@@ -36,21 +44,22 @@ static OWNER: AtomicU32 = AtomicU32::new(0);
 
 /// All that the plugin keeps between jobs.
 pub struct Controller {
-    policy: InForce,
+    in_force: InForce,
+    refresh: Wish,
     users: Arc<NameCache<String>>,
     groups: Arc<NameCache<Vec<String>>>,
     decision_log: Arc<DecisionLog>,
-    stop_watching: Sender<()>,
+    stops: [Sender<()>; 2],
     workers: Mutex<Vec<Worker>>,
 }
 
 /// Loads the policy and starts the threads. slurmctld has daemonized and dropped its privileges
 /// before it loads plugins.
-pub fn start(path: PathBuf, state_dir: Option<PathBuf>) {
+pub fn start(paths: Paths) {
     static STOP_AT_EXIT: Once = Once::new();
 
     stop();
-    let controller = Controller::start(path, state_dir);
+    let controller = Controller::start(paths);
     *lock(&RUNNING) = Some(Arc::new(controller));
     OWNER.store(process::id(), Ordering::Relaxed);
     // Only debug builds of slurmctld call `fini` on their way out.
@@ -82,22 +91,29 @@ pub fn running() -> Option<Arc<Controller>> {
 }
 
 impl Controller {
-    fn start(path: PathBuf, state_dir: Option<PathBuf>) -> Self {
-        let policy = InForce::default();
-        let copy_path = state_dir.map(|dir| dir.join(LAST_GOOD_COPY));
-        let (stop_watching, watching) = Watcher::load(path, copy_path, policy.clone()).start();
+    fn start(Paths { policy, slurm_conf, state_dir }: Paths) -> Self {
+        let (in_force, refresh) = (InForce::default(), Wish::default());
+        let in_state_dir = |name| state_dir.as_ref().map(|dir| dir.join(name));
+        let cluster_path = in_state_dir(Inventory::FILE_NAME).unwrap_or_default();
+        let cluster_file = ClusterFile::new(cluster_path.clone());
+        let (stop_watching, watching) =
+            Watcher::load(policy, in_state_dir(LAST_GOOD_COPY), cluster_file, in_force.clone())
+                .start();
+        let (stop_syncing, syncing) =
+            Supervisor::new(in_force.clone(), cluster_path, slurm_conf, refresh.clone()).start();
         let (users, finding_users) = NameCache::start("users", tailor_users::user_name);
         let (groups, finding_groups) = NameCache::start("groups", tailor_users::group_names);
         let (decision_log, writing) = DecisionLog::start(Arc::clone(&users));
-        let workers = [writing, watching, finding_users, finding_groups];
+        let workers = [writing, watching, syncing, finding_users, finding_groups];
         let workers = Mutex::new(workers.into_iter().flatten().collect());
-        Self { policy, users, groups, decision_log, stop_watching, workers }
+        let stops = [stop_watching, stop_syncing];
+        Self { in_force, refresh, users, groups, decision_log, stops, workers }
     }
 
     fn stop(&self) {
         let deadline = Instant::now() + SHUTDOWN_PATIENCE;
         let mut workers = mem::take(&mut *lock(&self.workers)).into_iter();
-        let _ = self.stop_watching.send(());
+        self.stops.iter().for_each(|stop| _ = stop.send(()));
 
         // The log's thread goes first, since its last lines still need users' names.
         self.decision_log.close();

@@ -7,11 +7,13 @@ use std::sync::Arc;
 use tailor_core::{Batch, Submitter};
 
 use super::Controller;
+use crate::slurm::daemon::Locked;
 use crate::slurm::job::JobDesc;
 
 /// The surroundings of one request. Each answer is kept, so that all rules get the same one.
 pub struct JobOrigin<'a> {
     controller: &'a Controller,
+    locked: &'a Locked,
     job: &'a JobDesc,
     user: OnceCell<Option<Arc<String>>>,
     groups: OnceCell<Option<Arc<Vec<String>>>>,
@@ -20,9 +22,9 @@ pub struct JobOrigin<'a> {
 
 impl<'a> JobOrigin<'a> {
     /// Fetches nothing yet.
-    pub fn new(controller: &'a Controller, job: &'a JobDesc) -> Self {
+    pub fn new(controller: &'a Controller, locked: &'a Locked, job: &'a JobDesc) -> Self {
         let (user, groups, script) = Default::default();
-        Self { controller, job, user, groups, script }
+        Self { controller, locked, job, user, groups, script }
     }
 }
 
@@ -35,6 +37,10 @@ impl Submitter for JobOrigin<'_> {
     fn groups(&self) -> Option<&[String]> {
         let groups = self.groups.get_or_init(|| self.controller.groups.get(self.job.owner()));
         groups.as_deref().map(Vec::as_slice)
+    }
+
+    fn association(&self, account: Option<&str>, partition: &str) -> Option<u32> {
+        self.locked.association(self.job.owner(), account, partition)
     }
 }
 

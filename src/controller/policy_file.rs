@@ -1,11 +1,12 @@
 //! Reading and writing policy files, whatever state they are in.
 
-use std::fs::{self, File, OpenOptions};
+use std::fs::{File, OpenOptions};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 
 use tailor_core::Policy;
+use tempfile::NamedTempFile;
 
 use crate::slurm::guard;
 
@@ -15,12 +16,17 @@ pub struct GoodPolicy {
     pub text: Vec<u8>,
 }
 
-/// The content of `path`, or a line for the log. A FIFO or a device cannot block this.
+/// The content of the policy at `path`, or a line for the log.
 pub fn read(path: &Path) -> Result<Vec<u8>, String> {
+    read_up_to(path, Policy::MAX_BYTES)
+}
+
+/// The same for any file of at most `limit` bytes. A FIFO or a device cannot block this.
+pub fn read_up_to(path: &Path, limit: usize) -> Result<Vec<u8>, String> {
     let attempt = || {
         let flags = libc::O_NONBLOCK | libc::O_NOCTTY;
         let file = OpenOptions::new().read(true).custom_flags(flags).open(path)?;
-        let (metadata, limit) = (file.metadata()?, Policy::MAX_BYTES as u64);
+        let (metadata, limit) = (file.metadata()?, limit as u64);
         if !metadata.is_file() {
             return Err(io::Error::other("not a regular file"));
         }
@@ -63,12 +69,12 @@ pub fn looks_cut_off(new: &GoodPolicy, good: &GoodPolicy) -> Option<&'static str
 }
 
 /// Replaces `path` so that a crash at any moment leaves either the old content or the new.
+/// Each writer has a draft of its own, since two controllers may share the folder.
 pub fn save(path: &Path, text: &[u8]) -> io::Result<()> {
-    let draft = path.with_extension("new");
-    let mut file =
-        OpenOptions::new().write(true).create(true).truncate(true).mode(0o600).open(&draft)?;
-    file.write_all(text)?;
-    file.sync_all()?;
-    fs::rename(&draft, path)?;
-    path.parent().map_or(Ok(()), |folder| File::open(folder)?.sync_all())
+    let folder = path.parent().ok_or(io::ErrorKind::NotFound)?;
+    let mut draft = NamedTempFile::with_prefix_in("tailor.draft-", folder)?;
+    draft.write_all(text)?;
+    draft.as_file().sync_all()?;
+    draft.persist(path)?;
+    File::open(folder)?.sync_all()
 }

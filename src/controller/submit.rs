@@ -5,6 +5,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use tailor_core::{Answer, Event, JobFields, Policy, Record, Request, Verdict, evaluate};
 
+use super::in_force::Current;
 use super::origin::JobOrigin;
 use super::{Controller, report};
 use crate::slurm::daemon::Locked;
@@ -14,26 +15,26 @@ use crate::slurm::{RELEASE, SUCCESS, guard};
 impl Controller {
     /// Judges a new job, corrects it, and returns Slurm's code for the verdict.
     pub fn submit(&self, locked: &Locked, job: &mut JobDesc, reply: Reply<'_>) -> c_int {
-        let Some(in_force) = self.policy.get() else { return SUCCESS };
-        let policy = &in_force.policy;
+        let Some(current) = self.in_force.get() else { return SUCCESS };
+        let policy = current.policy();
         let fields = job.submitted_fields();
-        let answer = guard(|| self.correct(locked, policy, job, &fields)).flatten();
+        let answer = guard(|| self.correct(locked, &current, job, &fields)).flatten();
         self.conclude(locked, policy, Event::Submit, job, fields, answer, reply)
     }
 
     /// Judges `scontrol update` by the user `sender`. An update is never corrected.
     pub fn modify(&self, locked: &Locked, job: &JobDesc, sender: u32, reply: Reply<'_>) -> c_int {
-        let Some(in_force) = self.policy.get() else { return SUCCESS };
+        let Some(current) = self.in_force.get() else { return SUCCESS };
         if locked.is_administrator(sender) {
             return SUCCESS;
         }
-        let policy = &in_force.policy;
+        let policy = current.policy();
         let fields = job.updated_fields();
         let answer = guard(|| {
             panic_on_request(&fields);
-            let origin = JobOrigin::new(self, job);
+            let origin = JobOrigin::new(self, locked, job);
             let request = Request::update(&fields).with_batch(&origin);
-            Answer::from(evaluate(policy, &policy.cluster(None), &origin, &request))
+            Answer::from(evaluate(policy, &current.cluster(None), &origin, &request))
         });
         // Holding an array would otherwise fill the decision log with a line for each task.
         if answer.as_ref().is_some_and(|d| d.verdict != Verdict::Rejected && d.findings.is_empty())
@@ -47,16 +48,19 @@ impl Controller {
     fn correct(
         &self,
         locked: &Locked,
-        policy: &Policy,
+        current: &Current,
         job: &mut JobDesc,
         fields: &JobFields,
     ) -> Option<Answer> {
         let (answer, rewrite) = {
             let (origin, default_partition) =
-                (JobOrigin::new(self, job), locked.default_partition());
+                (JobOrigin::new(self, locked, job), locked.default_partition());
             let request = Request::new(fields).with_batch(&origin);
-            let cluster = policy.cluster(default_partition.as_deref());
-            let decision = evaluate(policy, &cluster, &origin, &request);
+            let cluster = current.cluster(default_partition.as_deref());
+            if cluster.lacks_a_name(&origin, &request) {
+                self.refresh.make();
+            }
+            let decision = evaluate(current.policy(), &cluster, &origin, &request);
             let rewrite = decision.rewrite(RELEASE);
             (Answer::from(decision), rewrite)
         };

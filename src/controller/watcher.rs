@@ -1,16 +1,19 @@
-//! Keeps the policy in force in step with `tailor.toml`, and the last good copy with both.
+//! Keeps what is in force in step with `tailor.toml` and the cluster file, and the last good copy
+//! with the policy.
 //!
 //! The file is read at an interval. That sees a rename, a changed link and an edit on another NFS
 //! client alike, and does not depend on `scontrol reconfigure`, which differs between releases.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
-use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Duration;
 
+use super::cluster_file::ClusterFile;
+use super::in_force::InForce;
 use super::policy_file::{self, GoodPolicy};
-use super::worker::{Worker, lock};
+use super::worker::Worker;
 use crate::os::inotify::WriteWatch;
 
 const INTERVAL: Duration = Duration::from_millis(200);
@@ -21,22 +24,6 @@ const UNWITNESSED_INTERVALS: u32 = 6;
 /// After how many intervals the log says that we are waiting for a writer.
 const SLOW_WRITER_INTERVALS: u32 = 10;
 
-/// The policy in force. A job takes its own reference once, and so sees one whole policy.
-#[derive(Clone, Default)]
-pub struct InForce(Arc<Mutex<Option<Arc<GoodPolicy>>>>);
-
-impl InForce {
-    /// `None` until there has been a good policy.
-    pub fn get(&self) -> Option<Arc<GoodPolicy>> {
-        lock(&self.0).clone()
-    }
-
-    fn set(&self, policy: Arc<GoodPolicy>) {
-        // Freed after the lock is released.
-        let _old = lock(&self.0).replace(policy);
-    }
-}
-
 /// The file's content, or why it cannot be read.
 type Reading = Result<Vec<u8>, String>;
 
@@ -44,6 +31,7 @@ type Reading = Result<Vec<u8>, String>;
 pub struct Watcher {
     path: PathBuf,
     copy_path: Option<PathBuf>,
+    cluster_file: ClusterFile,
     in_force: InForce,
     writes: WriteWatch,
     reading: Reading,
@@ -68,13 +56,20 @@ enum CopyState {
 
 impl Watcher {
     /// Puts the best policy to be had in force before it returns.
-    pub fn load(path: PathBuf, copy_path: Option<PathBuf>, in_force: InForce) -> Self {
+    pub fn load(
+        path: PathBuf,
+        copy_path: Option<PathBuf>,
+        mut cluster_file: ClusterFile,
+        in_force: InForce,
+    ) -> Self {
+        cluster_file.look();
         let mut writes = WriteWatch::default();
         writes.is_busy(&path);
         let reading = policy_file::read(&path);
         let mut watcher = Self {
             path,
             copy_path,
+            cluster_file,
             in_force,
             writes,
             reading,
@@ -87,7 +82,7 @@ impl Watcher {
 
         let last_good = watcher.read_copy();
         if let Some(last_good) = &last_good {
-            watcher.in_force.set(Arc::clone(last_good));
+            watcher.put_in_force(last_good);
         }
         let is_new = last_good.is_some_and(|good| watcher.reading.as_ref() != Ok(&good.text));
         if is_new && watcher.was_just_written() {
@@ -112,10 +107,23 @@ impl Watcher {
             let goes_on = stopped.recv_timeout(INTERVAL) == Err(RecvTimeoutError::Timeout);
             if goes_on {
                 self.look();
+                self.look_at_cluster();
             }
             goes_on
         });
         (stop, worker)
+    }
+
+    fn put_in_force(&self, good: &Arc<GoodPolicy>) {
+        self.in_force.set(Arc::clone(good), self.cluster_file.content());
+    }
+
+    fn look_at_cluster(&mut self) {
+        let has_changed = self.cluster_file.look();
+        if let Some(current) = self.in_force.get().filter(|_| has_changed) {
+            self.put_in_force(&current.good);
+        }
+        self.in_force.get().inspect(|current| self.cluster_file.report_age(current));
     }
 
     fn was_just_written(&self) -> bool {
@@ -149,14 +157,14 @@ impl Watcher {
 
     fn judge(&mut self) {
         self.judged = Some(self.reading.clone());
-        let current = self.in_force.get();
+        let current = self.in_force.get().map(|current| current.good);
         match self.successor_of(current.as_deref()) {
             Ok(new) => {
                 if current.is_none_or(|current| current.text != new.text) {
                     self.copy = CopyState::Outdated;
                 }
                 let new = Arc::new(new);
-                self.in_force.set(Arc::clone(&new));
+                self.put_in_force(&new);
                 let (path, rules) = (self.path.display(), new.policy.active_rules().count());
                 let plural = if rules == 1 { "" } else { "s" };
                 log::info!("loaded {path}: {rules} rule{plural} in force");
@@ -192,8 +200,8 @@ impl Watcher {
         if self.copy == CopyState::Current {
             return;
         }
-        let (Some(path), Some(good)) = (&self.copy_path, self.in_force.get()) else { return };
-        match policy_file::save(path, &good.text) {
+        let (Some(path), Some(current)) = (&self.copy_path, self.in_force.get()) else { return };
+        match policy_file::save(path, &current.good.text) {
             Ok(()) => self.copy = CopyState::Current,
             Err(error) if self.copy == CopyState::Outdated => {
                 log::error!("cannot save the last good copy {}: {error}", path.display());

@@ -2,3 +2,4 @@
 
 pub mod inotify;
 pub mod process;
+pub mod spawn;

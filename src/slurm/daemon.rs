@@ -1,11 +1,11 @@
 //! What only slurmctld has. Its symbols are looked up at run time, because linking to one would
 //! keep the library from loading in sbatch.
 
-use std::ffi::{CStr, OsStr, c_char};
+use std::ffi::{CStr, CString, OsStr, c_char};
 use std::marker::PhantomData;
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
-use std::ptr::NonNull;
+use std::ptr::{self, NonNull};
 
 use once_cell::sync::Lazy;
 
@@ -24,6 +24,15 @@ unsafe impl Send for Slurmctld {}
 // SAFETY: as for `Send`.
 unsafe impl Sync for Slurmctld {}
 
+/// Where the controller's files are.
+pub struct Paths {
+    /// `tailor.toml`, beside slurm.conf.
+    pub policy: PathBuf,
+    pub slurm_conf: Option<PathBuf>,
+    /// `StateSaveLocation`
+    pub state_dir: Option<PathBuf>,
+}
+
 impl Slurmctld {
     /// `None` in every other program.
     pub fn find() -> Option<&'static Self> {
@@ -34,17 +43,20 @@ impl Slurmctld {
         FOUND.as_ref()
     }
 
-    /// Where the file `name` lies beside slurm.conf, and `StateSaveLocation`.
-    ///
     /// # Safety
     /// The caller is `init`, during which nothing rereads the configuration.
-    pub unsafe fn paths(&self, name: &CStr) -> (Option<PathBuf>, Option<PathBuf>) {
+    pub unsafe fn paths(&self) -> Paths {
         let path = |bytes: &[u8]| OsStr::from_bytes(bytes).into();
-        // SAFETY: the first string is ours to free, and the caller vouches for the second.
+        // SAFETY: the first string is ours to free, and the caller vouches for the others.
         unsafe {
-            let file = SlurmString::from_raw(sys::slurm_get_extra_conf_path(name.as_ptr()));
-            let state = borrowed_bytes((*self.conf.as_ptr()).state_save_location);
-            (file.bytes().map(path), state.map(path))
+            let file =
+                SlurmString::from_raw(sys::slurm_get_extra_conf_path(c"tailor.toml".as_ptr()));
+            let conf = self.conf.as_ptr();
+            Paths {
+                policy: file.bytes().map(path).unwrap_or_default(),
+                slurm_conf: borrowed_bytes((*conf).slurm_conf).map(path),
+                state_dir: borrowed_bytes((*conf).state_save_location).map(path),
+            }
         }
     }
 }
@@ -65,6 +77,17 @@ impl Locked {
         // SAFETY: the global is null or a C string, and the lock on partitions keeps it so.
         let name = unsafe { borrowed_bytes(self.0.default_partition.read()) }?;
         Some(String::from_utf8_lossy(name).into_owned())
+    }
+
+    /// The number of the association that a job of `uid` would get.
+    pub fn association(&self, uid: u32, account: Option<&str>, partition: &str) -> Option<u32> {
+        let (account, partition) =
+            (account.map(CString::new).transpose().ok()?, CString::new(partition).ok()?);
+        let account = account.as_deref().map_or(ptr::null(), CStr::as_ptr);
+        // SAFETY: the strings outlive the call, which only reads them. It takes the locks on
+        // accounting, which come after those that the hooks run under.
+        Some(unsafe { sys::tailor_association(uid, account, partition.as_ptr()) })
+            .filter(|&id| id > 0)
     }
 
     /// Whether `uid` is root or `SlurmUser`.

@@ -24,4 +24,5 @@ mod patch_release;
 mod pitfalls;
 mod probe;
 mod sites;
+mod sync;
 mod throwaway;

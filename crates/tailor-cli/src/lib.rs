@@ -22,6 +22,7 @@ mod schema;
 pub mod slurm_conf;
 pub mod source;
 pub mod status;
+mod sync;
 mod table;
 mod tally;
 mod validate;
@@ -63,6 +64,7 @@ enum Command {
     Replay(replay::Args),
     Report(report::Args),
     Explain(explain::Args),
+    Sync(sync::Args),
     Generate(generate::Args),
 }
 
@@ -77,6 +79,7 @@ impl Command {
             Self::Replay(args) => replay::run(args, out),
             Self::Report(args) => report::run(args, out),
             Self::Explain(args) => explain::run(args, out),
+            Self::Sync(args) => sync::run(args, out),
             Self::Generate(args) => generate::run(args, Cli::command(), out),
         }
     }

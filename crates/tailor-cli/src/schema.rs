@@ -25,6 +25,8 @@ pub fn policy() -> Value {
             PolicyKey::GuardUpdates => boolean(),
             PolicyKey::OnError => word::<OnError>(),
             PolicyKey::DecisionLog => matching("/.*"),
+            PolicyKey::Sync => boolean(),
+            PolicyKey::SyncSeconds => json!({ "type": "integer", "minimum": 1, "maximum": 86400 }),
             PolicyKey::Pool => json!({ "type": "array", "items": defined("pool") }),
             PolicyKey::Rule => json!({ "type": "array", "items": defined("rule") }),
         })

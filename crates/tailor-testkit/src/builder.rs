@@ -108,6 +108,7 @@ impl Builder {
         let generation = Generation::current();
         let site = tempfile::tempdir().expect("a temporary folder");
         let accounting = self.accounting.clone();
+        let has_plugin = !self.without_plugin && self.library.is_none();
         for (path, content) in self.into_files(generation) {
             let inside = path.strip_prefix("/").expect("an absolute path");
             content
@@ -118,6 +119,9 @@ impl Builder {
         // Only now: a limit can name a GPU once slurmctld has told slurmdbd of it.
         if let Some(accounting) = accounting {
             cluster.sacctmgr(&accounting.commands.join("\n"));
+        }
+        if let Some(policy) = cluster.try_read("tailor.toml").filter(|_| has_plugin) {
+            cluster.sync_for(&policy);
         }
         Ok(cluster)
     }

@@ -4,10 +4,12 @@ use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::process::{Child, Stdio};
 
-use crate::{Builder, Command, Job, JobInfo, User, as_root, checkout, poll};
+use crate::{Builder, Command, Job, JobInfo, User, as_root, checkout, poll, wait_for};
 
 /// What the plugin logs when a policy comes into force.
 const POLICY_LOADED: &str = "tailor: loaded ";
+/// What it logs when a cluster file does.
+const FILE_READ: &str = "tailor: read ";
 
 /// A real slurmctld, its slurmds and munge. They end when this is dropped or the process dies, so
 /// tests may share one in a `static LazyLock<Cluster>`.
@@ -23,6 +25,9 @@ impl Cluster {
     pub const CONF_DIR: &str = "/etc/slurm";
     /// The daemons' logs. slurmctld may create files here.
     pub const LOG_DIR: &str = "/var/log/slurm";
+
+    /// The cluster file.
+    pub const CLUSTER_FILE: &str = "/var/spool/slurmctld/tailor.cluster.json";
 
     /// Starts to describe a cluster.
     pub fn builder() -> Builder {
@@ -144,6 +149,45 @@ impl Cluster {
         let loads = self.slurmctld_log().matches(POLICY_LOADED).count();
         self.write("tailor.toml", text);
         self.wait_for_log(POLICY_LOADED, loads + 1);
+        self.sync_for(text);
+    }
+
+    /// Writes the cluster file now, under any policy, and waits until the plugin has read it.
+    #[track_caller]
+    pub fn sync(&self) {
+        // The plugin logs only a file that differs, and blank lines at its end make it so.
+        let script = r#"
+            for own in $(grep -ls "^[0-9]* (tailor) . $(</run/slurmctld.pid) " /proc/*/stat); do
+                while [[ -e $own ]]; do sleep 0.02; done
+            done
+            tailor sync --output "$0.test" || exit
+            yes '' | head -n $(($1 + 1)) >>"$0.test"
+            stat --format=%s "$0.test"
+            mv "$0.test" "$0""#;
+        let reads = self.slurmctld_log().matches(FILE_READ).count();
+        let size =
+            self.sh(script).args([Self::CLUSTER_FILE, &reads.to_string()]).user(User::Root).ok();
+        let size = format!(" {} bytes", size.trim());
+        wait_for("the plugin to read the cluster file", || {
+            let log = self.slurmctld_log();
+            let mut since = log.lines().filter(|line| line.contains(FILE_READ)).skip(reads);
+            // A sync of the plugin's own, which is later still, may have replaced it unread.
+            let is_replaced = || !self.read(Self::CLUSTER_FILE).ends_with("\n\n");
+            let is_read = since.any(|line| line.ends_with(&size))
+                || is_replaced() && {
+                    std::thread::sleep(std::time::Duration::from_secs(1));
+                    true
+                };
+            is_read.then_some(())
+        });
+    }
+
+    /// Spares a test of a version 2 policy the race with the first sync, unless it has a `sync` key.
+    pub(crate) fn sync_for(&self, policy: &str) {
+        let has = |start| policy.lines().any(|line| line.trim_start().starts_with(start));
+        if has("version = 2") && !has("sync") {
+            self.sync();
+        }
     }
 
     /// Stops slurmctld as an administrator would, and waits for its end.

@@ -1,5 +1,7 @@
 //! The records that `scontrol show` prints.
 
+use tailor_core::Minutes;
+
 /// The `Key=value` words of one node or partition.
 pub struct Record<'a>(Vec<(&'a str, &'a str)>);
 
@@ -17,6 +19,11 @@ impl<'a> Record<'a> {
     pub fn list(&self, key: &str) -> Vec<String> {
         self.get(key).into_iter().flat_map(|list| list.split(',')).map(str::to_owned).collect()
     }
+}
+
+/// A time limit, unless there is none.
+pub fn minutes(text: &str) -> Option<u64> {
+    text.parse().ok().filter(|time| *time != Minutes::UNLIMITED).map(|Minutes(time)| time.into())
 }
 
 pub fn records<'a>(text: &'a str, first_key: &str) -> Vec<Record<'a>> {

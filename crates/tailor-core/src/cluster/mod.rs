@@ -13,6 +13,7 @@ macro_rules! stored {
 }
 
 mod accounting;
+mod file;
 mod inventory;
 mod mig;
 mod naming;

@@ -70,6 +70,12 @@ impl Site {
         self.kind_by_host.get(host).copied()
     }
 
+    /// Whether a pool or a node has a GPU type that goes by this name.
+    pub(crate) fn has_gpu_type(&self, kind: &str) -> bool {
+        self.gpu_types_by_checksum.contains_key(&Gres::type_id(kind))
+            || self.real_gpu_types.contains_key(kind)
+    }
+
     /// The GPU type that `kind` is another name for: by an alias, or by Slurm's own confusion.
     pub(crate) fn real_gpu_type(&self, kind: &str) -> Option<&str> {
         let twins = self.gpu_types_by_checksum.get(&Gres::type_id(kind));

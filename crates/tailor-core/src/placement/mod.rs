@@ -7,6 +7,7 @@ mod fit;
 mod job;
 mod limits;
 mod measure;
+mod novelty;
 mod prospect;
 mod terms;
 

@@ -9,6 +9,7 @@ mod template;
 
 use std::ops::Range;
 use std::sync::Arc;
+use std::time::Duration;
 
 pub use rule::{Assignment, Bounds, Rule, Verb};
 pub use selector::{Comparison, Condition, Pattern, Patterns, Selector, Test};
@@ -36,6 +37,10 @@ pub struct Policy {
     pub on_error: OnError,
     /// The absolute path of the decision log.
     pub decision_log: Option<String>,
+    /// Whether the plugin runs `tailor sync`.
+    pub sync: bool,
+    /// How often the cluster file is refreshed.
+    pub sync_interval: Duration,
     /// The kinds of node.
     pub pools: Vec<Pool>,
     /// The rules, in the order in which they run.

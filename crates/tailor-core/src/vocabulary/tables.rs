@@ -13,6 +13,8 @@ words! {
         GuardUpdates = "guard-updates": "Whether rules also hold against scontrol update",
         OnError = "on-error": "What a job gets if the plugin itself fails",
         DecisionLog = "decision-log": "A file that gets a JSON line per request",
+        Sync = "sync": "Whether the plugin runs `tailor sync` to know the cluster",
+        SyncSeconds = "sync-seconds": "How often the cluster file is refreshed",
         Pool = "pool": "The kinds of node",
         Rule = "rule": "The rules, in order",
     }

@@ -10,6 +10,7 @@ mod verb;
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 use std::ops::Range;
+use std::time::Duration;
 
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
@@ -95,10 +96,19 @@ fn top_level(table: &Table<'_>, source: &str) -> Policy {
         exempt: table.read("exempt", selector::selector),
         on_error: table.read("on-error", Node::word).unwrap_or(OnError::Accept),
         decision_log: table.read("decision-log", absolute_path),
+        sync: table.read("sync", Node::boolean).unwrap_or(version >= 2),
+        sync_interval: table.read("sync-seconds", interval).unwrap_or(Duration::from_secs(30)),
         pools,
         rules,
         exempt_span: table.get("exempt").map(Node::span).unwrap_or_default(),
         source: source.to_owned(),
+    }
+}
+
+fn interval(node: &Node<'_>) -> Option<Duration> {
+    match node.integer()? {
+        seconds @ 1..=86_400 => Some(Duration::from_secs(seconds.unsigned_abs())),
+        _ => node.fail(Problem::new("the interval must be from 1 to 86400 seconds")),
     }
 }
 

@@ -1,0 +1,27 @@
+//! Whether a request names something that may be newer than the cluster file.
+
+use super::terms::{self, Terms};
+use crate::base::hosts::items;
+use crate::cluster::Cluster;
+use crate::request::{Request, Submitter};
+use crate::vocabulary::Field;
+
+impl Cluster<'_> {
+    /// Whether a fresher cluster file might hold a name that the request uses and this one lacks.
+    pub fn lacks_a_name(&self, submitter: &dyn Submitter, request: &Request<'_>) -> bool {
+        let (Some(inventory), options) = (self.inventory(), &request.options) else { return false };
+        let named = |field| options.text(field).into_iter().flat_map(items);
+        let lacks_terms =
+            |partition| match Terms::in_partition(inventory, partition, submitter, options) {
+                Some(terms) => !inventory.users.is_empty() && terms.association.is_none(),
+                None => true,
+            };
+        let has_gpu_type = |kind| self.site.has_gpu_type(kind);
+        let mut features = options.constraint.iter().flat_map(|constraint| constraint.features());
+        terms::partitions(self, options).into_iter().flat_map(items).any(lacks_terms)
+            || named(Field::Reservation).any(|name| !inventory.reservations.contains_key(name))
+            || named(Field::Qos).any(|name| !inventory.qos.contains_key(&name.to_lowercase()))
+            || features.any(|feature| !self.site.features.contains(feature))
+            || !options.gpu_kinds().into_iter().flatten().all(has_gpu_type)
+    }
+}

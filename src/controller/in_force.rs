@@ -1,0 +1,71 @@
+//! The policy and the cluster file by which jobs are judged.
+
+use std::sync::{Arc, Mutex};
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use tailor_core::{Cluster, Inventory, Policy, Site};
+
+use super::policy_file::GoodPolicy;
+use super::worker::lock;
+
+/// After how many intervals a cluster file is stale.
+const FRESH_INTERVALS: u32 = 4;
+
+/// One policy with one description of the cluster.
+#[derive(Clone)]
+pub struct Current {
+    pub good: Arc<GoodPolicy>,
+    pub site: Arc<Site>,
+    /// When the cluster file was written.
+    pub written: Option<SystemTime>,
+}
+
+impl Current {
+    pub fn policy(&self) -> &Policy {
+        &self.good.policy
+    }
+
+    /// The cluster at this moment.
+    pub fn cluster<'a>(&'a self, default_partition: Option<&'a str>) -> Cluster<'a> {
+        let now = SystemTime::now();
+        Cluster {
+            is_stale: self.is_stale(now),
+            now: now.duration_since(UNIX_EPOCH).ok().map(|time| time.as_secs()),
+            ..self.policy().cluster_at(&self.site, default_partition)
+        }
+    }
+
+    /// A file from the future says nothing of its age, and so is stale too.
+    pub fn is_stale(&self, now: SystemTime) -> bool {
+        self.written.is_some_and(|written| {
+            let distance = now.duration_since(written).unwrap_or_else(|ahead| ahead.duration());
+            distance > self.policy().sync_interval * FRESH_INTERVALS
+        })
+    }
+}
+
+/// A job takes its own reference once, and so sees one whole [`Current`]. Only the watcher's
+/// thread changes it.
+#[derive(Clone, Default)]
+pub struct InForce(Arc<Mutex<Option<Current>>>);
+
+impl InForce {
+    /// `None` until there has been a good policy.
+    pub fn get(&self) -> Option<Current> {
+        lock(&self.0).clone()
+    }
+
+    /// Puts `good` in force, with the cluster file's content and time.
+    pub fn set(&self, good: Arc<GoodPolicy>, file: Option<(Arc<Inventory>, SystemTime)>) {
+        let (inventory, written) = file.unzip();
+        let is_the_same = |current: &Current| {
+            Arc::ptr_eq(&current.good, &good)
+                && current.site.inventory.as_ref().map(Arc::as_ptr)
+                    == inventory.as_ref().map(Arc::as_ptr)
+        };
+        let site = self.get().filter(is_the_same).map(|current| current.site);
+        let site = site.unwrap_or_else(|| Arc::new(good.policy.site(inventory)));
+        // Freed after the lock is released.
+        let _old = lock(&self.0).replace(Current { good, site, written });
+    }
+}
