@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use tailor_core::{Language, explain};
 
+use crate::cluster_file::ClusterArg;
 use crate::output::Output;
 use crate::policy_file::{POLICY_HELP, PolicyFile};
 use crate::status::{Result, Status};
@@ -12,6 +13,7 @@ use crate::status::{Result, Status};
 const EXAMPLES: &str = "\
 Examples:
   tailor explain > job-rules.md
+  tailor explain --cluster live > job-rules.md
   tailor explain --language fr site.toml > regles.md";
 
 /// Write the policy as a Markdown page for the site's users
@@ -24,6 +26,8 @@ pub struct Args {
     /// The language of the page [default: the policy's]
     #[arg(long, value_parser = languages())]
     language: Option<Language>,
+    #[command(flatten)]
+    cluster: ClusterArg,
     #[arg(help = POLICY_HELP, value_hint = clap::ValueHint::FilePath)]
     policy: Option<PathBuf>,
 }
@@ -34,10 +38,10 @@ fn languages() -> impl TypedValueParser<Value = Language> {
 }
 
 pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
-    let policy = PolicyFile::find(args.policy.as_deref())?.parse()?;
+    let policy = PolicyFile::find(args.policy.as_deref())?.parse()?.on(args.cluster.load()?);
     let language = args.language.or(policy.language.fixed());
     let (page, hidden) =
-        explain(&policy, &policy.site(None), language.unwrap_or(Language::English));
+        explain(&policy, policy.cluster(None).site, language.unwrap_or(Language::English));
     writeln!(out, "{page}");
     if !hidden.is_empty() {
         let ids = hidden.join(", ");

@@ -5,6 +5,7 @@
 
 mod cases;
 mod check;
+mod cluster_file;
 mod diagnostics;
 mod doctor;
 mod explain;

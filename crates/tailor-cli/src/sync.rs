@@ -1,6 +1,7 @@
 //! `tailor sync`: write the cluster file.
 
 use std::io::{self, Write};
+use std::os::unix::fs::{MetadataExt, fchown};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 use std::time::Duration;
@@ -47,6 +48,9 @@ pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
         Some(Accounting::of(Inventory::parse(&bytes?).ok()?.0))
     };
 
+    let slurm_uid = hardware.settings.slurm_user.as_deref().and_then(tailor_users::uid_of);
+    let save = |inventory: Inventory| replace(&path, &text(&inventory), slurm_uid);
+
     let asked = thread::scope(|scope| {
         let (answer, answered) = mpsc::channel();
         let conf = &conf;
@@ -54,7 +58,7 @@ pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
         answered.recv_timeout(ACCOUNTING_PATIENCE).or_else(|_| {
             if let Some(earlier) = earlier() {
                 // A failure shows at the second attempt, below.
-                let _ = replace(&path, &text(&earlier.added_to(hardware.clone())));
+                let _ = save(earlier.added_to(hardware.clone()));
             }
             answered.recv()
         })
@@ -68,14 +72,14 @@ pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
         earlier.unwrap_or_default()
     });
 
-    let text = text(&accounting.added_to(hardware));
+    let inventory = accounting.added_to(hardware);
     if is_file {
-        replace(&path, &text).map_err(|error| {
+        save(inventory).map_err(|error| {
             let cause = reason(&error.kind().into());
             Error::new(format!("cannot write {}: {cause}", source::name_of(&path)))
         })?;
     } else {
-        out.bytes(&text);
+        out.bytes(&text(&inventory));
     }
     Ok(status)
 }
@@ -87,18 +91,17 @@ fn text(inventory: &Inventory) -> Vec<u8> {
 }
 
 /// Readers see the old file or the new. Each writer has a draft of its own, of mode 0600.
-fn replace(path: &Path, text: &[u8]) -> io::Result<()> {
-    use std::os::unix::fs::{MetadataExt, fchown};
-
+fn replace(path: &Path, text: &[u8], slurm_uid: Option<u32>) -> io::Result<()> {
+    // A device or a pipe is written to, not replaced.
     if path.exists() && !path.is_file() {
         return fs::write(path, text);
     }
     let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
     let mut draft = NamedTempFile::with_prefix_in("tailor.draft-", folder)?;
     draft.write_all(text)?;
-    if tailor_users::own_uid() == 0 {
+    if tailor_users::own_uid() == 0 && Some(folder.metadata()?.uid()) == slurm_uid {
         // So that SlurmUser can read what root writes in StateSaveLocation.
-        fchown(draft.as_file(), Some(folder.metadata()?.uid()), None)?;
+        fchown(draft.as_file(), slurm_uid, None)?;
     }
     draft.as_file().sync_all()?;
     Ok(draft.persist(path).map(drop)?)

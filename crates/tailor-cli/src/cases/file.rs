@@ -1,6 +1,7 @@
 //! The format of `NAME.test.toml`.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 
 use serde::Deserialize;
 use tailor_clients::{Invocation, Program, scontrol};
@@ -16,7 +17,9 @@ const LOOKALIKES: [char; 5] = ['\u{a0}', '\u{202f}', '“', '‘', '«'];
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct File {
+pub struct File {
+    /// The cluster file, from the folder of this one.
+    pub cluster: Option<PathBuf>,
     #[serde(default)]
     case: Vec<Case>,
 }
@@ -53,12 +56,11 @@ pub enum OptionValue {
 }
 
 /// Each case with the policy's answer, or else everything that is wrong with the file.
-pub fn decide(bytes: &[u8], policy: &Policy) -> Result<Vec<(Case, Answer)>, Vec<Remark>> {
-    let cases = parse(bytes).map_err(|remark| vec![remark])?;
+pub fn decide(file: File, policy: &Policy) -> Result<Vec<(Case, Answer)>, Vec<Remark>> {
     let mut errors = Vec::new();
     let mut names = BTreeSet::new();
     let mut decided = Vec::new();
-    for case in cases {
+    for case in file.case {
         if !names.insert(case.name.get_ref().clone()) {
             errors.push(Remark::new(case.name.span(), "an earlier case has this name"));
         }
@@ -71,18 +73,17 @@ pub fn decide(bytes: &[u8], policy: &Policy) -> Result<Vec<(Case, Answer)>, Vec<
     if errors.is_empty() { Ok(decided) } else { Err(errors) }
 }
 
-fn parse(bytes: &[u8]) -> Result<Vec<Case>, Remark> {
+pub fn parse(bytes: &[u8]) -> Result<File, Remark> {
     let text = std::str::from_utf8(bytes).map_err(|error| {
         let at = error.valid_up_to();
         Remark::new(at..at + 1, "this is not UTF-8").help("save the file as UTF-8")
     })?;
-    let file: File = toml::from_str(text).map_err(|error| {
+    toml::from_str(text).map_err(|error| {
         let span = error.span().unwrap_or_default();
         let is_pasted = text.get(span.start..).is_some_and(|rest| rest.starts_with(LOOKALIKES));
         let help = is_pasted.then(|| "use plain spaces and straight quotes".to_owned());
         Remark { help, ..Remark::new(span, error.message()) }
-    })?;
-    Ok(file.case)
+    })
 }
 
 impl Case {
@@ -100,7 +101,7 @@ impl Case {
 
     fn decide(&self, policy: &Policy) -> Result<Answer, Remark> {
         let owner = Identity { user: self.user.clone(), groups: self.groups.clone() };
-        let origin = check::Origin { owner, default_partition: None };
+        let origin = check::Origin { owner, default_partition: None, time: check::now() };
         let wrong = |message: String| Remark::new(self.command.span(), message);
         let words = shlex::split(self.command.get_ref())
             .ok_or_else(|| wrong("a quote is not closed".to_owned()))?;

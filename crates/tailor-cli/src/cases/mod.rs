@@ -9,6 +9,7 @@ use annotate_snippets::Level;
 use tailor_core::{Answer, Memory, Minutes};
 
 use self::file::{Case, flattened};
+use crate::cluster_file;
 use crate::diagnostics::{Remark, refuse};
 use crate::output::{self, Output, counted};
 use crate::policy_file::{POLICY_HELP, PolicyFile};
@@ -34,6 +35,7 @@ Exit status:
 ///
 /// A case has a name, a command (sbatch, srun, salloc or scontrol update) and a verdict. It may give
 /// a script, user, groups and env, and expect options, rules, and texts that the answer says.
+/// `cluster = "FILE"`, above the first case, names the cluster file that they are judged on.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -52,7 +54,11 @@ pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
         Some(path) => Source::read(path)?,
         None => policy_file.cases()?,
     };
-    let cases = file::decide(&source.bytes, &policy).map_err(|errors| refuse(&source, errors))?;
+    let file = file::parse(&source.bytes).map_err(|error| refuse(&source, vec![error]))?;
+    let beside = args.cases.as_ref().or(policy_file.path.as_ref()).and_then(|path| path.parent());
+    let cluster = file.cluster.as_ref().map(|name| beside.unwrap_or(Path::new("")).join(name));
+    let policy = policy.on(cluster.as_deref().map(cluster_file::read).transpose()?);
+    let cases = file::decide(file, &policy).map_err(|errors| refuse(&source, errors))?;
     if cases.is_empty() {
         let error = Error::new(format!("{} has no [[case]]", source.name));
         return Err(error.help("`tailor test --help` shows one"));

@@ -1,18 +1,30 @@
 //! What the controller does around the plugin: one call for each component.
 
+use std::time::UNIX_EPOCH;
+
 use tailor_clients::{Component, Submission};
-use tailor_core::{Answer, Decision, Identity, Policy, Request, Trace, Verdict, evaluate, trace};
+use tailor_core::{
+    Answer, Cluster, Decision, Identity, Policy, Request, Trace, Verdict, evaluate, trace,
+};
 
 /// What the controller would know of a request beyond the request itself.
 #[derive(Default)]
 pub struct Origin {
     pub owner: Identity,
     pub default_partition: Option<String>,
+    /// When it is sent, in seconds since the Unix epoch.
+    pub time: Option<u64>,
+}
+
+pub fn now() -> Option<u64> {
+    UNIX_EPOCH.elapsed().ok().map(|time| time.as_secs())
 }
 
 impl Origin {
     pub fn decide<'a>(&'a self, policy: &'a Policy, request: &'a Request<'a>) -> Decision<'a> {
-        evaluate(policy, &policy.cluster(self.default_partition.as_deref()), &self.owner, request)
+        let cluster =
+            Cluster { now: self.time, ..policy.cluster(self.default_partition.as_deref()) };
+        evaluate(policy, &cluster, &self.owner, request)
     }
 }
 

@@ -11,6 +11,7 @@ use tailor_clients::{Environment, Invocation, NEWEST_RELEASE, Program, Remark, S
 use tailor_core::{Answer, Change, Identity, Level, Policy, Verdict, printable};
 use tailor_users::{group_names, own_uid, uid_of, user_name};
 
+use crate::cluster_file::ClusterArg;
 use crate::in_force;
 use crate::output::{self, Output};
 use crate::policy_file::{PolicyArg, PolicyFile};
@@ -18,7 +19,7 @@ use crate::release;
 use crate::slurm_conf::{self, SlurmConf};
 use crate::source::{self, Source};
 use crate::status::{Error, Result, Status};
-pub use judge::{Origin, judge, merge};
+pub use judge::{Origin, judge, merge, now};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -29,11 +30,15 @@ Examples:
   tailor check --fix job.sh > fixed.sh            The script with corrected directives";
 
 /// Show what the cluster would do with a job, without submitting it
+///
+/// Under the cluster's own policy it asks Slurm about the cluster, if the plugin does.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     #[command(flatten)]
     policy: PolicyArg,
+    #[command(flatten)]
+    cluster: ClusterArg,
     /// Print the verdict, the changes and the messages as JSON
     #[arg(long)]
     json: bool,
@@ -94,12 +99,17 @@ pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
         ..invocation
     };
 
+    let user = || args.user.clone().or_else(|| user_name(own_uid()).ok()?).unwrap_or_default();
+    let inventory = args.cluster.load_for_job(is_own_policy.then_some(&policy), user)?;
+    let is_default_known = inventory.as_ref().is_some_and(|it| it.default_partition().is_some());
+    let policy = policy.on(inventory);
     let default_partition = conf
         .default_partition()
         .map(str::to_owned)
+        .filter(|_| !is_default_known)
         .filter(|_| is_own_policy || policy.default_partition.is_none());
     let owner = policy.needs_names().then(|| owner(args.user.as_deref()));
-    let origin = Origin { default_partition, owner: owner.unwrap_or_default() };
+    let origin = Origin { default_partition, owner: owner.unwrap_or_default(), time: now() };
     let script_name = script.as_ref().map_or("", |script| &script.name);
     let check = Check { args, policy: &policy, invocation, origin, script_name };
     Ok(Status::finding_if(check.report(out) == Verdict::Rejected))
@@ -145,6 +155,11 @@ fn script_path<'a>(args: &'a Args, invocation: &Invocation<'a>) -> Result<Option
     };
     if args.fix && path.is_none() {
         return Err(Error::new("--fix needs a script"));
+    }
+    if args.cluster.path().is_some_and(|cluster| source::is_stdin(cluster))
+        && path.into_iter().chain(args.policy.policy.as_deref()).any(source::is_stdin)
+    {
+        return Err(Error::new("standard input can be read only once, and `-` is named twice"));
     }
     if path.is_some_and(source::is_stdin)
         && args.policy.policy.as_deref().is_some_and(source::is_stdin)

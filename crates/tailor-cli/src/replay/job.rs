@@ -42,7 +42,12 @@ impl Replayed {
             Entry::Script(_) => (None, None),
         };
         let groups = user.as_deref().and_then(groups_of);
-        let origin = check::Origin { owner: Identity { user, groups }, default_partition };
+        let time = match &entry {
+            Entry::Logged(record) => Some(record.time),
+            Entry::Accounted(_) => None,
+            Entry::Script(_) => check::now(),
+        };
+        let origin = check::Origin { owner: Identity { user, groups }, default_partition, time };
         Self { place, entry, origin }
     }
 

@@ -14,6 +14,7 @@ use tailor_core::Policy;
 use self::job::{Label, Replayed};
 use self::summary::Summary;
 use self::treatment::Treatment;
+use crate::cluster_file::ClusterArg;
 use crate::inputs::{self, Period, sacct};
 use crate::output::{Output, counted};
 use crate::policy_file::{PolicyArg, PolicyFile};
@@ -48,6 +49,8 @@ Exit status:
 pub struct Args {
     #[command(flatten)]
     policy: PolicyArg,
+    #[command(flatten)]
+    cluster: ClusterArg,
     /// List the jobs whose outcome differs under this older policy
     #[arg(long, value_name = "OLD", value_hint = clap::ValueHint::FilePath)]
     against: Option<PathBuf>,
@@ -71,13 +74,21 @@ struct Difference {
 }
 
 pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
-    let paths = args.inputs.iter().chain(&args.policy.policy).chain(&args.against);
+    let paths = args
+        .inputs
+        .iter()
+        .chain(&args.policy.policy)
+        .chain(&args.against)
+        .chain(args.cluster.path());
     if paths.filter(|path| source::is_stdin(path)).count() > 1 {
         return Err(Error::new("standard input can be read only once, and `-` is named twice"));
     }
     let policy = args.policy.load()?;
+    let inventory = args.cluster.load()?;
+    let policy = policy.on(inventory.clone());
     let old =
         args.against.as_deref().map(|old| PolicyFile::find(Some(old))?.parse()).transpose()?;
+    let old = old.map(|old| old.on(inventory));
     let inputs = match args.inputs.as_slice() {
         [] => vec![inputs::decision_log(policy.decision_log.as_deref())?],
         named => named.to_vec(),

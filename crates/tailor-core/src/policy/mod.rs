@@ -76,7 +76,17 @@ impl Policy {
         Site::new(&self.pools, self.version >= 2, inventory)
     }
 
-    /// The cluster as the policy alone describes it. `default_partition` is the controller's own.
+    /// The policy for a program that knows one cluster file, or none, from start to end.
+    #[must_use]
+    pub fn on(self, inventory: Option<Arc<Inventory>>) -> Self {
+        if inventory.is_none() {
+            return self;
+        }
+        Self { own_site: self.site(inventory), ..self }
+    }
+
+    /// The cluster as its pools describe it, and the file given to [`on`](Self::on).
+    /// `default_partition` is the controller's own.
     pub fn cluster<'a>(&'a self, default_partition: Option<&'a str>) -> Cluster<'a> {
         self.cluster_at(&self.own_site, default_partition)
     }
@@ -100,7 +110,8 @@ impl Policy {
         let templates = self.rules.iter().flat_map(Rule::templates);
         let mut placeholders = (templates.chain(selectors().flat_map(Selector::templates)))
             .flat_map(|template| template.placeholders());
-        placeholders.any(|p| matches!(p, Placeholder::Name(name) if is_identity(name)))
+        self.own_site.inventory.as_ref().is_some_and(|inventory| !inventory.partitions.is_empty())
+            || placeholders.any(|p| matches!(p, Placeholder::Name(name) if is_identity(name)))
             || (selectors().flat_map(Selector::conditions))
                 .any(|condition| condition.name().is_some_and(is_identity))
     }
