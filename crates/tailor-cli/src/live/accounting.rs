@@ -46,7 +46,13 @@ impl Accounting {
                 coordinators = String::new();
             }
         }
-        Ok(Self { qos, ..Self::of_rows(rows, &run("scontrol", &users)?, &coordinators) })
+        let mut found =
+            Self { qos, ..Self::of_rows(rows, &run("scontrol", &users)?, &coordinators) };
+        if let Whose::Only(user) = whose {
+            // Having no account is known too.
+            found.users.entry(user.clone()).or_default();
+        }
+        Ok(found)
     }
 
     pub fn of(inventory: Inventory) -> Self {

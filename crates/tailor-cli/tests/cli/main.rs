@@ -9,6 +9,7 @@
 
 mod cases;
 mod check;
+mod cluster;
 mod conventions;
 mod explain;
 mod released;
