@@ -13,6 +13,7 @@ use std::ptr;
 
 use slurm::daemon::{Locked, Slurmctld};
 use slurm::job::{JobDesc, Reply};
+use slurm::stored::JobRecord;
 use slurm::{RELEASE, SUCCESS, guard, sys};
 
 #[unsafe(export_name = "plugin_name")]
@@ -72,7 +73,7 @@ unsafe extern "C" fn job_submit(
 #[unsafe(no_mangle)]
 unsafe extern "C" fn job_modify(
     update: *mut sys::job_desc_msg_t,
-    _job_record: *mut c_void,
+    record: *mut c_void,
     sender: u32,
     err_msg: *mut *mut c_char,
 ) -> c_int {
@@ -80,7 +81,10 @@ unsafe extern "C" fn job_modify(
     // SAFETY: slurmctld holds its locks, and lends both pointers to this call alone.
     let (locked, update, reply) =
         unsafe { (Locked::assume(), JobDesc::from_ptr(update), Reply::from_ptr(err_msg)) };
-    guard(|| Some(controller::running()?.modify(&locked?, update?, sender, reply)))
+    let Some(locked) = locked else { return SUCCESS };
+    // SAFETY: it is the record of the job to update.
+    let record = unsafe { JobRecord::from_ptr(&locked, record) };
+    guard(|| Some(controller::running()?.modify(&locked, update?, record, sender, reply)))
         .flatten()
         .unwrap_or(SUCCESS)
 }

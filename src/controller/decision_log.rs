@@ -80,6 +80,8 @@ impl DecisionLog {
         };
         for (_, record) in &mut entries {
             record.user = users.get(record.uid).map(Arc::unwrap_or_clone);
+            record.sender =
+                record.sender_uid.and_then(|uid| users.get(uid)).map(Arc::unwrap_or_clone);
         }
         for batch in entries.chunk_by(|(path, _), (next_path, _)| path == next_path) {
             self.write(&batch[0].0, batch.iter().map(|(_, record)| record));
@@ -115,7 +117,7 @@ impl DecisionLog {
 
 /// Bounds what a user can put into the log, and returns the size of what is left.
 fn cut_texts_short(record: &mut Record) -> usize {
-    let Record { request, changes, findings, .. } = record;
+    let Record { request, job, job_id, changes, findings, .. } = record;
     let changes = changes.iter_mut().chain(findings.iter_mut().flat_map(|f| &mut f.changes));
     let values = changes.flat_map(|change| [&mut change.from, &mut change.to]).flatten();
     let cut = |text: &mut String| {
@@ -125,7 +127,8 @@ fn cut_texts_short(record: &mut Record) -> usize {
         }
         size_of::<String>() + text.len()
     };
-    texts_mut(request).chain(values).map(cut).sum()
+    let stored = job.as_deref_mut().into_iter().flat_map(texts_mut).chain(job_id);
+    texts_mut(request).chain(stored).chain(values).map(cut).sum()
 }
 
 /// Adds a line of JSON, escaping the control characters and line breaks that JSON lets through.

@@ -15,6 +15,7 @@ pub struct JobOrigin<'a> {
     controller: &'a Controller,
     locked: &'a Locked,
     job: &'a JobDesc,
+    uid: u32,
     user: OnceCell<Option<Arc<String>>>,
     groups: OnceCell<Option<Arc<Vec<String>>>>,
     script: OnceCell<Option<&'a [u8]>>,
@@ -23,19 +24,29 @@ pub struct JobOrigin<'a> {
 impl<'a> JobOrigin<'a> {
     /// Fetches nothing yet.
     pub fn new(controller: &'a Controller, locked: &'a Locked, job: &'a JobDesc) -> Self {
+        Self::of_user(controller, locked, job, job.owner())
+    }
+
+    /// The same, with the names of the user `uid` in place of the owner's.
+    pub fn of_user(
+        controller: &'a Controller,
+        locked: &'a Locked,
+        job: &'a JobDesc,
+        uid: u32,
+    ) -> Self {
         let (user, groups, script) = Default::default();
-        Self { controller, locked, job, user, groups, script }
+        Self { controller, locked, job, uid, user, groups, script }
     }
 }
 
 impl Submitter for JobOrigin<'_> {
     fn user(&self) -> Option<&str> {
-        let user = self.user.get_or_init(|| self.controller.users.get(self.job.owner()));
+        let user = self.user.get_or_init(|| self.controller.users.get(self.uid));
         user.as_deref().map(String::as_str)
     }
 
     fn groups(&self) -> Option<&[String]> {
-        let groups = self.groups.get_or_init(|| self.controller.groups.get(self.job.owner()));
+        let groups = self.groups.get_or_init(|| self.controller.groups.get(self.uid));
         groups.as_deref().map(Vec::as_slice)
     }
 

@@ -5,9 +5,7 @@ use std::fmt::Write;
 use std::mem;
 
 use tailor_core::vocabulary::Field;
-use tailor_core::{
-    Answer, Change, Event, Finding, JobFields, Level, Mode, Subject, Verdict, printable,
-};
+use tailor_core::{Answer, Change, Finding, JobFields, Level, Mode, Subject, Verdict, printable};
 
 use crate::slurm::job::JobDesc;
 use crate::slurm::{SUCCESS, sys};
@@ -42,7 +40,8 @@ const CODES: &[(Subject, u32)] = &[
 ];
 
 /// One line for a job that was changed or rejected, or that an audit rule would have.
-pub fn log(event: Event, job: &JobDesc, fields: &JobFields, answer: &Answer) {
+/// An update has a `sender`.
+pub fn log(sender: Option<u32>, job: &JobDesc, fields: &JobFields, answer: &Answer) {
     let mut audited = answer.findings.iter().filter(|f| f.mode == Mode::Audit).peekable();
     let verdict = match answer.verdict {
         Verdict::Accepted if audited.peek().is_none() => return,
@@ -52,14 +51,20 @@ pub fn log(event: Event, job: &JobDesc, fields: &JobFields, answer: &Answer) {
     };
 
     let mut line = String::with_capacity(256);
-    let _ = match event {
-        Event::Submit => {
+    let _ = match sender {
+        None => {
             let name = printable(fields.name.as_deref().unwrap_or_default());
             write!(line, "{verdict} job {name:?} of uid {}", job.owner())
         }
-        Event::Update => {
+        Some(sender) => {
             let id = printable(&String::from_utf8_lossy(job.id().unwrap_or_default()));
-            write!(line, "{verdict} update of job {id:?} of uid {}", job.owner())
+            let by = (sender != job.owner()).then(|| format!(", sent by uid {sender}"));
+            write!(
+                line,
+                "{verdict} update of job {id:?} of uid {}{}",
+                job.owner(),
+                by.unwrap_or_default()
+            )
         }
     };
 

@@ -10,7 +10,14 @@ use super::origin::JobOrigin;
 use super::{Controller, report};
 use crate::slurm::daemon::Locked;
 use crate::slurm::job::{JobDesc, Reply};
+use crate::slurm::stored::{JobRecord, StoredJob};
 use crate::slurm::{RELEASE, SUCCESS, guard};
+
+/// What an update has that a submission has not.
+struct Sent {
+    sender: u32,
+    job: Option<Box<JobFields>>,
+}
 
 impl Controller {
     /// Judges a new job, corrects it, and returns Slurm's code for the verdict.
@@ -19,29 +26,48 @@ impl Controller {
         let policy = current.policy();
         let fields = job.submitted_fields();
         let answer = guard(|| self.correct(locked, &current, job, &fields)).flatten();
-        self.conclude(locked, policy, Event::Submit, job, fields, answer, reply)
+        self.conclude(locked, policy, None, job, fields, answer, reply)
     }
 
-    /// Judges `scontrol update` by the user `sender`. An update is never corrected.
-    pub fn modify(&self, locked: &Locked, job: &JobDesc, sender: u32, reply: Reply<'_>) -> c_int {
+    /// Judges `scontrol update` of `record` by the user `sender`. An update is never corrected.
+    pub fn modify(
+        &self,
+        locked: &Locked,
+        update: &JobDesc,
+        record: Option<JobRecord<'_>>,
+        sender: u32,
+        reply: Reply<'_>,
+    ) -> c_int {
         let Some(current) = self.in_force.get() else { return SUCCESS };
-        if locked.is_administrator(sender) {
+        let (policy, fields) = (current.policy(), update.updated_fields(now()));
+        if locked.is_operator(sender) {
             return SUCCESS;
         }
-        let policy = current.policy();
-        let fields = job.updated_fields();
+        let mut job = None;
         let answer = guard(|| {
             panic_on_request(&fields);
-            let origin = JobOrigin::new(self, locked, job);
-            let request = Request::update(&fields).with_batch(&origin);
-            Answer::from(evaluate(policy, &current.cluster(None), &origin, &request))
+            if !policy.bears_on_update(&fields) {
+                return Answer::default();
+            }
+            let stored = record.and_then(|record| record.copy());
+            job = stored.as_ref().map(|stored| Box::new(stored.fields()));
+            let desc = stored.as_ref().map_or(update, StoredJob::desc);
+            let (owner, sender) = (
+                JobOrigin::new(self, locked, desc),
+                JobOrigin::of_user(self, locked, desc, sender),
+            );
+            let request =
+                Request::update(&fields, job.as_deref()).with_batch(&owner).with_sender(&sender);
+            let default_partition = locked.default_partition();
+            let cluster = current.cluster(default_partition.as_deref());
+            Answer::from(evaluate(policy, &cluster, &owner, &request))
         });
         // Holding an array would otherwise fill the decision log with a line for each task.
         if answer.as_ref().is_some_and(|d| d.verdict != Verdict::Rejected && d.findings.is_empty())
         {
             return SUCCESS;
         }
-        self.conclude(locked, policy, Event::Update, job, fields, answer, reply)
+        self.conclude(locked, policy, Some(Sent { sender, job }), update, fields, answer, reply)
     }
 
     /// `None` for an internal error. The job is written last, so that it is then untouched.
@@ -78,7 +104,7 @@ impl Controller {
         &self,
         locked: &Locked,
         policy: &Policy,
-        event: Event,
+        sent: Option<Sent>,
         job: &JobDesc,
         fields: JobFields,
         answer: Option<Answer>,
@@ -89,9 +115,9 @@ impl Controller {
         // The verdict stands, whatever becomes of its reports.
         guard(|| {
             reply.append(answer.messages.iter().map(|message| message.text.as_str()));
-            report::log(event, job, &fields, &answer);
+            report::log(sent.as_ref().map(|sent| sent.sender), job, &fields, &answer);
             if let Some(path) = &policy.decision_log {
-                self.decision_log.record(path, record(locked, event, job, fields, answer));
+                self.decision_log.record(path, record(locked, sent, job, fields, answer));
             }
         });
         code
@@ -100,23 +126,31 @@ impl Controller {
 
 fn record(
     locked: &Locked,
-    event: Event,
+    sent: Option<Sent>,
     job: &JobDesc,
     request: JobFields,
     answer: Answer,
 ) -> Record {
     Record {
         version: Record::VERSION,
-        time: SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |time| time.as_secs()),
-        event,
+        time: now(),
+        event: if sent.is_some() { Event::Update } else { Event::Submit },
         uid: job.owner(),
         user: None,
+        sender_uid: sent.as_ref().map(|sent| sent.sender),
+        sender: None,
+        job_id: sent.as_ref().and(job.id()).map(|id| String::from_utf8_lossy(id).into_owned()),
+        job: sent.and_then(|sent| sent.job),
         default_partition: locked.default_partition(),
         request,
         verdict: answer.verdict,
         changes: answer.changes,
         findings: answer.findings,
     }
+}
+
+fn now() -> u64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |time| time.as_secs())
 }
 
 /// Lets the tests of `on-error` cause a panic. Release builds have no such thing.

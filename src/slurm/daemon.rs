@@ -16,9 +16,10 @@ use super::sys;
 pub struct Slurmctld {
     default_partition: NonNull<*const c_char>,
     conf: NonNull<sys::slurm_conf_t>,
+    validate_operator: unsafe extern "C" fn(libc::uid_t) -> bool,
 }
 
-// SAFETY: both point to globals that live as long as the process, and that are read only in `init`
+// SAFETY: they point to globals that live as long as the process, and that are read only in `init`
 // or through a `Locked`.
 unsafe impl Send for Slurmctld {}
 // SAFETY: as for `Send`.
@@ -38,7 +39,9 @@ impl Slurmctld {
     pub fn find() -> Option<&'static Self> {
         static FOUND: Lazy<Option<Slurmctld>> = Lazy::new(|| {
             let default_partition = global(c"default_part_name")?;
-            Some(Slurmctld { default_partition, conf: global(c"slurm_conf")? })
+            // SAFETY: that is its prototype in every series.
+            let validate_operator = unsafe { function(c"validate_operator") }?;
+            Some(Slurmctld { default_partition, conf: global(c"slurm_conf")?, validate_operator })
         });
         FOUND.as_ref()
     }
@@ -90,14 +93,23 @@ impl Locked {
             .filter(|&id| id > 0)
     }
 
-    /// Whether `uid` is root or `SlurmUser`.
-    pub fn is_administrator(&self, uid: u32) -> bool {
-        // SAFETY: the struct's layout is fixed within a series, and the configuration is locked.
-        uid == 0 || uid == unsafe { (*self.0.conf.as_ptr()).slurm_user_id }
+    /// Whether `uid` is root, `SlurmUser`, or an operator or administrator in Slurm's accounting.
+    pub fn is_operator(&self, uid: u32) -> bool {
+        // SAFETY: slurmctld calls it under the same locks, just before `job_modify`.
+        unsafe { (self.0.validate_operator)(uid) }
     }
 }
 
 fn global<T>(name: &CStr) -> Option<NonNull<T>> {
     // SAFETY: `name` is a C string.
     NonNull::new(unsafe { libc::dlsym(libc::RTLD_DEFAULT, name.as_ptr()) }.cast())
+}
+
+/// One of slurmctld's own functions.
+///
+/// # Safety
+/// `F` is the type of a pointer to that function.
+pub(super) unsafe fn function<F: Copy>(name: &CStr) -> Option<F> {
+    // SAFETY: the caller vouches for the type, and POSIX for the size of a function's address.
+    global::<()>(name).map(|address| unsafe { std::mem::transmute_copy(&address) })
 }

@@ -26,6 +26,7 @@ macro_rules! field_table {
                 mem_per_node,
                 mem_per_cpu,
                 client: Default::default(),
+                other_options: Vec::new(),
             }
         }
 

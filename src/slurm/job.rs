@@ -29,8 +29,10 @@ impl JobDesc {
 
     /// The fields of a new job.
     pub fn submitted_fields(&self) -> JobFields {
-        // Later components of a batch hetjob have an environment but no script.
-        let is_batch = !self.0.script.is_null() || self.0.env_size > 0;
+        // Later components of a batch hetjob have an environment but no script. So may an
+        // allocation from slurmrestd, but that waits on a port for its answer.
+        let is_later = self.0.het_job_offset != sys::NO_VAL && self.0.alloc_resp_port == 0;
+        let is_batch = !self.0.script.is_null() || (is_later && self.0.env_size > 0);
         let client = if is_batch { Client::Batch } else { Client::Interactive };
         // SAFETY: the type's invariant.
         let fields = unsafe { fields::read(&self.0) };
@@ -39,14 +41,51 @@ impl JobDesc {
         JobFields { client, het_job_offset: fields.het_job_offset.filter(|_| !is_cron), ..fields }
     }
 
-    /// The fields that an update changes.
-    pub fn updated_fields(&self) -> JobFields {
+    /// The fields that an update changes, if it is sent at the Unix time `now`.
+    pub fn updated_fields(&self, now: u64) -> JobFields {
         // SAFETY: the type's invariant.
         let fields = unsafe { fields::read(&self.0) };
-        // Any priority but a hold or a release resets the nice value.
-        let resets_nice = (1..sys::NO_VAL).contains(&self.0.priority);
-        // An update never says which component it is for, and leaves the offset at zero.
-        JobFields { het_job_offset: None, nice: fields.nice.or(resets_nice.then_some(0)), ..fields }
+        // When the job started is not known, but Slurm lets only operators put its end off.
+        let left = u64::try_from(self.0.end_time).ok().and_then(|end| end.checked_sub(now));
+        let left = left.map(|seconds| seconds.div_ceil(60).max(1).try_into().unwrap_or(u32::MAX));
+        JobFields {
+            // An update never says which component it is for, and leaves the offset at zero.
+            het_job_offset: None,
+            // `NumNodes=ALL` changes nothing.
+            min_nodes: fields.min_nodes.filter(|&nodes| nodes != u32::MAX),
+            time_limit: fields.time_limit.max(left),
+            nice: fields.nice.or(self.sets_priority().then_some(0)),
+            other_options: self.other_options(),
+            ..fields
+        }
+    }
+
+    /// Any priority but a hold or a release, which also resets the nice value.
+    fn sets_priority(&self) -> bool {
+        (1..sys::NO_VAL).contains(&self.0.priority)
+    }
+
+    fn other_options(&self) -> Vec<String> {
+        let (job, unset) = (&self.0, sys::NO_VAL16 as u16);
+        let options: [_; JobFields::OTHER_OPTIONS.len()] = [
+            ("array", !job.array_inx.is_null()),
+            ("begin", job.begin_time != 0),
+            ("cluster-constraint", !job.cluster_features.is_null()),
+            ("clusters", !job.clusters.is_null()),
+            ("contiguous", job.contiguous != unset),
+            ("cores-per-socket", job.cores_per_socket != unset),
+            ("deadline", job.deadline != 0),
+            ("delay-boot", job.delay_boot != sys::NO_VAL),
+            ("dependency", !job.dependency.is_null()),
+            ("input", !job.std_in.is_null()),
+            ("mail-type", job.mail_type != unset),
+            ("mail-user", !job.mail_user.is_null()),
+            ("network", !job.network.is_null()),
+            ("priority", self.sets_priority()),
+            ("switches", job.req_switch != sys::NO_VAL || job.wait4switch != sys::NO_VAL),
+            ("tmp", job.pn_min_tmp_disk != sys::NO_VAL),
+        ];
+        options.into_iter().filter(|(_, is_set)| *is_set).map(|(name, _)| name.to_owned()).collect()
     }
 
     /// The job that an update is for, as its sender wrote it.

@@ -7,6 +7,7 @@ pub mod fields;
 pub mod job;
 pub mod log;
 pub mod mps_mark;
+pub mod stored;
 
 use std::ffi::c_int;
 use std::panic::{self, AssertUnwindSafe};

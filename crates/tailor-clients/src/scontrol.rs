@@ -7,15 +7,26 @@ use tailor_core::{JobFields, Memory, Minutes, Sharing};
 
 type Setter = fn(&mut JobFields, &str) -> Option<()>;
 
-/// The keys that no policy sees.
-const UNSEEN: [&str; 6] = ["Deadline", "Dependency", "JobId", "MailType", "MailUser", "StartTime"];
+/// The keys that a policy sees only in `changes`, with their names there.
+const OTHERS: [(&str, &str); 8] = [
+    ("ArrayTaskThrottle", "array"),
+    ("Deadline", "deadline"),
+    ("Dependency", "dependency"),
+    ("MailType", "mail-type"),
+    ("MailUser", "mail-user"),
+    ("MinTmpDiskNode", "tmp"),
+    ("StartTime", "begin"),
+    ("StdIn", "input"),
+];
 
 /// The keys that are no plain option's.
 const KEYS: &[(&str, Setter)] = &[
     ("CPUsPerTask", |job, value| put(&mut job.cpus_per_task, value)),
     ("CpusPerTres", |job, value| put(&mut job.cpus_per_tres, value)),
+    ("EndTime", end_time),
     ("Features", |job, value| put(&mut job.features, value)),
     ("Gres", gres),
+    ("JobId", |_, _| Some(())),
     ("MemPerTres", |job, value| put(&mut job.mem_per_tres, value)),
     ("MinCPUsNode", |job, value| put(&mut job.pn_min_cpus, value)),
     ("MinMemoryCPU", |job, value| memory(&mut job.mem_per_cpu, value)),
@@ -45,7 +56,8 @@ pub fn update(words: &[String]) -> Result<JobFields, String> {
             (field.about().scontrol, put_plain(&mut job, field, value))
         } else if let Some((key, set)) = KEYS.iter().find(|(name, _)| is_meant(name)) {
             (*key, set(&mut job, value))
-        } else if UNSEEN.into_iter().any(is_meant) {
+        } else if let Some((_, option)) = OTHERS.into_iter().find(|(name, _)| is_meant(name)) {
+            job.other_options.push(option.to_owned());
             continue;
         } else {
             return Err(format!("unknown key `{key}`; write one of these in full: {}", all_keys()));
@@ -60,7 +72,7 @@ fn plain() -> impl Iterator<Item = Field> {
 }
 
 fn all_keys() -> String {
-    let others = KEYS.iter().map(|(name, _)| *name).chain(UNSEEN);
+    let others = KEYS.iter().map(|(name, _)| *name).chain(OTHERS.map(|(name, _)| name));
     let mut names: Vec<_> = plain().map(|field| field.about().scontrol).chain(others).collect();
     names.sort_by_key(|name| name.to_ascii_lowercase());
     names.join(", ")
@@ -91,6 +103,19 @@ fn time_limit(job: &mut JobFields, value: &str) -> Option<()> {
     Some(())
 }
 
+/// `now+20hours`. Any other end would mean something else each time a test is run.
+fn end_time(job: &mut JobFields, value: &str) -> Option<()> {
+    const UNITS: [(&str, u32); 5] =
+        [("seconds", 1), ("minutes", 60), ("hours", 3600), ("days", 86_400), ("weeks", 604_800)];
+    let value = value.to_ascii_lowercase();
+    let offset = value.strip_prefix("now+")?;
+    let count = offset.trim_end_matches(char::is_alphabetic);
+    let (_, seconds) =
+        UNITS.into_iter().find(|(unit, _)| unit.starts_with(&offset[count.len()..]))?;
+    job.time_limit = Some(count.parse::<u32>().ok()?.checked_mul(seconds)?.div_ceil(60).max(1));
+    Some(())
+}
+
 fn gres(job: &mut JobFields, value: &str) -> Option<()> {
     let items = value.split(',').filter(|item| !item.is_empty()).map(|item| format!("gres/{item}"));
     job.tres_per_node = Some(items.collect::<Vec<_>>().join(","));
@@ -106,6 +131,7 @@ fn nodes(job: &mut JobFields, value: &str) -> Option<()> {
 fn priority(job: &mut JobFields, value: &str) -> Option<()> {
     let is_hold = value.parse::<u32>().ok()? == 0;
     job.nice = job.nice.or((!is_hold).then_some(0));
+    job.other_options.extend((!is_hold).then(|| "priority".to_owned()));
     Some(())
 }
 

@@ -109,7 +109,6 @@ fn the_alliances_refusals_hold() {
             ("", "Gres=gpu:1", "gpu-type-required"),
             (&one, &format!("Gres=gpu:{slice}:2"), "one-mig-instance"),
             (&one, &format!("TresPerJob={gres}:{slice}:2"), "one-mig-instance"),
-            (&one, &format!("TresPerJob={gres}:{slice}:1"), "one-mig-instance"),
             (&one, "NumNodes=2", "one-mig-instance"),
             (&format!("--gpus-per-task={slice}:1 -n 1"), "NumTasks=2", "one-mig-instance"),
             (&format!("-A def-mig-exempt --gpus={slice}:2"), "Account=def-lab", "one-mig-instance"),

@@ -49,6 +49,11 @@ void mock_configure(const char *conf, const char *state, const char *partition, 
 	slurm_conf.slurm_user_id = slurm_user;
 }
 
+bool validate_operator(uid_t uid)
+{
+	return uid == 0 || uid == slurm_conf.slurm_user_id;
+}
+
 /* The callers' further arguments only say where they are in their source. */
 void *slurm_xrecalloc(void **item, size_t count, size_t size)
 {

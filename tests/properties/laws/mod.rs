@@ -6,6 +6,7 @@ mod policies;
 mod shares;
 mod spellings;
 mod trial;
+mod updates;
 
 pub use dice::Dice;
 use jobs::Vocabulary;
@@ -27,6 +28,8 @@ macro_rules! with_every_law {
             a_forced_value_is_forced_once,
             shipped_policies_correct_once,
             shares_never_exceed_the_node,
+            an_accepted_update_breaks_no_new_rule,
+            an_update_is_refused_only_for_a_broken_rule,
         }
     };
 }
@@ -42,6 +45,9 @@ macro_rules! table {
 self::with_every_law!(table);
 
 pub use shares::shares_never_exceed_the_node;
+pub use updates::{
+    an_accepted_update_breaks_no_new_rule, an_update_is_refused_only_for_a_broken_rule,
+};
 
 /// Only rules that check are drawn: whether a correction can be made does depend on the spelling.
 pub fn equivalent_spellings_get_the_same_verdict(dice: &mut Dice<'_>) -> bool {

@@ -30,6 +30,7 @@ pub const NAMES: &[(Name, &[&str])] = &[
     (Name::User, &["alice", "bob"]),
     (Name::Group, &["physics", "biology"]),
     (Name::Runs, &["mpirun *", "srun *"]),
+    (Name::Changes, &["time", "mem*"]),
     (Name::Loads, &["cuda", "arch/*"]),
 ];
 

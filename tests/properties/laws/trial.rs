@@ -77,7 +77,7 @@ impl Trial {
         for step in trace(&evaluate(policy, &cluster, &self.owner, &request)) {
             assert!(!step.why.contains(char::is_control), "{:?}\n{self}", step.why);
         }
-        let update = Request::update(&self.fields).with_batch(&batch);
+        let update = Request::update(&self.fields, None).with_batch(&batch);
         let update = Answer::from(evaluate(policy, &cluster, &self.owner, &update));
         self.assert_well_formed(&update);
         assert_ne!(update.verdict, Verdict::Changed, "{self}");

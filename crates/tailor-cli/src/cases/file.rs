@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use serde::Deserialize;
-use tailor_clients::{Invocation, Program, scontrol};
+use tailor_clients::{Invocation, Program, Submission, scontrol};
 use tailor_core::policy::Rule;
-use tailor_core::{Answer, Identity, Policy, Request, Verdict, closest};
+use tailor_core::{Answer, Identity, JobFields, Policy, Request, Verdict, closest};
 use toml::Spanned;
 
 use crate::check;
@@ -14,6 +14,8 @@ use crate::diagnostics::Remark;
 
 /// What a word processor puts for a space or a quote.
 const LOOKALIKES: [char; 5] = ['\u{a0}', '\u{202f}', '“', '‘', '«'];
+
+const ONLY_SBATCH: &str = "only sbatch takes a script";
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -31,6 +33,8 @@ pub struct Case {
     pub name: Spanned<String>,
     command: Spanned<String>,
     script: Option<Spanned<String>>,
+    job: Option<Spanned<String>>,
+    sender: Option<Spanned<String>>,
     user: Option<String>,
     groups: Option<Vec<String>>,
     #[serde(default)]
@@ -102,29 +106,85 @@ impl Case {
     fn decide(&self, policy: &Policy) -> Result<Answer, Remark> {
         let owner = Identity { user: self.user.clone(), groups: self.groups.clone() };
         let origin = check::Origin { owner, default_partition: None, time: check::now() };
-        let wrong = |message: String| Remark::new(self.command.span(), message);
-        let words = shlex::split(self.command.get_ref())
-            .ok_or_else(|| wrong("a quote is not closed".to_owned()))?;
+        let words = words(&self.command)?;
+        let ["scontrol", "update", ..] = Vec::from_iter(words.iter().map(String::as_str))[..]
+        else {
+            if let Some(key) = self.job.as_ref().or(self.sender.as_ref()) {
+                return Err(Remark::new(
+                    key.span(),
+                    "only scontrol update takes a job or a sender",
+                ));
+            }
+            return Ok(check::merge(check::judge(policy, &self.submit(&self.command)?, &origin)));
+        };
+        let fields =
+            scontrol::update(&words[2..]).map_err(|why| Remark::new(self.command.span(), why))?;
+        let job = match (&self.job, &self.script) {
+            (Some(command), _) => Some(self.stored(command, policy, &origin)?),
+            (None, Some(script)) => return Err(Remark::new(script.span(), ONLY_SBATCH)),
+            (None, None) => None,
+        };
+        let name = self.sender.as_ref().map(|name| name.get_ref().clone());
+        if name.as_deref().is_some_and(|name| is_operator(name, policy)) {
+            return Ok(Answer::default());
+        }
+        let (sender, batch) = (Identity { user: name, groups: None }, (None, &self.env));
+        let request =
+            Request::update(&fields, job.as_ref()).with_batch(&batch).with_sender(&sender);
+        Ok(origin.decide(policy, &request).into())
+    }
+
+    fn submit(&self, command: &Spanned<String>) -> Result<Submission, Remark> {
+        let wrong = |message: String| Remark::new(command.span(), message);
+        let words = words(command)?;
         let (name, args) = words.split_first().map_or(("", &[][..]), |(name, args)| (name, args));
         if let Some(script) = self.script.as_ref().filter(|_| name != "sbatch") {
-            return Err(Remark::new(script.span(), "only sbatch takes a script"));
+            return Err(Remark::new(script.span(), ONLY_SBATCH));
         }
-        if name == "scontrol" && args.first().is_some_and(|verb| verb == "update") {
-            let fields = scontrol::update(&args[1..]).map_err(wrong)?;
-            return Ok(origin.decide(policy, &Request::update(&fields)).into());
-        }
+        let is_job = self.job.as_ref().is_some_and(|job| job.span() == command.span());
         let program = Program::named(name).ok_or_else(|| {
-            wrong("the command must be sbatch, srun, salloc or scontrol update".to_owned())
+            wrong(match is_job {
+                true => "the job must come from sbatch, srun or salloc".to_owned(),
+                false => "the command must be sbatch, srun, salloc or scontrol update".to_owned(),
+            })
         })?;
 
         // The line endings are those of the test file, not a choice of the case.
         let script = self.script.as_ref().map(|script| script.get_ref().replace("\r\n", "\n"));
         let script = script.as_deref().map(str::as_bytes);
         let invocation = Invocation { script, env: &self.env, ..Invocation::new(program, args) };
-        let job =
-            invocation.submit().map_err(|why| wrong(format!("{name} refuses this: {why}")))?;
-        Ok(check::merge(check::judge(policy, &job, &origin)))
+        invocation.submit().map_err(|why| wrong(format!("{name} refuses this: {why}")))
     }
+
+    /// What Slurm holds of the job that `command` submits: its first component, as corrected.
+    /// A job that the policy would refuse is taken to be older than the policy.
+    fn stored(
+        &self,
+        command: &Spanned<String>,
+        policy: &Policy,
+        origin: &check::Origin,
+    ) -> Result<JobFields, Remark> {
+        let Submission { script, mut components, .. } = self.submit(command)?;
+        let first = components.swap_remove(0);
+        let batch = (script.as_deref(), &first.env);
+        let request = Request::new(&first.fields).with_batch(&batch);
+        let rewrite =
+            origin.decide(policy, &request).rewrite(Invocation::new(Program::Sbatch, &[]).release);
+        let mut job = rewrite.map_or_else(|| first.fields.clone(), |rewrite| rewrite.fields);
+        job.partition = job.partition.or(policy.cluster(None).default_partition.map(str::to_owned));
+        Ok(job)
+    }
+}
+
+/// Whether the controller would leave this user's updates unjudged.
+fn is_operator(name: &str, policy: &Policy) -> bool {
+    let user = policy.cluster(None).inventory().and_then(|cluster| cluster.users.get(name));
+    name == "root" || user.is_some_and(|user| user.admin_level.is_some())
+}
+
+fn words(command: &Spanned<String>) -> Result<Vec<String>, Remark> {
+    shlex::split(command.get_ref())
+        .ok_or_else(|| Remark::new(command.span(), "a quote is not closed"))
 }
 
 /// Each option under its full name, such as `env.NAME`, with its value as a decision spells it.

@@ -35,6 +35,7 @@ Exit status:
 ///
 /// A case has a name, a command (sbatch, srun, salloc or scontrol update) and a verdict. It may give
 /// a script, user, groups and env, and expect options, rules, and texts that the answer says.
+/// An update may give `job`, the command that submitted its job, and `sender`.
 /// `cluster = "FILE"`, above the first case, names the cluster file that they are judged on.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]

@@ -18,6 +18,8 @@ pub struct Replayed {
     place: Place,
     pub entry: Entry,
     origin: check::Origin,
+    /// Who sent an update.
+    sender: Identity,
 }
 
 /// What tells a job to a reader.
@@ -34,21 +36,24 @@ impl Replayed {
     pub fn new(
         place: Place,
         mut entry: Entry,
-        groups_of: impl FnOnce(&str) -> Option<Vec<String>>,
+        mut groups_of: impl FnMut(&str) -> Option<Vec<String>>,
     ) -> Self {
         let (user, default_partition) = match &mut entry {
             Entry::Logged(record) => (record.user.take(), record.default_partition.take()),
             Entry::Accounted(job) => (job.user.take(), job.default_partition.take()),
             Entry::Script(_) => (None, None),
         };
-        let groups = user.as_deref().and_then(groups_of);
+        let groups = user.as_deref().and_then(&mut groups_of);
+        let sender =
+            if let Entry::Logged(record) = &mut entry { record.sender.take() } else { None };
+        let sender = Identity { groups: sender.as_deref().and_then(groups_of), user: sender };
         let time = match &entry {
             Entry::Logged(record) => Some(record.time),
             Entry::Accounted(_) => None,
             Entry::Script(_) => check::now(),
         };
         let origin = check::Origin { owner: Identity { user, groups }, default_partition, time };
-        Self { place, entry, origin }
+        Self { place, entry, origin, sender }
     }
 
     pub fn event(&self) -> Event {
@@ -66,7 +71,7 @@ impl Replayed {
     pub fn treatment(&self, policy: &Policy) -> Treatment {
         let request = match &self.entry {
             Entry::Logged(record) if record.event == Event::Update => {
-                Request::update(&record.request)
+                Request::update(&record.request, record.job.as_deref()).with_sender(&self.sender)
             }
             Entry::Logged(record) => Request::new(&record.request),
             Entry::Accounted(job) => return self.treatment_in_doubt(job, policy),
@@ -104,7 +109,7 @@ impl Replayed {
 
     pub fn label(&self) -> Label {
         let (job_id, request) = match &self.entry {
-            Entry::Logged(record) => (None, main_options(&record.request)),
+            Entry::Logged(record) => (record.job_id.clone(), main_options(&record.request)),
             Entry::Accounted(job) => (Some(job.id.clone()), main_options(&job.fields)),
             Entry::Script(job) => {
                 let components = job.components.iter().map(|part| main_options(&part.fields));

@@ -11,7 +11,7 @@ fn guards(rule: &str, passes: &[&str], refused: &[&str]) {
     let is_refused = |update: &&&str| {
         let fields: JobFields =
             serde_json::from_str(&format!("{{{update}}}").replace('\'', "\"")).unwrap();
-        answer(&policy, &Request::update(&fields)).verdict == Verdict::Rejected
+        answer(&policy, &Request::update(&fields, None)).verdict == Verdict::Rejected
     };
     assert_eq!(Vec::from_iter(passes.iter().chain(refused).filter(is_refused).copied()), refused);
 }
@@ -118,7 +118,7 @@ fn an_exemption_cannot_be_used_and_then_dropped() {
     let rename = |name: &str| {
         answer(
             &policy,
-            &Request::update(&JobFields { name: Some(name.into()), ..JobFields::default() }),
+            &Request::update(&JobFields { name: Some(name.into()), ..JobFields::default() }, None),
         )
         .verdict
     };

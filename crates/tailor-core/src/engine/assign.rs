@@ -11,7 +11,7 @@ use crate::base::hosts::{any_host, items};
 use crate::base::truth::Truth;
 use crate::base::units::{Memory, Minutes, Ratio};
 use crate::placement::{Extreme, Job};
-use crate::policy::{Assignment, Quantity, Subjects, Template};
+use crate::policy::{Assignment, Quantity, Template};
 use crate::request::{
     Constraint, Gres, MemoryRequest, NodeRange, Options, Per, Threads, license_names,
 };
@@ -34,7 +34,7 @@ pub(crate) fn has_option(job: &Job<'_>, assignment: &Assignment) -> bool {
         Assignment::Name(name, _) => is_given(job, *name) == Truth::Yes,
         Assignment::Amount(amount, _) => options.states(amount.subject()),
         Assignment::Flag(Flag::MpsDaemon, _) => options.mps_daemon,
-        Assignment::Flag(flag, _) => flag.subjects().into_iter().any(|part| options.states(part)),
+        Assignment::Flag(..) => assignment.subject().is_some_and(|part| options.states(part)),
         Assignment::Number(field, _) => options.get(*field).is_some(),
         Assignment::Env(name, _) => job.request.variable(options, name).is_some(),
     }
@@ -75,6 +75,7 @@ pub(crate) fn assigned(job: &Job<'_>, assignment: &Assignment) -> Result<Options
 fn check_reach(job: &Job<'_>, key: Key, adds: bool) -> Result<(), Obstacle> {
     let of_variable = matches!(key, Key::Variable(_)).then_some(Reach::BatchScript);
     match key.field().map(|field| field.about().reach).or(of_variable) {
+        _ if !job.request.tells(key.fact()) => Err(Obstacle::Unknown),
         Some(Reach::FirstComponent) if adds && job.request.is_later_component() => {
             Err(Obstacle::FirstComponentOnly)
         }
@@ -122,7 +123,7 @@ fn write_name(
                 options.set(field, value);
             }
         }
-        Name::Pool | Name::User | Name::Group | Name::Runs | Name::Loads => {
+        Name::Pool | Name::User | Name::Group | Name::Runs | Name::Loads | Name::Changes => {
             return Err(Obstacle::Unknown);
         }
     }

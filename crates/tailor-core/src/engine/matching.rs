@@ -13,15 +13,6 @@ use crate::script::Arch;
 use crate::vocabulary::{Amount, Field, Flag, Kind, Name, Stance, Subject, Value};
 
 impl Selector {
-    /// Combines what `judge` says of each condition. `stance` is for those that state none.
-    pub(crate) fn holds(
-        &self,
-        stance: Stance,
-        judge: impl Fn(&Condition, Stance) -> Truth,
-    ) -> Truth {
-        self.combine(|test| judge(&test.condition, test.stance.unwrap_or(stance)))
-    }
-
     fn combine(&self, judge: impl Fn(&Test) -> Truth) -> Truth {
         Truth::any(self.tables.iter().map(|table| Truth::all(table.iter().map(&judge))))
     }
@@ -58,6 +49,7 @@ pub(crate) fn passes(job: &Job<'_>, test: &Test, stance: Stance) -> Truth {
 
 pub(crate) fn satisfies(job: &Job<'_>, condition: &Condition, stance: Stance) -> Truth {
     match condition {
+        _ if !job.request.tells(condition.fact()) => Truth::Unknown,
         Condition::NameGiven(name, true) => is_given(job, *name),
         Condition::NameGiven(name, false) => !is_given(job, *name),
         Condition::Matches(name, patterns) => matches(job, *name, patterns, stance),
@@ -89,7 +81,7 @@ pub(crate) fn is_given(job: &Job<'_>, name: Name) -> Truth {
         Name::Constraint => options.states(Subject::Constraint).into(),
         Name::GpuType => Stance::Must.over(options.gpus().map(|gpu| gpu.kind.is_some())).into(),
         Name::Gres => (!options.gres.is_empty() || options.has_gpus()).into(),
-        Name::Field(Field::Licenses) | Name::Runs | Name::Loads => {
+        Name::Field(Field::Licenses) | Name::Runs | Name::Loads | Name::Changes => {
             finds(job, name, &|_| true, Stance::May)
         }
         Name::Field(field) => options.get(field).is_some().into(),
@@ -159,6 +151,7 @@ fn finds(job: &Job<'_>, name: Name, is_wanted: &dyn Fn(&str) -> bool, stance: St
                 options.gres.iter().any(|item| is_wanted(&item.name) || is_wanted(&item.label()));
             (is_named || (options.has_gpus() && is_wanted("gpu"))).into()
         }
+        Name::Changes => request.changes.iter().any(|option| is_wanted(option)).into(),
         Name::Runs => {
             request.script().map_or(Truth::Unknown, |script| script.runs(is_wanted).into())
         }

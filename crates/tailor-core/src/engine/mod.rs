@@ -9,6 +9,7 @@ mod placeholders;
 mod record;
 mod update;
 mod verbs;
+mod worse;
 
 use std::rc::Rc;
 
@@ -25,9 +26,9 @@ pub(crate) use verbs::{Act, Cause, Outcome, Spared};
 use crate::base::truth::Truth;
 use crate::cluster::Cluster;
 use crate::placement::Job;
-use crate::policy::{Policy, Rule, Subjects};
-use crate::request::{Request, Submitter};
-use crate::vocabulary::{Mode, Stance};
+use crate::policy::{Policy, Rule};
+use crate::request::{Request, Submitter, Unreadable};
+use crate::vocabulary::{Fact, Mode, Stance};
 
 /// What `policy` makes of a submission or an update.
 pub fn evaluate<'a>(
@@ -37,8 +38,8 @@ pub fn evaluate<'a>(
     request: &'a Request<'a>,
 ) -> Decision<'a> {
     let job = Rc::new(Job::new(*cluster, submitter, request));
-    if request.update.is_some() {
-        return update::guard(policy, job);
+    if let Some(update) = &request.update {
+        return update::judge(policy, job, update);
     }
     if is_exempt(policy, &job) {
         return Decision { is_exempt: true, ..Decision::new(policy, job) };
@@ -64,13 +65,17 @@ pub fn evaluate<'a>(
 fn is_exempt(policy: &Policy, job: &Job<'_>) -> bool {
     policy.exempt.as_ref().is_some_and(|exempt| {
         selects(job, exempt, Stance::Must) == Truth::Yes
-            && !hinges_on_unreadable(exempt, job.request)
+            && unreadable_for(policy.exempt_scope.iter(), job.request).is_none()
     })
 }
 
-/// An unreadable field looks as if it was not given, which must not decide anything.
-fn hinges_on_unreadable(part: &impl Subjects, request: &Request<'_>) -> bool {
-    request.unreadable.iter().any(|field| part.subjects().contains(&field.subject))
+/// An unreadable field that one of `facts` needs. It looks as if it was not given, which must not
+/// decide anything.
+fn unreadable_for<'r, 'f>(
+    facts: impl Iterator<Item = &'f Fact> + Clone,
+    request: &'r Request<'_>,
+) -> Option<&'r Unreadable> {
+    request.unreadable.iter().find(|field| facts.clone().any(|f| f.is_spelled_by(field.subject)))
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -98,7 +103,7 @@ impl Pass {
             let mut acting = rules
                 .clone()
                 .filter(|rule| rule.can_act() && matches!(rule.mode, Mode::Enforce | Mode::Audit));
-            if acting.any(|rule| rule.subjects().contains(&field.subject)) {
+            if acting.any(|rule| rule.facts().any(|fact| fact.is_spelled_by(field.subject))) {
                 let acts = vec![Act::refusal(Cause::Unreadable(field), None)];
                 decision.take(
                     Author::Plugin(Rule::UNREADABLE_ID),
@@ -107,7 +112,7 @@ impl Pass {
             }
         }
         decision.take(Author::Plugin(Rule::ALIAS_ID), verbs::resolve_aliases(&decision.job));
-        for rule in rules.filter(|rule| !hinges_on_unreadable(*rule, request)) {
+        for rule in rules.filter(|rule| unreadable_for(rule.facts(), request).is_none()) {
             let outcome = verbs::apply(&decision.job, rule);
             observe(rule, &decision.job, outcome.as_ref().map_err(|spared| *spared));
             if let Ok(outcome) = outcome {

@@ -2,7 +2,7 @@
 
 use crate::placement::{Extreme, Job};
 use crate::policy::{Placeholder, Template};
-use crate::vocabulary::Name;
+use crate::vocabulary::{Fact, Name};
 
 /// The value of a placeholder, if it is given and known.
 pub(crate) fn placeholder(job: &Job<'_>, placeholder: Placeholder) -> Option<String> {
@@ -20,6 +20,7 @@ pub(crate) fn placeholder(job: &Job<'_>, placeholder: Placeholder) -> Option<Str
 fn name_value(job: &Job<'_>, name: Name) -> Option<String> {
     let (options, submitter) = (&job.options, job.submitter);
     Some(match name {
+        _ if !job.request.tells(Fact::Name(name)) => return None,
         Name::Field(field) => job.text(field)?.to_owned(),
         Name::Pool => {
             let mut names = Vec::new();
@@ -33,7 +34,7 @@ fn name_value(job: &Job<'_>, name: Name) -> Option<String> {
         Name::Constraint => options.constraint.as_ref().or(options.prefer.as_ref())?.to_string(),
         Name::GpuType => Vec::from_iter(options.gpu_kinds().into_iter().flatten()).join(","),
         Name::Gres => Vec::from_iter(options.gres.iter().map(ToString::to_string)).join(","),
-        Name::Runs | Name::Loads => return None,
+        Name::Runs | Name::Loads | Name::Changes => return None,
     })
 }
 

@@ -31,6 +31,18 @@ pub struct Record {
     /// The owner's login name, if it could be looked up.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub user: Option<String>,
+    /// Who sent an update.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sender_uid: Option<u32>,
+    /// The sender's login name, if it could be looked up.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sender: Option<String>,
+    /// The job that an update is for, as its sender wrote it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub job_id: Option<String>,
+    /// The stored job that an update was laid over.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub job: Option<Box<JobFields>>,
     /// The controller's default partition at the time.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub default_partition: Option<String>,

@@ -10,9 +10,7 @@ use super::limit::{Breach, Side, breach, moved};
 use super::matching::selects;
 use crate::base::truth::Truth;
 use crate::placement::Job;
-use crate::policy::{
-    Assignment, Bounds, Condition, Quantity, Rule, Selector, Subjects, Text, Verb,
-};
+use crate::policy::{Assignment, Bounds, Condition, Quantity, Rule, Selector, Text, Verb};
 use crate::request::{Edit, Options, Unreadable};
 use crate::vocabulary::{Flag, Mode, Stance, Subject};
 
@@ -42,8 +40,8 @@ pub(crate) enum Cause<'a> {
     ArchReminder,
     Text(&'a Text),
     Unreadable(&'a Unreadable),
-    /// An update of this subject might break the rule.
-    Locked(Subject),
+    /// An update of this subject might break the rule, in a job that is not known.
+    Unseen(Option<Subject>),
 }
 
 /// One thing that a rule does, which makes one line or a few.
@@ -66,6 +64,19 @@ impl<'a> Act<'a> {
         Self::Refuse { cause, remedy: Vec::new(), obstacle }
     }
 
+    pub fn cause(&self) -> Cause<'a> {
+        let (Self::Correct { cause, .. } | Self::Refuse { cause, .. } | Self::Hint(cause)) = self;
+        *cause
+    }
+
+    /// What it changes, or would have the user change.
+    pub fn edits(&self) -> &[Edit] {
+        match self {
+            Self::Correct { edits, .. } | Self::Refuse { remedy: edits, .. } => edits,
+            Self::Hint(_) => &[],
+        }
+    }
+
     /// The part of the request that a refusal is about.
     pub fn subject(&self) -> Option<Subject> {
         match self {
@@ -73,11 +84,11 @@ impl<'a> Act<'a> {
                 Some(breach.amount.subject())
             }
             Self::Refuse { cause: Cause::Unmet(selector), .. } => {
-                let subjects = selector.subjects();
-                subjects.first().copied().filter(|_| subjects.len() == 1)
+                let mut subjects = selector.conditions().map(|it| it.fact().subject());
+                subjects.next()?.filter(|&first| subjects.all(|next| next == Some(first)))
             }
             Self::Refuse { cause: Cause::Unreadable(field), .. } => Some(field.subject),
-            Self::Refuse { cause: Cause::Locked(subject), .. } => Some(*subject),
+            Self::Refuse { cause: Cause::Unseen(subject), .. } => *subject,
             _ => None,
         }
     }
@@ -111,6 +122,11 @@ pub(crate) struct Outcome<'a> {
 
 pub(crate) fn apply<'a>(job: &Job<'a>, rule: &'a Rule) -> Result<Outcome<'a>, Spared> {
     is_concerned(job, rule)?;
+    Ok(perform(job, rule))
+}
+
+/// What the verb of `rule` does to the job, whether or not the rule concerns it.
+pub(super) fn perform<'a>(job: &Job<'a>, rule: &'a Rule) -> Outcome<'a> {
     let mut outcome = Outcome::default();
     match &rule.verb {
         Verb::Default(assignments) => assignments.iter().for_each(|a| outcome.fill(job, a)),
@@ -139,7 +155,7 @@ pub(crate) fn apply<'a>(job: &Job<'a>, rule: &'a Rule) -> Result<Outcome<'a>, Sp
         outcome.acts.retain(|act| matches!(act, Act::Refuse { .. }));
         outcome.corrected = None;
     }
-    Ok(outcome)
+    outcome
 }
 
 fn is_concerned(job: &Job<'_>, rule: &Rule) -> Result<(), Spared> {

@@ -4,7 +4,7 @@ use super::{Extreme, Job, Terms};
 use crate::base::units::{Memory, Ratio};
 use crate::cluster::Pool;
 use crate::request::MemoryRequest;
-use crate::vocabulary::{Amount, Quantity, Resource, UNBOUNDED};
+use crate::vocabulary::{Amount, Fact, Quantity, Resource, UNBOUNDED};
 
 /// What a job needs of each of its nodes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -19,6 +19,7 @@ impl Job<'_> {
     pub fn measure(&self, amount: Amount, extreme: Extreme) -> Option<Ratio> {
         let (shape, options) = (&self.shape, &self.options);
         Some(match amount {
+            _ if !self.request.tells(Fact::Amount(amount)) => return None,
             Amount::Gpus => shape.gpus.into(),
             Amount::GpusPerNode => shape.gpus_per_node.into(),
             Amount::Cpus => shape.cpus.into(),
@@ -83,6 +84,9 @@ impl Job<'_> {
 
     /// The MiB or CPUs of one node that go with the job's GPUs there.
     pub fn node_share(&self, resource: Resource, extreme: Extreme) -> Option<u64> {
+        if !self.request.tells(Fact::Hardware) {
+            return None;
+        }
         if self.options.is_exclusive() {
             return self.across_pools(extreme, |pool| self.node_total(pool, resource));
         }

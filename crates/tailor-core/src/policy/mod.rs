@@ -4,23 +4,23 @@ mod lint;
 mod load;
 mod rule;
 mod selector;
-mod subjects;
 mod template;
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
 pub use rule::{Assignment, Bounds, Rule, Verb};
 pub use selector::{Comparison, Condition, Pattern, Patterns, Selector, Test};
-pub(crate) use subjects::Subjects;
 pub use template::{Piece, Placeholder, Template, Text};
 
 use crate::base::diagnostic::Diagnostic;
 use crate::cluster::{Cluster, Inventory, Site};
 pub use crate::cluster::{Pool, SiteShare};
 pub use crate::vocabulary::Quantity;
-use crate::vocabulary::{LanguageChoice, Mode, Name, OnError};
+use crate::vocabulary::{Fact, JobFields, LanguageChoice, Mode, Name, OnError, Subject};
+use crate::wire::by_subject;
 
 /// A site's rules. Only [`Policy::parse`] makes one, so every policy is a valid one.
 #[derive(Debug, Clone)]
@@ -45,6 +45,8 @@ pub struct Policy {
     pub pools: Vec<Pool>,
     /// The rules, in the order in which they run.
     pub rules: Vec<Rule>,
+    /// The facts that `exempt` mentions.
+    pub(crate) exempt_scope: BTreeSet<Fact>,
     own_site: Site,
     exempt_span: Range<usize>,
     source: String,
@@ -101,6 +103,27 @@ impl Policy {
             .or_else(|| site.inventory.as_ref()?.default_partition())
             .or(self.default_partition.as_deref());
         Cluster { site, default_partition, is_stale: false, now: None }
+    }
+
+    /// Whether some rule could object to `update`. If none can, the stored job is not needed.
+    pub fn bears_on_update(&self, update: &JobFields) -> bool {
+        let subjects = Vec::from_iter(by_subject(update).into_iter().map(|(subject, _)| subject));
+        let changes_any = !subjects.is_empty() || !update.other_options.is_empty();
+        self.rules_for_update(&subjects, changes_any).next().is_some()
+    }
+
+    /// The rules that could object to an update of `subjects`, and perhaps of other options.
+    pub(crate) fn rules_for_update(
+        &self,
+        subjects: &[Subject],
+        changes_any: bool,
+    ) -> impl Iterator<Item = &Rule> {
+        let is_touched = move |fact: &Fact| {
+            (changes_any && *fact == Fact::Name(Name::Changes))
+                || subjects.iter().any(|&subject| fact.may_depend_on(subject))
+        };
+        (self.active_rules().filter(|rule| rule.sees_updates()))
+            .filter(move |rule| rule.facts().chain(&self.exempt_scope).any(is_touched))
     }
 
     /// Whether evaluating may ask for the name of a user or a group.

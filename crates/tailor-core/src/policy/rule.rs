@@ -1,10 +1,13 @@
 //! A rule: when it applies, and the one thing that it does.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::Selector;
+use super::{Condition, Selector};
 use crate::policy::{Template, Text};
-use crate::vocabulary::{Amount, Field, Flag, Key, Kind, Mode, Name, Quantity, Word};
+use crate::vocabulary::{
+    Amount, Fact, Field, Flag, Key, Kind, Mode, Name, Quantity, Subject, Word,
+};
 
 /// One `[[rule]]`.
 #[derive(Debug, Clone)]
@@ -29,6 +32,10 @@ pub struct Rule {
     pub url: Option<String>,
     /// Where the rule's id stands in the file.
     pub span: Range<usize>,
+    /// The facts that decide whether it applies, and with which values.
+    pub(crate) scope: BTreeSet<Fact>,
+    /// The facts that the verb mentions.
+    pub(crate) operands: BTreeSet<Fact>,
 }
 
 /// What a rule does.
@@ -94,8 +101,29 @@ impl Rule {
 
     /// Its `when`, `unless` and `require`.
     pub fn selectors(&self) -> impl Iterator<Item = &Selector> {
-        let required = if let Verb::Require(selector) = &self.verb { Some(selector) } else { None };
-        self.when.iter().chain(&self.unless).chain(required)
+        self.when.iter().chain(&self.unless).chain(self.required())
+    }
+
+    pub(crate) fn required(&self) -> Option<&Selector> {
+        if let Verb::Require(selector) = &self.verb { Some(selector) } else { None }
+    }
+
+    /// Every fact that decides what it does.
+    pub(crate) fn facts(&self) -> impl Iterator<Item = &Fact> + Clone {
+        self.scope.iter().chain(&self.operands)
+    }
+
+    /// Whether it has a say in updates. What a `default` gave, the user may change.
+    pub(crate) fn sees_updates(&self) -> bool {
+        self.guard_updates && self.can_act() && !matches!(self.verb, Verb::Default(_))
+    }
+
+    /// Whether it is meant for a job that is not known. `chdir = false` holds for no other, which
+    /// is how a policy of version 1 may freeze a field.
+    pub(crate) fn freezes_by_doubt(&self) -> bool {
+        let absent =
+            [Field::Chdir, Field::JobName].map(|f| Condition::NameGiven(Name::Field(f), false));
+        self.when.iter().flat_map(Selector::conditions).any(|condition| absent.contains(condition))
     }
 
     /// Whether it does change or refuse jobs.
@@ -142,6 +170,11 @@ impl Assignment {
             Self::Number(field, _) => Key::Number(*field),
             Self::Env(name, _) => Key::Variable(name.clone()),
         }
+    }
+
+    /// The part of the request that it writes, if it writes one.
+    pub(crate) fn subject(&self) -> Option<Subject> {
+        self.key().fact().subject()
     }
 
     pub(crate) fn template(&self) -> Option<&Template> {

@@ -4,7 +4,7 @@ use super::Quantity;
 use crate::base::glob::Glob;
 use crate::policy::Template;
 pub use crate::vocabulary::Comparison;
-use crate::vocabulary::{Amount, Flag, Name, Stance, Word};
+use crate::vocabulary::{Amount, Fact, Flag, Name, Stance, Word};
 
 /// The value of `when`, `unless`, `require` or `exempt`: tables, of which one must hold.
 #[derive(Debug, Clone, PartialEq)]
@@ -74,6 +74,15 @@ impl Selector {
 }
 
 impl Condition {
+    pub(crate) fn fact(&self) -> Fact {
+        match self {
+            Self::NameGiven(name, _) | Self::Matches(name, _) => Fact::Name(*name),
+            Self::AmountGiven(amount, _) => Fact::Given(amount.subject()),
+            Self::Compare(amount, ..) => Fact::Amount(*amount),
+            Self::Flag(flag, _) => Fact::Flag(*flag),
+        }
+    }
+
     /// The name that it tests, if it tests one.
     pub fn name(&self) -> Option<Name> {
         match self {

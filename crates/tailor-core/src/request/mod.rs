@@ -7,6 +7,7 @@ mod options;
 mod origin;
 mod shape;
 mod spelling;
+mod update;
 
 use std::borrow::Cow;
 
@@ -18,6 +19,7 @@ pub(crate) use options::{MemoryRequest, NodeRange, Options, Threads};
 pub use origin::{Batch, Identity, Submitter};
 pub(crate) use shape::{Capacity, Shape};
 pub(crate) use spelling::{Edit, Spelled};
+pub(crate) use update::{Stage, Update};
 
 use crate::script::{Script, ScriptCache};
 use crate::vocabulary::{Client, JobFields, Reach, Subject};
@@ -38,8 +40,11 @@ pub struct Request<'a> {
     pub(crate) options: Options,
     /// Fields that could not be parsed, which `options` takes as not given.
     pub(crate) unreadable: Vec<Unreadable>,
-    /// For an update, the change of each subject as a request of its own.
-    pub(crate) update: Option<Vec<(Subject, Request<'a>)>>,
+    /// For an update, the versions of the job on which it is judged.
+    pub(crate) update: Option<Box<Update<'a>>>,
+    pub(crate) stage: Stage,
+    /// sbatch's names for the options that an update has changed in this version of the job.
+    pub(crate) changes: Vec<String>,
     pub(crate) script: ScriptCache,
 }
 

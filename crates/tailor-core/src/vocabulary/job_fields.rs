@@ -105,9 +105,31 @@ job_fields! {
     overcommit: bool,
     /// As the user wrote it, without Slurm's `NICE_OFFSET`.
     nice: Option<i32>,
+
+    /// Those of [`JobFields::OTHER_OPTIONS`] that an update sets.
+    other_options: Vec<String>,
 }
 
 impl JobFields {
+    /// What an update can change beside the fields above, by sbatch's names.
+    pub const OTHER_OPTIONS: [&str; 16] = [
+        "array",
+        "begin",
+        "cluster-constraint",
+        "clusters",
+        "contiguous",
+        "cores-per-socket",
+        "deadline",
+        "delay-boot",
+        "dependency",
+        "input",
+        "mail-type",
+        "mail-user",
+        "network",
+        "priority",
+        "switches",
+        "tmp",
+    ];
     /// Slurm's `INFINITE`, which `--time=0` becomes.
     pub const UNLIMITED_TIME: u32 = u32::MAX;
     /// Slurm's `INFINITE16`.

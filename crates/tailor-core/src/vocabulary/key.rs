@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Amount, Field, Flag, Name, Word};
+use super::{Amount, Fact, Field, Flag, Name, Subject, Word};
 
 words! {
     /// An option of sbatch that a policy reaches only through another.
@@ -73,6 +73,18 @@ impl Key {
             return None;
         };
         Some(*field)
+    }
+
+    /// What has to be known of a job to tell whether it has the option.
+    pub(crate) fn fact(&self) -> Fact {
+        match self {
+            Self::Name(name) => Fact::Name(*name),
+            Self::Flag(flag) => Fact::Flag(*flag),
+            Self::Amount(amount) => Fact::Given(amount.subject()),
+            Self::Number(field) => Fact::Given(Subject::Field(*field)),
+            Self::Variable(_) => Fact::Variable,
+            Self::Variant(_) => Fact::Anything,
+        }
     }
 
     /// The amount that it states, if it states one.

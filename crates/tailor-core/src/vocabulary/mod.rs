@@ -33,11 +33,13 @@ macro_rules! words {
     };
 }
 
+mod fact;
 mod field;
 mod job_fields;
 mod key;
 mod tables;
 
+pub(crate) use fact::Fact;
 pub(crate) use field::Reach;
 pub use field::{Field, Kind, Value};
 pub use job_fields::{Client, JobFields, Sharing};
@@ -81,6 +83,7 @@ words! {
         Gres = "gres": "Each generic resource, as name and as name:type",
         Runs = "runs": "Each simple command of the batch script",
         Loads = "loads": "Each module that the batch script loads",
+        Changes = "changes": "Each option whose value an update changes",
         ..Field if Field::is_text
     }
 }
@@ -116,7 +119,7 @@ impl Name {
 
     /// Whether a text may hold it as a placeholder.
     pub fn is_placeholder(self) -> bool {
-        self.is_fact() && !matches!(self, Self::Runs | Self::Loads)
+        self.is_fact() && !matches!(self, Self::Runs | Self::Loads | Self::Changes)
     }
 
     /// Whether any text will do as its value, commas included.

@@ -8,6 +8,7 @@ mod write;
 use std::borrow::Cow;
 
 pub use release::Release;
+pub(crate) use update::{by_subject, changeable};
 pub use write::Rewrite;
 
 use crate::request::{Per, Request};
@@ -19,11 +20,9 @@ impl<'a> Request<'a> {
         read::request(Cow::Borrowed(fields))
     }
 
-    /// An `scontrol update` that changes these fields.
-    pub fn update(changed: &'a JobFields) -> Self {
-        let parts = update::by_subject(changed).into_iter();
-        let parts = parts.map(|(subject, fields)| (subject, read::request(Cow::Owned(fields))));
-        Self { update: Some(parts.collect()), ..Self::new(changed) }
+    /// An `scontrol update` that changes these fields of the stored `job`, if that is known.
+    pub fn update(changed: &'a JobFields, job: Option<&JobFields>) -> Self {
+        Self { update: Some(Box::new(update::versions(job, changed))), ..Self::new(changed) }
     }
 }
 

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use crate::base::text::printable;
 use crate::base::units::{BadSpelling, Minutes, number};
 use crate::request::{
-    Constraint, Gres, MemoryRequest, NodeRange, Options, Per, Request, Shape, Threads, Unreadable,
-    array_size,
+    Constraint, Gres, MemoryRequest, NodeRange, Options, Per, Request, Shape, Stage, Threads,
+    Unreadable, array_size,
 };
 use crate::vocabulary::{Field, JobFields, Kind, Name, Subject, Value, Word};
 
@@ -130,7 +130,16 @@ pub(super) fn request(fields: Cow<'_, JobFields>) -> Request<'_> {
     let implied = if options.cpus_per_node.is_some() { Shape::stated(&options) } else { implied };
     options.cpus = count(fields.min_cpus).filter(|&cpus| cpus > implied.cpus);
     let (unreadable, script) = (reader.unreadable, Default::default());
-    Request { fields, options, unreadable, batch: None, update: None, script }
+    Request {
+        fields,
+        options,
+        unreadable,
+        batch: None,
+        update: None,
+        stage: Stage::Submitted,
+        changes: Vec::new(),
+        script,
+    }
 }
 
 /// Clients work out nodes or tasks from `--ntasks-per-node`, each release in its own way.

@@ -27,6 +27,7 @@ pub use trace::{Trace, trace};
 
 use crate::base::language::{Language, languages};
 use crate::engine::{Act, Cause, Deed, Obstacle};
+use crate::request::Stage;
 use crate::vocabulary::Mode;
 
 macro_rules! speak {
@@ -52,10 +53,9 @@ languages!(speak);
 
 /// The lines for what one author did.
 fn messages(Deed { author, job, acts }: &Deed<'_>, language: Language) -> Vec<Message> {
-    let (rule, is_update) = (author.rule(), job.request.update.is_some());
+    let (rule, is_update) = (author.rule(), job.request.stage != Stage::Submitted);
     let (is_warning, is_quiet) = (author.mode() == Mode::Warn, rule.is_none_or(|rule| rule.quiet));
-    // A rule's own message is about a submission.
-    let message = rule.and_then(|rule| rule.message.as_ref()).filter(|_| !is_update);
+    let message = rule.and_then(|rule| rule.message.as_ref());
     let line = Line { language, id: author.id(), url: rule.and_then(|rule| rule.url.as_deref()) };
     let objection = |text: &str| if is_warning { line.hint(text) } else { line.refusal(text) };
     let reason = |cause| match (cause, message) {
@@ -86,14 +86,16 @@ fn messages(Deed { author, job, acts }: &Deed<'_>, language: Language) -> Vec<Me
             }
             Act::Refuse { cause, remedy, obstacle: blocked } => {
                 let is_own_advice = is_warning && message.is_some() && blocked.is_none();
+                let is_halfway = job.request.stage == Stage::Halfway;
                 let parts = [
                     Some(reason(*cause)),
                     blocked
                         .filter(|_| !is_warning)
                         .map(|blocked| refusals::obstacle(blocked, job, language)),
-                    edits::remedy(remedy, language).filter(|_| !is_own_advice),
+                    edits::remedy(remedy, language).filter(|_| !is_own_advice && !is_halfway),
                     bounds::afterword(job, language, *cause)
                         .filter(|_| message.is_none() && !is_update),
+                    refusals::of_update(job, *cause, language).filter(|_| is_update),
                 ];
                 let text = Joint::Semicolon.between(parts.into_iter().flatten(), language);
                 messages.push(objection(&text));

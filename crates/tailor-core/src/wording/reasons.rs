@@ -1,8 +1,8 @@
 //! The reason that each verb gives when the rule has no `message`, with the job's own figures.
 
+use super::bounds;
 use super::requirements::{module, unmet};
 use super::topics::{joints::Joint, notices::Notice, reasons::Reason, refusals::Refusal};
-use super::{bounds, refusals};
 use crate::base::language::Language;
 use crate::base::text::printable;
 use crate::engine::{Cause, placeholder};
@@ -33,7 +33,7 @@ pub fn reason(job: &Job<'_>, language: Language, cause: Cause<'_>, is_advice: bo
             Some(text) => Refusal::Misspelt { option, text },
             None => Refusal::TooLong { option },
         }),
-        Cause::Locked(subject) => refusals::locked(subject, language),
+        Cause::Unseen(_) => language.say(Refusal::UnseenJob),
     }
 }
 

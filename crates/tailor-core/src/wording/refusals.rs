@@ -2,9 +2,9 @@
 
 use super::topics::refusals::Refusal;
 use crate::base::language::Language;
-use crate::engine::Obstacle;
+use crate::engine::{Cause, Obstacle};
 use crate::placement::Job;
-use crate::vocabulary::Subject;
+use crate::request::Stage;
 
 /// Why the plugin does not make a correction itself.
 pub(super) fn obstacle(obstacle: Obstacle, job: &Job<'_>, language: Language) -> String {
@@ -15,20 +15,11 @@ pub(super) fn obstacle(obstacle: Obstacle, job: &Job<'_>, language: Language) ->
     }))
 }
 
-/// Why an update is refused, naming the key of `scontrol update`.
-pub(super) fn locked(subject: Subject, language: Language) -> String {
-    let keys = match subject {
-        Subject::Field(field) => field.about().scontrol.into(),
-        Subject::Constraint => language.say(Refusal::FeatureKeys),
-        Subject::Gres => "Gres".into(),
-        Subject::Cpus => language.say(Refusal::CpuKeys),
-        Subject::Memory => language.say(Refusal::MemoryKeys),
-        Subject::Nodes => "NumNodes".into(),
-        Subject::Tasks => language.say(Refusal::TaskKeys),
-        Subject::Time => "TimeLimit".into(),
-        Subject::Array => language.say(Refusal::ArrayKeys),
-        Subject::Exclusive => "OverSubscribe".into(),
-        Subject::Multithread => "ReqThreads".into(),
-    };
-    language.say(Refusal::Locked { keys })
+/// What is left to say when `job` is what an update would leave, and a rule objects for `cause`.
+pub(super) fn of_update(job: &Job<'_>, cause: Cause<'_>, language: Language) -> Option<String> {
+    match (job.request.stage, cause) {
+        (Stage::Halfway, _) => Some(language.say(Refusal::OneFieldAtATime)),
+        (_, Cause::Forced(_)) => Some(language.say(Refusal::NeverCorrected)),
+        _ => None,
+    }
 }

@@ -2,17 +2,13 @@
 
 use super::{always_given, covers};
 use crate::base::diagnostic::Problem;
-use crate::policy::{Assignment, Bounds, Quantity, Rule, Subjects, Verb};
+use crate::policy::{Assignment, Bounds, Quantity, Rule, Verb};
 use crate::vocabulary::{Amount, Flag, Mode, Name, Subject};
 
 /// What an assignment writes, without what its value reads.
 fn written(assignment: &Assignment) -> Option<Subject> {
-    match assignment {
-        Assignment::Name(Name::GpuType | Name::Gres, _) | Assignment::Env(..) => None,
-        Assignment::Name(name, _) => name.subjects().first().copied(),
-        Assignment::Amount(amount, _) => Some(amount.subject()),
-        Assignment::Flag(..) | Assignment::Number(..) => assignment.subjects().first().copied(),
-    }
+    let adds_to_others = matches!(assignment, Assignment::Name(Name::GpuType | Name::Gres, _));
+    assignment.subject().filter(|_| !adds_to_others)
 }
 
 fn breaks(assignment: &Assignment, bounds: &Bounds) -> bool {

@@ -1,5 +1,6 @@
 //! From TOML to a [`Policy`]. Reading goes on after an error, so that all are reported at once.
 
+mod mentions;
 mod node;
 mod pool;
 mod quantity;
@@ -94,6 +95,7 @@ fn top_level(table: &Table<'_>, source: &str) -> Policy {
         language: table.read("language", Node::word).unwrap_or(LanguageChoice::English),
         default_partition: table.read("default-partition", Node::name).map(str::to_owned),
         exempt: table.read("exempt", selector::selector),
+        exempt_scope: mentions::mentions(table.get("exempt")),
         on_error: table.read("on-error", Node::word).unwrap_or(OnError::Accept),
         decision_log: table.read("decision-log", absolute_path),
         sync: table.read("sync", Node::boolean).unwrap_or(version >= 2),

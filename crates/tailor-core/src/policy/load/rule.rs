@@ -1,5 +1,6 @@
 //! Reads a `[[rule]]`.
 
+use super::mentions::{copied, mentions};
 use super::node::{Node, Table};
 use super::selector::selector;
 use super::verb::{text, verb};
@@ -28,6 +29,8 @@ pub(super) fn rule(table: &Table<'_>, defaults: Defaults) -> Option<Rule> {
     let (message, url) = (table.read("message", text), table.read("url", url));
     let verb = only_verb(table)?;
     refuse_idle_keys(table, &verb, quiet);
+    let selectors = ["when", "unless"].into_iter().filter_map(|key| table.get(key));
+    let verbs = VerbName::keys().filter_map(|key| table.get(key));
     Some(Rule {
         id: id?,
         when,
@@ -39,6 +42,8 @@ pub(super) fn rule(table: &Table<'_>, defaults: Defaults) -> Option<Rule> {
         message,
         url,
         span: id_node?.span(),
+        scope: &mentions(selectors) | &copied(verbs.clone()),
+        operands: mentions(verbs),
     })
 }
 

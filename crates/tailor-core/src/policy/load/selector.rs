@@ -4,9 +4,11 @@ use super::node::Node;
 use super::quantity::comparison;
 use crate::base::diagnostic::Problem;
 use crate::base::glob::Glob;
+use crate::base::text::{closest, printable};
 use crate::base::units::number;
 use crate::policy::{Condition, Pattern, Patterns, Selector, Template, Test};
 use crate::vocabulary::{Amount, Field, Flag, Name, Stance, Word};
+use crate::wire::changeable;
 
 pub(super) fn selector(node: &Node<'_>) -> Option<Selector> {
     let table = |node: &Node<'_>| Some(node.entries(tests)?.concat());
@@ -91,5 +93,16 @@ fn pattern(node: &Node<'_>, name: Name) -> Option<(bool, Pattern)> {
     let exception = text.strip_prefix('!');
     let template = node.check(Template::parse(exception.unwrap_or(&text)))?;
     let fixed = template.as_literal().map(Glob::new);
+    if name == Name::Changes
+        && fixed.as_ref().is_some_and(|glob| !changeable().any(|o| glob.matches(o)))
+    {
+        let typed = exception.unwrap_or(&text);
+        let suggestion = match closest(typed.trim_start_matches('-'), changeable()) {
+            Some(option) => format!("did you mean \"{option}\"?"),
+            None => "use sbatch's name without its dashes, as in \"time\"".to_owned(),
+        };
+        let problem = format!("no update changes an option called `{}`", printable(typed));
+        return node.fail(Problem::new(problem).suggest(suggestion));
+    }
     Some((exception.is_some(), fixed.map_or(Pattern::Template(template), Pattern::Fixed)))
 }

@@ -124,7 +124,7 @@ fn name_value(node: &Node<'_>, name: Name) -> Option<Template> {
                 && field.check(text).is_ok()
                 && (name.is_free_text() || !text.contains(' '))
         }
-        Name::Pool | Name::User | Name::Group | Name::Runs | Name::Loads => false,
+        Name::Pool | Name::User | Name::Group | Name::Runs | Name::Loads | Name::Changes => false,
     };
     if template.as_literal().is_some_and(|text| !is_valid(text)) {
         let problem = Problem::new(format!("sbatch would not take this as a `{}`", name.key()));

@@ -3,6 +3,7 @@ sentences! { conditions::Having<'_>:
     Given(Name::Pool, given) => "nodes that the site describes" if given, else "no nodes that the site describes";
     Given(Name::User | Name::Group, given) => "an owner" if given, else "no owner";
     Given(Name::Runs, given) => "a script that runs a command" if given, else "a script that runs nothing";
+    Given(Name::Changes, given) => "an update that changes something" if given, else "a request that changes nothing";
     Given(Name::Loads, given) => "a script that loads a module" if given, else "a script that loads no module";
     Given(name @ (Name::Field(_) | Name::Constraint | Name::Gres), given) => "{}", Typed(name.key(), given).text();
     Typed(option, given) => "--{option}" if given, else "no --{option}";
@@ -17,6 +18,7 @@ sentences! { conditions::Having<'_>:
     Named(Name::GpuType, wanted, names) => "the GPU type {names}" if wanted, else "a GPU type other than {names}";
     Named(Name::Gres, wanted, names) => "the resource {names}" if wanted, else "a resource other than {names}";
     Named(Name::Runs, wanted, names) => "a script that runs {names}" if wanted, else "a script that runs other than {names}";
+    Named(Name::Changes, wanted, names) => "an update of {names}" if wanted, else "an update of other than {names}";
     Named(Name::Loads, wanted, names) => "a script that loads {names}" if wanted, else "a script that loads other than {names}";
     Except { wanted, unwanted } => "{wanted} (except {unwanted})";
     Compared { how: AtMost, measure, .. } => "at most {measure}";

@@ -7,6 +7,7 @@ sentences! { predicates::Predicate<'_>:
     Gives(Name::Pool, given) => "could run on a node type listed on this page" if given, else "suits no node type listed on this page";
     Gives(Name::User | Name::Group, given) => "has an owner" if given, else "has no owner";
     Gives(Name::Runs, given) => "runs a command in its script" if given, else "runs nothing in its script";
+    Gives(Name::Changes, given) => "is changed by an update" if given, else "is not changed by an update";
     Gives(Name::Loads, given) => "loads a module in its script" if given, else "loads no module in its script";
     Uses(option, given) => "uses `--{option}`" if given, else "does not use `--{option}`";
     GivesGpus(given) => "asks for a GPU" if given, else "asks for no GPU";
@@ -29,6 +30,7 @@ sentences! { predicates::Predicate<'_>:
     Matches(Name::Group, _, wanted, names) => "belongs to a member of the group {names}" if wanted, else "belongs to someone outside {names}";
     Matches(Name::Gres, _, wanted, names) => "asks for the resource {names}" if wanted, else "asks for a resource other than {names}";
     Matches(Name::Runs, _, wanted, names) => "runs {names} in its script" if wanted, else "runs a command other than {names} in its script";
+    Matches(Name::Changes, _, wanted, names) => "has its {names} changed by an update" if wanted, else "has something other than its {names} changed by an update";
     Matches(Name::Loads, _, wanted, names) => "loads the module {names} in its script" if wanted, else "loads a module other than {names} in its script";
     DefaultPartition(wanted, names) => "would go by default to the partition {names}" if wanted, else "would go by default to a partition other than {names}";
 

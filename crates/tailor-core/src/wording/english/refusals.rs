@@ -13,10 +13,7 @@ sentences! { refusals::Refusal<'_>:
     Misspelt { option, text } => "cannot read --{option}: \"{text}\" is misspelt or out of range";
     TooLong { option } => "--{option} is too long to be checked";
     InternalError => "the request could not be checked, through no fault of yours; tell the administrators";
-    Locked { keys } => "this change of {keys} could break a rule that is checked at submission; cancel and submit again";
-    FeatureKeys => "Features or Prefer";
-    CpuKeys => "CPUs";
-    MemoryKeys => "memory";
-    TaskKeys => "tasks";
-    ArrayKeys => "the array";
+    UnseenJob => "this change could break the rule, and the rest of the job is not known";
+    OneFieldAtATime => "Slurm could leave the job like that halfway through this update, so send one field per command, in another order if need be";
+    NeverCorrected => "an update is never corrected, so submit the job again if it needs this change";
 }

@@ -3,6 +3,7 @@ sentences! { conditions::Having<'_>:
     Given(Name::Pool, given) => "des nœuds décrits par le site" if given, else "l'absence de nœuds décrits par le site";
     Given(Name::User | Name::Group, given) => "un propriétaire" if given, else "l'absence de propriétaire";
     Given(Name::Runs, given) => "un script qui lance une commande" if given, else "un script qui ne lance rien";
+    Given(Name::Changes, given) => "une modification du travail" if given, else "une demande qui ne modifie rien";
     Given(Name::Loads, given) => "un script qui charge un module" if given, else "un script qui ne charge aucun module";
     Given(name @ (Name::Field(_) | Name::Constraint | Name::Gres), given) => "{}", Typed(name.key(), given).text();
     Typed(option, given) => "l'option --{option}" if given, else "l'absence de --{option}";
@@ -17,6 +18,7 @@ sentences! { conditions::Having<'_>:
     Named(Name::GpuType, wanted, names) => "le type de GPU {names}" if wanted, else "un type de GPU autre que {names}";
     Named(Name::Gres, wanted, names) => "la ressource {names}" if wanted, else "une ressource autre que {names}";
     Named(Name::Runs, wanted, names) => "un script qui lance {names}" if wanted, else "un script qui lance autre que {names}";
+    Named(Name::Changes, wanted, names) => "une modification de {names}" if wanted, else "une modification d'autre chose que {names}";
     Named(Name::Loads, wanted, names) => "un script qui charge {names}" if wanted, else "un script qui charge autre que {names}";
     Except { wanted, unwanted } => "{wanted} (sauf {unwanted})";
     Compared { how: AtMost, measure, .. } => "au plus {measure}";

@@ -7,6 +7,7 @@ sentences! { predicates::Predicate<'_>:
     Gives(Name::Pool, given) => "peut s'exécuter sur un type de nœud décrit sur cette page" if given, else "ne correspond à aucun type de nœud décrit sur cette page";
     Gives(Name::User | Name::Group, given) => "a un propriétaire" if given, else "n'a pas de propriétaire";
     Gives(Name::Runs, given) => "lance une commande dans son script" if given, else "ne lance rien dans son script";
+    Gives(Name::Changes, given) => "est modifié après sa soumission" if given, else "n'est pas modifié après sa soumission";
     Gives(Name::Loads, given) => "charge un module dans son script" if given, else "ne charge aucun module dans son script";
     Uses(option, given) => "utilise `--{option}`" if given, else "n'utilise pas `--{option}`";
     GivesGpus(given) => "demande un GPU" if given, else "ne demande pas de GPU";
@@ -31,6 +32,7 @@ sentences! { predicates::Predicate<'_>:
     Matches(Name::Group, _, wanted, names) => "appartient à un membre du groupe {names}" if wanted, else "appartient à une personne extérieure à {names}";
     Matches(Name::Gres, _, wanted, names) => "demande la ressource {names}" if wanted, else "demande une ressource autre que {names}";
     Matches(Name::Runs, _, wanted, names) => "lance dans son script {names}" if wanted, else "lance dans son script une commande autre que {names}";
+    Matches(Name::Changes, _, wanted, names) => "voit son option {names} modifiée après sa soumission" if wanted, else "voit une option autre que {names} modifiée après sa soumission";
     Matches(Name::Loads, _, wanted, names) => "charge dans son script le module {names}" if wanted, else "charge dans son script un module autre que {names}";
     DefaultPartition(wanted, names) => "irait par défaut dans la partition {names}" if wanted, else "irait par défaut dans une partition autre que {names}";
 

@@ -13,10 +13,7 @@ sentences! { refusals::Refusal<'_>:
     Misspelt { option, text } => "impossible de lire --{option} : « {text} » est mal formé ou hors limites";
     TooLong { option } => "l'option --{option} est trop longue pour être vérifiée";
     InternalError => "la demande n'a pas pu être vérifiée, et vous n'y êtes pour rien ; prévenez les administrateurs";
-    Locked { keys } => "cette modification ({keys}) pourrait enfreindre une règle vérifiée à la soumission ; annulez le travail et soumettez-le de nouveau";
-    FeatureKeys => "Features ou Prefer";
-    CpuKeys => "CPU";
-    MemoryKeys => "mémoire";
-    TaskKeys => "tâches";
-    ArrayKeys => "vecteur de tâches";
+    UnseenJob => "cette modification pourrait enfreindre la règle, et le reste du travail n'est pas connu";
+    OneFieldAtATime => "Slurm pourrait laisser le travail dans cet état au milieu de la modification : envoyez un seul champ par commande, dans un autre ordre au besoin";
+    NeverCorrected => "une modification n'est jamais corrigée : soumettez de nouveau le travail si elle lui est nécessaire";
 }

@@ -8,11 +8,8 @@ pub enum Refusal<'a> {
     Misspelt { option: &'a str, text: &'a str },
     TooLong { option: &'a str },
     InternalError,
-    /// An update is refused. `keys` is a key of `scontrol update`, or one of the groups below.
-    Locked { keys: String },
-    FeatureKeys,
-    CpuKeys,
-    MemoryKeys,
-    TaskKeys,
-    ArrayKeys,
+    /// An update is refused, and the stored job is not known.
+    UnseenJob,
+    OneFieldAtATime,
+    NeverCorrected,
 }
