@@ -8,9 +8,6 @@ use tailor_core::{Cluster, Inventory, Policy, Site};
 use super::policy_file::GoodPolicy;
 use super::worker::lock;
 
-/// After how many intervals a cluster file is stale.
-const FRESH_INTERVALS: u32 = 4;
-
 /// One policy with one description of the cluster.
 #[derive(Clone)]
 pub struct Current {
@@ -39,7 +36,7 @@ impl Current {
     pub fn is_stale(&self, now: SystemTime) -> bool {
         self.written.is_some_and(|written| {
             let distance = now.duration_since(written).unwrap_or_else(|ahead| ahead.duration());
-            distance > self.policy().sync_interval * FRESH_INTERVALS
+            distance > self.policy().cluster_file_lifetime()
         })
     }
 }

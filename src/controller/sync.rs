@@ -10,12 +10,13 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 use std::{env, mem};
 
+use tailor_core::Inventory;
+
 use super::in_force::InForce;
 use super::worker::Worker;
 use crate::os::spawn::{Spawned, check_trusted, end_forgotten};
 
 const PROGRAM: &str = "tailor";
-const INSTALLED_IN: [&str; 2] = ["/usr/local/bin", "/usr/bin"];
 const TICK: Duration = Duration::from_millis(100);
 /// A child is killed after this many intervals, in time for the next to keep the file fresh.
 const PATIENCE_INTERVALS: u32 = 3;
@@ -59,7 +60,7 @@ impl Supervisor {
             env::current_exe().ok().and_then(|exe| Some(exe.parent()?.with_file_name("bin")));
         let folders = (env::split_paths(&env::var_os("PATH").unwrap_or_default()))
             .chain(slurms_own)
-            .chain(INSTALLED_IN.map(PathBuf::from))
+            .chain(Inventory::WRITER_FOLDERS.map(PathBuf::from))
             .filter(|folder| folder.is_absolute())
             .collect();
         let variables = [

@@ -4,8 +4,7 @@ use std::ffi::{CString, OsString, c_int};
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::os::fd::AsRawFd;
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::ffi::OsStringExt;
 use std::path::Path;
 use std::time::Duration;
 
@@ -113,20 +112,11 @@ fn end(child: Pid) {
 
 /// Fails unless only root and we can change what `path` names.
 pub fn check_trusted(path: &Path) -> Result<(), String> {
-    let real = path.canonicalize().map_err(|error| format!("{}: {error}", path.display()))?;
-    let is_trusted = |part: &&Path| {
-        part.metadata().is_ok_and(|metadata| {
-            [0, geteuid().as_raw()].contains(&metadata.uid()) && metadata.mode() & 0o022 == 0
-        })
-    };
-    let parts = real.ancestors().chain(path.ancestors());
-    match parts
-        .filter(|part| !part.as_os_str().as_bytes().is_empty())
-        .find(|part| !is_trusted(part))
-    {
-        Some(part) => {
+    match tailor_users::open_to_others(path, geteuid().as_raw()) {
+        Ok(None) => Ok(()),
+        Ok(Some(part)) => {
             Err(format!("others than root and SlurmUser may write to {}", part.display()))
         }
-        None => Ok(()),
+        Err(error) => Err(format!("{}: {error}", path.display())),
     }
 }

@@ -32,6 +32,7 @@ fn init_leads_to_an_audit_and_then_to_corrections() {
     assert!(doctor.stdout.contains("the policy is in force"), "{doctor}");
     insta::assert_snapshot!(cluster.read("tailor.toml"));
 
+    cluster.wait_for_log("tailor: read ", 1);
     let audited = cluster.sbatch("--hold --gres=gpu:3g.20gb:1", "true");
     assert!(audited.submission.messages().is_empty());
     assert_eq!(audited.info().get("MemPerTres"), None);
@@ -44,7 +45,7 @@ fn init_leads_to_an_audit_and_then_to_corrections() {
 
     let enforcing = cluster.read("tailor.toml").replace("default-mode = \"audit\"", "");
     cluster.write("new.toml", &enforcing);
-    let replay = cluster.sh("cd /etc/slurm; tailor replay --policy new.toml --against tailor.toml");
+    let replay = cluster.sh("cd /etc/slurm; tailor replay --cluster live --policy new.toml --against tailor.toml");
     let replay = replay.user(User::Root).run();
     assert!(replay.stdout.contains("(alice): --gres=gpu:3g.20gb:1\n  old: accepted"), "{replay}");
     assert!(replay.stdout.contains("; --mem-per-gpu=125G [gpu-memory]"), "{replay}");

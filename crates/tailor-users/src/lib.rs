@@ -2,10 +2,12 @@
 
 use std::ffi::{CStr, CString};
 use std::mem::MaybeUninit;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
 use std::{io, ptr};
 
 use nix::libc;
-use nix::unistd::{Gid, Uid, User, getgrouplist};
+use nix::unistd::{Gid, Group, Uid, User, getgrouplist};
 
 /// A group's entry lists all its members, so it can be large.
 const LARGEST_ENTRY: usize = 16 << 20;
@@ -19,6 +21,11 @@ pub fn own_uid() -> u32 {
 pub fn uid_of(user: &str) -> Option<u32> {
     let named = User::from_name(user).ok().flatten();
     named.map(|user| user.uid.as_raw()).or_else(|| user.parse().ok())
+}
+
+/// False only if the database answers that there is no such group.
+pub fn may_be_group(name: &str) -> bool {
+    !matches!(Group::from_name(name), Ok(None))
 }
 
 /// The login name of `uid`, or `None` if there is no such user.
@@ -37,6 +44,16 @@ pub fn group_ids(uid: u32) -> io::Result<Option<Vec<u32>>> {
 pub fn group_names(uid: u32) -> io::Result<Option<Vec<String>>> {
     let Some(ids) = group_ids(uid)? else { return Ok(None) };
     ids.into_iter().filter_map(|id| group_name(id).transpose()).collect::<Result<_, _>>().map(Some)
+}
+
+/// A part of `path` through which others than root and `uid` could change what it names.
+pub fn open_to_others(path: &Path, uid: u32) -> io::Result<Option<PathBuf>> {
+    let is_closed = |part: &Path| {
+        part.metadata().is_ok_and(|it| [0, uid].contains(&it.uid()) && it.mode() & 0o022 == 0)
+    };
+    let real = path.canonicalize()?;
+    let mut parts = real.ancestors().chain(path.ancestors());
+    Ok(parts.find(|part| !part.as_os_str().is_empty() && !is_closed(part)).map(Path::to_owned))
 }
 
 /// Not nix's `Group`, which fails beyond 1 MiB: the group of all a large site's users.

@@ -12,7 +12,7 @@ use crate::slurm_conf::SlurmConf;
 #[derive(Debug)]
 pub struct SlurmUser {
     pub name: String,
-    uid: u32,
+    pub uid: u32,
     /// The primary group comes first.
     gids: Vec<u32>,
 }

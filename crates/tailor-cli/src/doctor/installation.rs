@@ -1,9 +1,10 @@
 //! Whether Slurm can load the plugin, and the plugin its policy.
 
 use std::borrow::Cow;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
-use std::{fs, thread};
+use std::{fs, io, thread};
 
 use tailor_core::Release;
 
@@ -156,9 +157,9 @@ impl<'a> Installation<'a> {
         }
     }
 
-    /// Whether the policy is there, safe and in force.
+    /// Whether the policy is there, and safe.
     pub fn check_policy_file(&self, findings: &mut Findings) {
-        let path = slurm_conf::policy_beside(self.slurm_conf);
+        let path = self.policy_path();
         let shown = path.display();
         if path.try_exists().is_ok_and(|exists| !exists) {
             let fix = format!("tailor init > {}", quoted(&path));
@@ -170,34 +171,27 @@ impl<'a> Installation<'a> {
         }
     }
 
-    /// Compares the policy with the copy that the plugin keeps of the one in force.
-    pub fn check_in_force(&self, policy: &[u8], findings: &mut Findings) {
-        const RELOAD_TIME: Duration = Duration::from_secs(5);
-        let loaded = self.controller.filter(|c| job_submit_plugins(c).contains(&"tailor"));
-        let Some(state) = loaded.and_then(|c| c.get("StateSaveLocation")) else { return };
-        let copy = Path::new(state).join("tailor.last-good.toml");
-        let start = Instant::now();
-        loop {
-            match fs::read(&copy) {
-                Ok(in_force) if in_force == policy => {
-                    return findings.fine("the policy is in force");
-                }
-                Err(error)
-                    if error.kind() != std::io::ErrorKind::NotFound
-                        || !Path::new(state).exists() =>
-                {
-                    return findings.note(
-                        "only root or the Slurm user on the controller can see which policy is in force",
-                    );
-                }
-                _ if start.elapsed() > RELOAD_TIME => break,
-                _ => thread::sleep(Duration::from_millis(100)),
-            }
-        }
-        findings.problem(
-            "slurmctld has not taken this policy",
-            "its log says why, on a line that holds `tailor:`",
-        );
+    /// Where the plugin keeps its files.
+    pub fn state_folder(&self) -> Option<&'a Path> {
+        self.controller.unwrap_or(self.file).get("StateSaveLocation").map(Path::new)
+    }
+
+    /// Whether the controller that is running has the plugin.
+    pub fn is_loaded(&self) -> bool {
+        self.controller.is_some_and(|running| job_submit_plugins(running).contains(&"tailor"))
+    }
+
+    pub fn policy_path(&self) -> PathBuf {
+        slurm_conf::policy_beside(self.slurm_conf)
+    }
+
+    /// The `PATH` of the running slurmctld, which only root and the Slurm user can see.
+    pub fn controller_path(&self) -> Option<String> {
+        let pid = fs::read_to_string(self.controller?.get("SlurmctldPidFile")?).ok()?;
+        let variables =
+            fs::read(format!("/proc/{}/environ", pid.trim().parse::<u32>().ok()?)).ok()?;
+        let variables = String::from_utf8_lossy(&variables);
+        variables.split('\0').find_map(|it| it.strip_prefix("PATH=")).map(str::to_owned)
     }
 
     pub fn check_decision_log(&self, log: &Path, findings: &mut Findings) {
@@ -217,7 +211,30 @@ impl<'a> Installation<'a> {
         }
     }
 
-    fn check_rights(&self, path: &Path, findings: &mut Findings) {
+    /// The plugin runs only a program that nobody but root and the Slurm user can replace.
+    pub fn check_program(&self, program: &Path, findings: &mut Findings) {
+        let is_executable = program.metadata().is_ok_and(|file| file.mode() & 0o111 != 0);
+        let obstacle = self.user.as_ref().and_then(|user| user.obstacle(program, Right::Enter));
+        if let Some(obstacle) = obstacle.or((!is_executable).then(|| program.to_owned())) {
+            let what = format!("the Slurm user cannot run {}", program.display());
+            findings.problem(what, format!("chmod a+x {}", quoted(&obstacle)));
+        }
+        let open = self
+            .user
+            .as_ref()
+            .and_then(|user| tailor_users::open_to_others(program, user.uid).ok()?);
+        if let Some(part) = open {
+            findings.problem(
+                format!(
+                    "others can change {}, so the plugin will not start `tailor sync`",
+                    program.display()
+                ),
+                format!("chown root {0} && chmod go-w {0}", quoted(&part)),
+            );
+        }
+    }
+
+    pub fn check_rights(&self, path: &Path, findings: &mut Findings) {
         let Some(user) = &self.user else { return };
         let shown = path.display();
         if let Some(obstacle) = user.obstacle(path, Right::Read) {
@@ -239,6 +256,29 @@ impl<'a> Installation<'a> {
     }
 }
 
+/// Gives the plugin the time that it needs to catch up with a change, and says whether it has.
+pub fn soon(has_happened: impl Fn() -> bool) -> bool {
+    const PATIENCE: Duration = Duration::from_secs(5);
+    let start = Instant::now();
+    while !has_happened() {
+        if start.elapsed() > PATIENCE {
+            return false;
+        }
+        thread::sleep(Duration::from_millis(100));
+    }
+    true
+}
+
+/// Whether this process may look at `path`, or would if that existed.
+pub fn is_open_to_us(path: &Path) -> bool {
+    match fs::File::open(path) {
+        Ok(_) => true,
+        Err(error) => {
+            error.kind() == io::ErrorKind::NotFound && path.parent().is_some_and(Path::exists)
+        }
+    }
+}
+
 fn job_submit_plugins(settings: &SlurmConf) -> Vec<&str> {
     let names = settings.get("JobSubmitPlugins").into_iter().flat_map(|list| list.split(','));
     names
@@ -248,7 +288,7 @@ fn job_submit_plugins(settings: &SlurmConf) -> Vec<&str> {
 }
 
 /// `path` as one word of a command to paste.
-fn quoted(path: &Path) -> String {
+pub fn quoted(path: &Path) -> String {
     let text = path.to_string_lossy();
     shlex::try_quote(&text).map(Cow::into_owned).unwrap_or_default()
 }

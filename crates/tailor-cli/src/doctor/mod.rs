@@ -1,25 +1,31 @@
 //! `tailor doctor`: checks the installation, and the policy against the live cluster.
 
 pub mod access;
+mod cluster_file;
 mod findings;
 mod installation;
 mod library;
+mod limits;
 mod names;
+pub mod nodes;
+mod policy;
 mod pools;
-pub mod shares;
+mod probes;
+mod shares;
 
 use std::path::Path;
+use std::sync::Arc;
 
 use tailor_core::policy::{Assignment, Verb};
 use tailor_core::vocabulary::Flag;
-use tailor_core::{Mode, Policy};
+use tailor_core::{Inventory, Mode, Policy};
 
-use self::findings::Findings;
+use self::findings::{Findings, Subject};
 use self::installation::Installation;
-use self::pools::Placement;
-use crate::live::Cluster;
-use crate::output::{Output, counted};
-use crate::policy_file::{PolicyArg, PolicyFile};
+use self::nodes::Nodes;
+use crate::live::{self, Whose};
+use crate::output::Output;
+use crate::policy_file::PolicyArg;
 use crate::slurm_conf::{self, SlurmConf};
 use crate::source;
 use crate::status::{Error, Result, Status};
@@ -27,12 +33,13 @@ use crate::status::{Error, Result, Status};
 const EXAMPLES: &str = "\
 Examples:
   tailor doctor                     After installing, and before restarting an upgraded Slurm
-  tailor doctor --policy new.toml   Compare a draft with the cluster's nodes
+  tailor doctor --policy new.toml   Compare a draft with the cluster
+  tailor doctor --json              For monitoring
 
 Exit status:
   0  no problem
   1  some problem, shown with its fix
-  2  bad usage, or a bad policy";
+  2  bad usage, or a bad --policy";
 
 /// Check the installation, and the policy against the live cluster
 ///
@@ -43,6 +50,9 @@ Exit status:
 pub struct Args {
     #[command(flatten)]
     policy: PolicyArg,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
 }
 
 pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
@@ -52,36 +62,34 @@ pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
     })?;
     let settings =
         SlurmConf::of_file(&slurm_conf).map_err(|e| source::unreadable(&slurm_conf, &e))?;
-    let named = args.policy.policy.as_deref();
-    let installed = slurm_conf::policy_beside(&slurm_conf);
-    let file = match PolicyFile::find(Some(named.unwrap_or(&installed))) {
-        Err(_) if named.is_none() && !installed.exists() => None,
-        found => Some(found?),
-    };
-    let policy = file.as_ref().map(PolicyFile::parse).transpose();
-    let cluster = Cluster::read();
+    let draft = args.policy.policy.as_ref().map(|_| args.policy.load()).transpose()?;
+    let running = live::settings();
+    let installation = Installation::new(&slurm_conf, &settings, running.as_ref().ok());
 
-    let mut findings = Findings::new(out);
-    let installation =
-        Installation::new(&slurm_conf, &settings, cluster.as_ref().ok().map(|c| &c.settings));
-    let good_policy = policy.as_ref().ok().and_then(Option::as_ref);
-    installation.check_controller(&mut findings);
-    installation.check_node_side(good_policy.is_some_and(starts_mps), &mut findings);
-    installation.check_policy_file(&mut findings);
-    if let Some((policy, file)) = good_policy.zip(file.as_ref()) {
-        if named.is_none() {
-            installation.check_in_force(&file.source.bytes, &mut findings);
-        }
+    let mut findings = Findings::default();
+    installation.check_controller(findings.about(Subject::Controller));
+    installation.check_policy_file(findings.about(Subject::Policy));
+    let is_draft = draft.is_some();
+    let policy = draft.or_else(|| policy::installed(&installation, &mut findings));
+    let mut has_cluster_file = false;
+    if let Some(policy) = &policy {
+        policy.warnings().iter().for_each(|warning| findings.note(format!("line {warning}")));
         if let Some(log) = &policy.decision_log {
-            installation.check_decision_log(Path::new(log), &mut findings);
+            installation.check_decision_log(Path::new(log), findings.about(Subject::DecisionLog));
         }
-        policy
-            .warnings()
-            .iter()
-            .for_each(|warning| findings.note(format!("{}:{warning}", file.source.name)));
     }
-    match (&cluster, good_policy) {
-        (Ok(cluster), Some(policy)) => compare(policy, cluster, &mut findings),
+    installation
+        .check_node_side(policy.as_ref().is_some_and(starts_mps), findings.about(Subject::Nodes));
+    findings.about(Subject::Cluster);
+    if let Some(policy) = &policy {
+        has_cluster_file = cluster_file::check(&installation, policy, is_draft, &mut findings);
+    }
+    let inventory = (running.as_ref().map_err(ToString::to_string))
+        .and_then(|running| ask(running, &mut findings).map_err(|error| error.to_string()));
+    match (inventory, &policy) {
+        (Ok(inventory), Some(policy)) => {
+            compare(policy, &inventory.into(), has_cluster_file, &mut findings)
+        }
         (Ok(_), None) => {}
         (Err(error), _) => findings.problem(
             format!("the policy could not be compared with the cluster: {error}"),
@@ -89,28 +97,52 @@ pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
         ),
     }
 
-    let problems = findings.problems();
-    policy?;
-    writeln!(
-        out,
-        "\n{}",
-        if problems == 0 { "No problem found".to_owned() } else { counted(problems, "problem") }
-    );
-    Ok(Status::finding_if(problems > 0))
+    if args.json {
+        out.json(&findings)
+    } else {
+        findings.write(out)
+    }
+    Ok(Status::finding_if(findings.problems() > 0))
 }
 
-fn compare(policy: &Policy, cluster: &Cluster, findings: &mut Findings) {
-    findings.group("the policy's partitions, features and GPU types all exist", |findings| {
-        names::check(policy, cluster, findings);
+fn ask(running: &SlurmConf, findings: &mut Findings) -> Result<Inventory> {
+    let hardware = live::hardware(running)?;
+    let accounting = live::accounting(running, &Whose::Everyone).inspect_err(|error| {
+        findings.problem(
+            format!("accounts and QoS could not be checked: {error}"),
+            "start slurmdbd, then run this again",
+        );
+    });
+    Ok(accounting.unwrap_or_default().added_to(hardware))
+}
+
+fn compare(
+    policy: &Policy,
+    inventory: &Arc<Inventory>,
+    has_cluster_file: bool,
+    findings: &mut Findings,
+) {
+    let site = policy.site(Some(Arc::clone(inventory)));
+    let nodes = Nodes::all(policy, &site);
+    findings.about(Subject::Names).group("every name in the policy exists", |findings| {
+        names::check(policy, inventory, findings);
     });
     if !policy.pools.is_empty() {
-        let placement = Placement::new(policy, cluster);
-        findings
-            .group("the pools agree with the nodes", |f| placement.check_sizes(policy, cluster, f));
-        findings.group("the shares of a node's GPUs fit in it", |f| placement.check_shares(f));
+        findings.about(Subject::Pools).group("the pools agree with the nodes", |findings| {
+            pools::check(policy, inventory, &nodes, findings);
+        });
     }
-    findings.group("no default escapes MaxMemPerCPU or MaxMemPerNode", |findings| {
-        pools::check_caps(policy, cluster, findings);
+    if !shares::users(policy).is_empty() {
+        findings.about(Subject::Shares).group(
+            "every GPU has a share, and those of a node fit in it",
+            |findings| {
+                shares::check_coverage(policy, inventory, &nodes, findings);
+                shares::check_fit(policy, &nodes, findings);
+            },
+        );
+    }
+    findings.about(Subject::Limits).group("Slurm's limits cut no correction", |findings| {
+        limits::check(policy, inventory, has_cluster_file, findings);
     });
 }
 

@@ -1,93 +1,136 @@
-//! Whether the partitions, features and GPU types that a policy names are the cluster's.
+//! Whether the names in a policy are the cluster's.
 
 use std::collections::BTreeSet;
 
 use tailor_core::policy::{Assignment, Condition, Pattern, Rule, Selector, Verb};
 use tailor_core::vocabulary::{Field, Name};
-use tailor_core::{Glob, Policy, Template, closest};
+use tailor_core::{Glob, Inventory, Policy, Template, closest, hosts};
 
 use super::findings::Findings;
-use crate::live::Cluster;
 
 /// The names of one kind that the cluster has.
-struct Known<'a> {
+struct Known {
     name: Name,
     noun: &'static str,
-    values: BTreeSet<&'a str>,
+    values: BTreeSet<String>,
+    /// Why there may be others.
+    doubt: Option<&'static str>,
 }
 
-pub fn check(policy: &Policy, cluster: &Cluster, findings: &mut Findings) {
-    let nodes = || cluster.nodes.iter();
-    let known = |name, noun, values| Known { name, noun, values };
-    let partitions = known(
-        Name::Field(Field::Partition),
-        "partition",
-        cluster.partitions.iter().map(|p| p.name.as_str()).collect(),
-    );
-    let features = known(
-        Name::Constraint,
-        "feature",
-        nodes().flat_map(|n| &n.features).map(String::as_str).collect(),
-    );
-    let types =
-        known(Name::GpuType, "GPU type", nodes().flat_map(|node| node.gpu_types()).collect());
+/// How a policy uses a name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Use {
+    Needs,
+    /// Catching a retired or misspelt name may be the very job of a rule that replaces or refuses it.
+    Catches,
+}
 
-    if let Some(stated) =
-        policy.default_partition.as_deref().filter(|p| Some(*p) != cluster.default_partition())
-    {
-        let (real, fix) = match cluster.default_partition() {
-            Some(real) => {
-                (format!("'s is {real}"), format!("write default-partition = \"{real}\""))
-            }
-            None => (" has none".to_owned(), "remove default-partition".to_owned()),
-        };
-        findings.problem(format!("default-partition is {stated}, but the cluster{real}"), fix);
+pub fn check(policy: &Policy, inventory: &Inventory, findings: &mut Findings) {
+    let real = inventory.default_partition();
+    if let Some(stated) = policy.default_partition.as_deref().filter(|&it| Some(it) != real) {
+        let real = real.map_or(" has none".to_owned(), |real| format!("'s is {real}"));
+        let what = format!("default-partition is {stated}, but the cluster{real}");
+        findings.problem(what, "correct or remove default-partition");
     }
-    for pool in &policy.pools {
-        let owner = format!("pool {}", pool.name);
-        for (known, globs) in [
-            (&partitions, &pool.partitions),
-            (&features, &pool.features),
-            (&types, &pool.gpu_types),
-        ] {
-            globs.iter().for_each(|glob| known.require(glob, &owner, findings));
+    for known in Known::all(inventory) {
+        for pool in &policy.pools {
+            let aliased = pool.aliases.iter().map(|(_, real)| Glob::new(real));
+            let listed = [
+                (Name::Field(Field::Partition), pool.partitions.clone()),
+                (Name::Constraint, pool.features.clone()),
+                (Name::GpuType, pool.gpu_types.iter().cloned().chain(aliased).collect()),
+            ];
+            let globs = listed.into_iter().filter(|(name, _)| *name == known.name);
+            let globs = globs.flat_map(|(_, globs)| globs);
+            known.require(globs, &format!("pool {}", pool.name), Use::Needs, findings);
         }
-        pool.aliases.iter().for_each(|(_, real)| types.require(&Glob::new(real), &owner, findings));
-    }
-    for known in [&partitions, &features, &types] {
-        let globs = policy.exempt.iter().flat_map(|selector| tested(selector, known.name));
-        globs.for_each(|glob| known.require(glob, "exempt", findings));
-    }
-    for rule in policy.active_rules() {
-        for known in [&partitions, &features, &types] {
-            named_by(rule, known.name)
-                .iter()
-                .for_each(|glob| known.require(glob, &format!("rule {}", rule.id), findings));
+        let exempted = policy.exempt.iter().flat_map(|selector| tested(selector, known.name));
+        known.require(exempted.cloned(), "exempt", Use::Needs, findings);
+        for rule in policy.active_rules() {
+            for (usage, globs) in named_by(rule, known.name) {
+                known.require(globs, &format!("rule {}", rule.id), usage, findings);
+            }
         }
     }
 }
 
-impl Known<'_> {
-    fn require(&self, glob: &Glob, owner: &str, findings: &mut Findings) {
-        if self.values.iter().any(|value| glob.matches(value)) {
-            return;
-        }
-        const LISTED: usize = 12;
-        let noun = self.noun;
-        let fix = match closest(glob.as_str(), self.values.iter().copied()) {
-            Some(near) => format!("write {near} if that is meant, or remove it"),
-            None if self.values.is_empty() || self.values.len() > LISTED => {
-                "correct or remove it".to_owned()
-            }
-            None => format!(
-                "remove it, or write one of {}",
-                Vec::from_iter(self.values.clone()).join(", ")
+impl Known {
+    fn all(inventory: &Inventory) -> Vec<Self> {
+        let Inventory { nodes, partitions, qos, accounts, users, reservations, licenses, .. } =
+            inventory;
+        let unseen_nodes = (partitions.values().any(|partition| partition.has_unknown_nodes))
+            .then_some("Slurm does not describe all its nodes");
+        let no_accounting =
+            accounts.is_empty().then_some("accounting gave no answer, or is not in use");
+        let labels = || nodes.iter().flat_map(|kind| kind.gres.keys());
+        let bare = labels().filter_map(|label| Some(label.split_once(':')?.0.to_owned()));
+        let gpu_types = labels().filter_map(|label| Some(label.strip_prefix("gpu:")?.to_owned()));
+        let features = nodes.iter().flat_map(|kind| kind.features.clone());
+        let hosts =
+            || nodes.iter().filter_map(|kind| hosts::expand(&kind.names)).flatten().collect();
+        let field = Name::Field;
+        let all = [
+            (field(Field::Partition), "partition", partitions.keys().cloned().collect(), None),
+            (Name::Constraint, "feature", features.collect(), unseen_nodes),
+            (Name::GpuType, "GPU type", gpu_types.collect(), unseen_nodes),
+            (Name::Gres, "resource", labels().cloned().chain(bare).collect(), unseen_nodes),
+            (field(Field::Nodelist), "node", hosts(), unseen_nodes),
+            (field(Field::Exclude), "node", hosts(), unseen_nodes),
+            (field(Field::Qos), "QoS", qos.keys().cloned().collect(), no_accounting),
+            (field(Field::Account), "account", accounts.keys().cloned().collect(), no_accounting),
+            (
+                field(Field::Reservation),
+                "reservation",
+                reservations.keys().cloned().collect(),
+                None,
             ),
-        };
-        findings.problem(
-            format!("{owner} names the {noun} {glob}, which the cluster does not have"),
-            fix,
-        );
+            (field(Field::Licenses), "licence", licenses.keys().cloned().collect(), None),
+            (Name::User, "user", users.keys().cloned().collect(), None),
+            (Name::Group, "group", BTreeSet::new(), None),
+        ];
+        all.map(|(name, noun, values, doubt)| Self { name, noun, values, doubt }).into()
+    }
+
+    fn has(&self, glob: &Glob) -> bool {
+        // A directory of people can be asked for a name, but need not list them all.
+        let (name, is_pattern) = (glob.as_str(), glob.as_str().contains(['*', '?']));
+        self.values.contains(name)
+            || self.values.iter().any(|value| glob.matches(value))
+            || (self.name == Name::User && (is_pattern || tailor_users::uid_of(name).is_some()))
+            || (self.name == Name::Group && (is_pattern || tailor_users::may_be_group(name)))
+    }
+
+    fn require(
+        &self,
+        globs: impl IntoIterator<Item = Glob>,
+        owner: &str,
+        usage: Use,
+        findings: &mut Findings,
+    ) {
+        let mut seen = BTreeSet::new();
+        for glob in
+            globs.into_iter().filter(|glob| seen.insert(glob.to_string()) && !self.has(glob))
+        {
+            let what = format!("{owner} names the {} {glob}", self.noun);
+            match self.doubt {
+                Some(why) => findings.note(format!("{what}, which cannot be checked: {why}")),
+                None => findings.problem_if(
+                    usage == Use::Needs,
+                    format!("{what}, which the cluster does not have"),
+                    self.fix(&glob),
+                ),
+            }
+        }
+    }
+
+    fn fix(&self, glob: &Glob) -> String {
+        const LISTED: usize = 12;
+        let values = Vec::from_iter(self.values.iter().map(String::as_str));
+        match closest(glob.as_str(), values.iter().copied()) {
+            Some(near) => format!("write {near} if that is meant, or remove it"),
+            None if values.is_empty() || values.len() > LISTED => "correct or remove it".to_owned(),
+            None => format!("remove it, or write one of {}", values.join(", ")),
+        }
     }
 }
 
@@ -103,8 +146,8 @@ fn tested(selector: &Selector, name: Name) -> impl Iterator<Item = &Glob> {
     )
 }
 
-/// The values of `name` that must exist for the rule to do its job.
-fn named_by(rule: &Rule, name: Name) -> Vec<Glob> {
+/// The values of `name` in a rule.
+fn named_by(rule: &Rule, name: Name) -> [(Use, Vec<Glob>); 2] {
     let written: Vec<Option<&Template>> = match &rule.verb {
         Verb::Default(all) | Verb::Set(all) => (all.iter())
             .filter_map(|assignment| {
@@ -117,17 +160,31 @@ fn named_by(rule: &Rule, name: Name) -> Vec<Glob> {
         }
         Verb::Limit { .. } | Verb::Require(_) | Verb::Reject(_) | Verb::Hint(_) => Vec::new(),
     };
-    // Catching a retired or misspelt name is the very job of a rule that replaces or refuses it.
     let catches = matches!(rule.verb, Verb::Reject(_) | Verb::Hint(_))
         || (matches!(rule.verb, Verb::Set(_)) && !written.is_empty());
-    let selectors = rule.selectors().skip(usize::from(catches && rule.when.is_some()));
+    let catching = usize::from(catches && rule.when.is_some());
+    let caught = rule.selectors().take(catching).flat_map(|s| tested(s, name)).cloned();
+    let needed = rule.selectors().skip(catching).flat_map(|s| tested(s, name)).cloned();
+    let values = written.into_iter().flatten().filter_map(Template::as_literal);
+    let written = values.flat_map(|value| names_in(value, name)).map(|it| Glob::new(&it));
+    [(Use::Needs, needed.chain(written).collect()), (Use::Catches, caught.collect())]
+}
 
-    let words = written.into_iter().flatten().filter_map(Template::as_literal);
-    let words = words.flat_map(|list| list.split([',', '&', '|', '(', ')', '[', ']']));
-    let words = words.filter_map(|word| word.split('*').next()).filter(|word| !word.is_empty());
-    let mut globs: Vec<_> =
-        selectors.flat_map(|s| tested(s, name)).cloned().chain(words.map(Glob::new)).collect();
-    globs.sort_by(|a, b| a.as_str().cmp(b.as_str()));
-    globs.dedup();
-    globs
+/// The single names in the value of an option, without their counts.
+fn names_in(value: &str, name: Name) -> Vec<String> {
+    if matches!(name.field(), Some(Field::Nodelist | Field::Exclude)) {
+        return hosts::expand(value).unwrap_or_default();
+    }
+    let ignores_case = matches!(name.field(), Some(Field::Account | Field::Qos));
+    let value = if ignores_case { value.to_lowercase() } else { value.to_owned() };
+    let words = value.split([',', '&', '|', '(', ')', '[', ']']).filter(|word| !word.is_empty());
+    let uncounted = |word: &str| match word.rsplit_once([':', '*']) {
+        Some((name, count))
+            if count.trim_end_matches(['k', 'K', 'M', 'G', 'T']).parse::<u64>().is_ok() =>
+        {
+            name.to_owned()
+        }
+        _ => word.to_owned(),
+    };
+    words.map(uncounted).collect()
 }

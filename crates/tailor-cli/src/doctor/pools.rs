@@ -1,158 +1,65 @@
-//! Whether the pools describe the cluster's nodes.
+//! Whether the pools describe the nodes that they name.
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use tailor_core::policy::Pool;
-use tailor_core::vocabulary::{Amount, Key, Resource};
-use tailor_core::{Memory, Policy};
+use tailor_core::cluster::Pool;
+use tailor_core::{Inventory, Memory, MigProfile, Policy};
 
 use super::findings::Findings;
-use super::shares::{self, Escape};
-use crate::live::{self, Cluster, Node};
+use super::nodes::{Nodes, grouped};
 
-/// A key of a pool, what it says, and what a node has.
-type Mismatch = (&'static str, String, String);
-
-/// Each node with the pool that describes it best, since several may fit a job equally.
-pub struct Placement<'a> {
-    placed: Vec<(&'a Pool, &'a Node)>,
-    unplaced: Vec<&'a Node>,
-}
-
-impl<'a> Placement<'a> {
-    pub fn new(policy: &'a Policy, cluster: &'a Cluster) -> Self {
-        let mut placement = Self { placed: Vec::new(), unplaced: Vec::new() };
-        for node in cluster.nodes.iter().filter(|node| !node.partitions.is_empty()) {
-            let pools = policy.pools.iter().filter(|pool| covers(pool, node));
-            let rank = |pool: &&Pool| {
-                let lacks_cards = !node.gpus.is_empty() && pool.cards.is_none();
-                let lacks_types = node.gpu_types().any(|kind| !pool.offers(kind));
-                (
-                    lacks_cards,
-                    mismatches(pool, node).len(),
-                    lacks_types,
-                    shares::overbooking(pool, node).is_some(),
-                )
-            };
-            match pools.min_by_key(rank) {
-                Some(pool) => placement.placed.push((pool, node)),
-                None => placement.unplaced.push(node),
-            }
+pub fn check(policy: &Policy, inventory: &Inventory, all: &[Nodes], findings: &mut Findings) {
+    for pool in policy.pools.iter().filter(|pool| all.iter().all(|it| it.merged.name != pool.name))
+    {
+        let mut undescribed = inventory.partitions.iter().filter(|(_, it)| it.has_unknown_nodes);
+        let name = &pool.name;
+        if let Some((partition, _)) = undescribed.find(|(partition, _)| pool.is_in(partition)) {
+            findings.note(format!(
+                "pool {name} cannot be checked: Slurm does not describe all the nodes of {partition}"
+            ));
+        } else {
+            findings.problem(
+                format!("no node has the partitions, features and GPUs of pool {name}, and no closer pool"),
+                "correct or remove it",
+            );
         }
-        placement
     }
-
-    pub fn check_sizes(&self, policy: &Policy, cluster: &Cluster, findings: &mut Findings) {
-        for pool in
-            policy.pools.iter().filter(|pool| !cluster.nodes.iter().any(|node| covers(pool, node)))
-        {
-            findings.problem(
-                format!("no node has the partitions, features and GPUs of pool {}", pool.name),
-                "correct or remove it; `tailor init` prints a pool for each kind of node",
-            );
-        }
-        for ((pool, (key, stated, real)), nodes) in self.grouped(mismatches) {
-            findings.problem(
-                format!(
-                    "pool {pool} has {key} = {stated}, but Slurm has {real} for {}",
-                    live::named(&nodes)
-                ),
-                format!("write {key} = {real}, or give these nodes a pool of their own"),
-            );
-        }
-        let unlisted = |pool: &Pool, node: &Node| {
-            node.gpu_types().filter(|kind| !pool.offers(kind)).map(str::to_owned).collect()
+    let faults = |nodes: &Nodes| {
+        let of_pool = |pool: &Pool| {
+            let faults = differences(policy, pool, nodes).into_iter();
+            Vec::from_iter(faults.map(|difference| (pool.name.clone(), difference)))
         };
-        for ((pool, kind), nodes) in self.grouped(unlisted) {
-            findings.problem(
-                format!("pool {pool} does not list the GPU type {kind} of {}", live::named(&nodes)),
-                format!("add \"{kind}\" to its gpu-types"),
-            );
-        }
-        let gpu_nodes: Vec<_> =
-            self.unplaced.iter().copied().filter(|node| !node.gpus.is_empty()).collect();
-        if !gpu_nodes.is_empty() && !policy.pools.is_empty() {
-            let nodes = live::named(&gpu_nodes);
-            findings
-                .note(format!("no pool describes the GPUs of {nodes}; `tailor init` prints one"));
-        }
-    }
-
-    pub fn check_shares(&self, findings: &mut Findings) {
-        let excess = |pool: &Pool, node: &Node| match shares::overbooking(pool, node) {
-            Some((Resource::Memory, sum)) => {
-                vec![(Memory(sum).to_string(), Memory(node.mem_mib).to_string())]
-            }
-            Some((Resource::Cpus, sum)) => vec![(format!("{sum} cores"), node.cores.to_string())],
-            None => Vec::new(),
+        nodes.stated.map(of_pool).unwrap_or_default()
+    };
+    for ((pool, (key, stated, real)), hosts) in grouped(all, faults) {
+        let shown = |figure| {
+            if key == "mem" { format!("\"{}\"", Memory(figure)) } else { format!("{figure}") }
         };
-        for ((pool, (sum, total)), nodes) in self.grouped(excess) {
-            findings.problem(
-                format!(
-                    "in pool {pool}, the shares of the GPUs of {} add up to {sum}, but a node has {total}: \
-                     some GPUs will wait",
-                    live::named(&nodes)
-                ),
-                "check cards and vram; then write mig-share = \"memory\" or \"compute\", or lower the pool's own shares",
-            );
-        }
-    }
-
-    /// The nodes of each pool on which `faults` finds the same fault.
-    fn grouped<F: Ord>(
-        &self,
-        faults: impl Fn(&Pool, &Node) -> Vec<F>,
-    ) -> BTreeMap<(&str, F), Vec<&Node>> {
-        let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for (pool, node) in &self.placed {
-            for fault in BTreeSet::from_iter(faults(pool, node)) {
-                groups.entry((pool.name.as_str(), fault)).or_default().push(*node);
-            }
-        }
-        groups
-    }
-}
-
-pub fn check_caps(policy: &Policy, cluster: &Cluster, findings: &mut Findings) {
-    for Escape { rule, partition, cap, request, change } in shares::escapes(policy, cluster) {
-        let effect = match change.option == Key::Amount(Amount::Mem) {
-            true => "so the job would wait forever",
-            false => "which Slurm does not apply to --mem-per-gpu",
+        let remedy = match policy.version {
+            1 => format!("write {key} = {}", shown(real)),
+            _ => format!("remove {key} to go by Slurm's figure"),
         };
-        findings.problem(
-            format!("rule {rule} gives `{request}` {}, beyond {cap}, {effect}", change.flag().unwrap_or_default()),
-            format!("lower the rule's value, raise the cap, or add unless = {{ partition = \"{partition}\" }}"),
+        // From version 2, the only reason to state a size may be to hand out less.
+        let may_be_meant = policy.version >= 2 && stated < real && key != "cards";
+        findings.problem_if(
+            !may_be_meant,
+            format!(
+                "pool {pool} has {key} = {}, but Slurm has {} for {hosts}",
+                shown(stated),
+                shown(real)
+            ),
+            format!("{remedy}, or give these nodes a pool of their own"),
         );
     }
 }
 
-fn covers(pool: &Pool, node: &Node) -> bool {
-    let is_for_gpus = pool.cards.is_some() || !pool.gpu_types.is_empty();
-    node.partitions.iter().any(|partition| pool.is_in(partition))
-        && (pool.features.is_empty()
-            || node.features.iter().any(|feature| pool.has_feature(feature)))
-        && (pool.gpu_types.is_empty() || node.gpu_types().any(|kind| pool.offers(kind)))
-        && !(is_for_gpus && node.gpus.is_empty())
-}
-
-fn mismatches(pool: &Pool, node: &Node) -> Vec<Mismatch> {
-    let count = |key, stated: Option<u64>, real: u64| {
-        stated
-            .filter(|stated| *stated != real)
-            .map(|stated| (key, stated.to_string(), real.to_string()))
-    };
-    let mem = (pool.mem.filter(|mem| !shares::is_about(mem.0, node.mem_mib)))
-        .map(|mem| ("mem", format!("\"{mem}\""), format!("\"{}\"", Memory(node.mem_mib))));
-    let least_cards = node.least_cards(pool.mig_slices());
+/// Each key of `pool` that is wrong for `nodes`, with its figure and theirs.
+fn differences(policy: &Policy, pool: &Pool, nodes: &Nodes) -> Vec<(&'static str, u64, u64)> {
+    // In version 1, cores that are given no threads have one.
+    let implied = pool.cores.filter(|_| policy.version < 2).and(Some(1));
+    let pool = Pool { threads: pool.threads.or(implied), ..pool.clone() };
+    let per_card = nodes.merged.mig_slices();
+    let slices = |(name, count)| MigProfile::of(name).map_or(per_card, |it| it.compute) * count;
+    let least = nodes.gpus().map(slices).sum::<u64>().div_ceil(per_card);
     // A card need not be cut up entirely, so slices give only a lower bound.
-    let cards = pool.cards.filter(|cards| node.slices().next().is_none() || *cards < least_cards);
-    [
-        count("cores", pool.cores, node.cores),
-        count("threads", pool.cores.and(Some(pool.threads())), node.threads),
-        mem,
-        count("cards", cards, least_cards),
-    ]
-    .into_iter()
-    .flatten()
-    .collect()
+    let cards = pool.cards.filter(|&cards| cards < least || (cards > least && !nodes.has_slices()));
+    pool.differences(nodes.kind).chain(cards.map(|cards| ("cards", cards, least))).collect()
 }

@@ -1,17 +1,13 @@
 //! The live cluster, as scontrol and sacctmgr describe it.
 
 mod accounting;
-mod node;
 mod nodes;
-mod partition;
 mod partitions;
 mod record;
 
 use std::process::{Command, Stdio};
 
 pub use accounting::Accounting;
-pub use node::{Node, named};
-pub use partition::{MemoryCap, Partition};
 use record::{Record, records};
 use tailor_core::Inventory;
 use tailor_core::cluster::{Reservation, Settings};
@@ -19,41 +15,6 @@ use tailor_core::cluster::{Reservation, Settings};
 use crate::output::{self, reason};
 use crate::slurm_conf::SlurmConf;
 use crate::status::{Error, Result};
-
-/// What the controller knows of its configuration, nodes and partitions.
-#[derive(Debug)]
-pub struct Cluster {
-    pub settings: SlurmConf,
-    pub nodes: Vec<Node>,
-    pub partitions: Vec<Partition>,
-}
-
-impl Cluster {
-    /// Asks the controller.
-    pub fn read() -> Result<Self> {
-        let show = |what| run("scontrol", &["--all", "show", what]);
-        Ok(Self::parse(&show("config")?, &show("nodes")?, &show("partitions")?))
-    }
-
-    pub fn parse(config: &str, nodes: &str, partitions: &str) -> Self {
-        let settings = SlurmConf::of_controller(config);
-        Self {
-            nodes: records(nodes, "NodeName").iter().filter_map(Node::of).collect(),
-            partitions: (records(partitions, "PartitionName").iter())
-                .filter_map(|record| Partition::of(record, &settings))
-                .collect(),
-            settings,
-        }
-    }
-
-    pub fn nodes_in(&self, partition: &Partition) -> impl Iterator<Item = &Node> {
-        self.nodes.iter().filter(|node| node.partitions.contains(&partition.name))
-    }
-
-    pub fn default_partition(&self) -> Option<&str> {
-        self.partitions.iter().find(|partition| partition.is_default).map(|p| p.name.as_str())
-    }
-}
 
 /// Whose accounts to ask for.
 pub enum Whose {

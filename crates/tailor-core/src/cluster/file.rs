@@ -12,6 +12,8 @@ use crate::base::text::printable;
 impl Inventory {
     /// The file's name in `StateSaveLocation`.
     pub const FILE_NAME: &str = "tailor.cluster.json";
+    /// Where `tailor` is looked for after slurmctld's `PATH`.
+    pub const WRITER_FOLDERS: [&str; 2] = ["/usr/local/bin", "/usr/bin"];
     /// The largest cluster file.
     pub const MAX_BYTES: usize = 64 << 20;
 

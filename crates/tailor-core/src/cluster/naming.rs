@@ -20,8 +20,7 @@ impl<'a> Naming<'a> {
     pub fn pool_for(&self, kind: &NodeKind) -> Option<&'a Pool> {
         let ranked = self.0.iter().rev().filter_map(|&(pool, is_for_cpus)| {
             let differences = pool.differences(kind).count();
-            let is_ruled_out = is_for_cpus && has_gpus(kind) && differences > 0;
-            let listed = mentions(pool, kind).filter(|_| !is_ruled_out)?;
+            let listed = mentions(pool, kind).filter(|_| !(is_for_cpus && has_gpus(kind)))?;
             Some(((listed + usize::from(pool.is_for_gpus()), std::cmp::Reverse(differences)), pool))
         });
         ranked.max_by_key(|&(rank, _)| rank).map(|(_, pool)| pool)

@@ -73,6 +73,11 @@ impl Policy {
         self.rules.iter().filter(|rule| rule.mode != Mode::Off)
     }
 
+    /// The age beyond which a cluster file is stale.
+    pub fn cluster_file_lifetime(&self) -> Duration {
+        self.sync_interval * 4
+    }
+
     /// Its pools, put together with a cluster file.
     pub fn site(&self, inventory: Option<Arc<Inventory>>) -> Site {
         Site::new(&self.pools, self.version >= 2, inventory)

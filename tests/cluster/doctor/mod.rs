@@ -1,5 +1,7 @@
 //! Each finding of `tailor doctor`, made and then cured on a real cluster.
 
+mod known_cluster;
+
 use std::sync::LazyLock;
 
 use tailor_testkit::{Builder, Cluster, Node, Output, User};
@@ -7,6 +9,7 @@ use tailor_testkit::{Builder, Cluster, Node, Output, User};
 const PLUGIN: &str = "/usr/local/lib/slurm/job_submit_tailor.so";
 
 const POLICY: &str = r#"version = 1
+sync = true
 default-partition = "gpu"
 decision-log = "/var/log/slurm/tailor.jsonl"
 
@@ -104,11 +107,7 @@ fn finds_where_a_policy_differs_from_the_cluster() {
             "default-partition = \"capped\"".into(),
             "the cluster's is gpu",
         ),
-        (
-            "unless = { partition = \"capped\" }",
-            "mode = \"audit\"".into(),
-            "--mem-per-gpu=35G, beyond MaxMemPerCPU=4000",
-        ),
+        (", \"capped\"]", "]".into(), "pool a100 does not list the partition capped of n1"),
         ("[[rule]]", rule("set = { partition = \"long\" }"), "rule r names the partition long"),
         (
             "[[rule]]",
@@ -142,6 +141,7 @@ fn the_fix_for_wrong_rights_can_be_pasted() {
         ("chown alice /etc/slurm/tailor.toml", "user 2001 can change"),
         ("chgrp physics /etc/slurm; chmod g+w /etc/slurm", "group 2001 can change"),
         ("chmod 744 /usr/local/lib/slurm", "cannot read /usr/local/lib/slurm/job_submit_tailor.so"),
+        ("chmod g+w /usr/local/bin", "so the plugin will not start `tailor sync`"),
         ("mv /etc/slurm/tailor.toml /tmp", "/etc/slurm/tailor.toml does not exist"),
     ] {
         let output = as_root(&cluster, &format!("{fault}; tailor doctor"));
@@ -180,8 +180,10 @@ fn finds_what_is_wrong_with_the_configuration() {
     );
 
     let broken = with("echo 'version = 0' > tailor.toml");
-    assert!(broken.code == Some(2) && broken.stderr.contains("tailor.toml:1:11"), "{broken}");
-    assert!(broken.stdout.contains("JobSubmitPlugins=tailor"), "{broken}");
+    assert_finds(&broken, "tailor.toml:1:11");
+    for said in ["JobSubmitPlugins=tailor", "last-good.toml, with 1 rule", "the pools agree"] {
+        assert!(broken.stdout.contains(said), "{broken}");
+    }
 }
 
 #[test]
