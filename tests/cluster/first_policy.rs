@@ -45,7 +45,8 @@ fn init_leads_to_an_audit_and_then_to_corrections() {
 
     let enforcing = cluster.read("tailor.toml").replace("default-mode = \"audit\"", "");
     cluster.write("new.toml", &enforcing);
-    let replay = cluster.sh("cd /etc/slurm; tailor replay --cluster live --policy new.toml --against tailor.toml");
+    let replay = cluster
+        .sh("cd /etc/slurm; tailor replay --cluster live --policy new.toml --against tailor.toml");
     let replay = replay.user(User::Root).run();
     assert!(replay.stdout.contains("(alice): --gres=gpu:3g.20gb:1\n  old: accepted"), "{replay}");
     assert!(replay.stdout.contains("; --mem-per-gpu=125G [gpu-memory]"), "{replay}");

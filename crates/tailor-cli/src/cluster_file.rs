@@ -54,6 +54,15 @@ impl ClusterArg {
         Ok(asked.inspect_err(warn).ok())
     }
 
+    /// Warns if `policy` would find no hardware, because no cluster was named.
+    pub fn remind(&self, policy: &Policy) {
+        let has_sizes = policy.pools.iter().any(|pool| pool.cores.is_some() || pool.mem.is_some());
+        let needs_sizes = policy.active_rules().any(|rule| !rule.shares().is_empty());
+        if self.cluster.is_none() && policy.version >= 2 && needs_sizes && !has_sizes {
+            output::warn("this policy takes its shares from the cluster; add --cluster live");
+        }
+    }
+
     /// What the user gave, which may be `-`.
     pub fn path(&self) -> Option<&PathBuf> {
         self.cluster.as_ref()

@@ -39,6 +39,7 @@ fn languages() -> impl TypedValueParser<Value = Language> {
 
 pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
     let policy = PolicyFile::find(args.policy.as_deref())?.parse()?.on(args.cluster.load()?);
+    args.cluster.remind(&policy);
     let language = args.language.or(policy.language.fixed());
     let (page, hidden) =
         explain(&policy, policy.cluster(None).site, language.unwrap_or(Language::English));

@@ -55,6 +55,15 @@ pub struct Args {
     json: bool,
 }
 
+/// How much of the cluster is seen.
+#[derive(Clone, Copy)]
+struct Sight {
+    /// By the plugin.
+    has_cluster_file: bool,
+    /// By whoever runs this.
+    is_partial: bool,
+}
+
 pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
     let slurm_conf = slurm_conf::find().ok_or_else(|| {
         Error::new("this machine has no slurm.conf")
@@ -84,12 +93,17 @@ pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
     if let Some(policy) = &policy {
         has_cluster_file = cluster_file::check(&installation, policy, is_draft, &mut findings);
     }
+    let private = running.as_ref().ok().and_then(|running| running.get("PrivateData"));
+    let is_partial = tailor_users::own_uid() != 0 && private.is_some_and(|it| it != "none");
     let inventory = (running.as_ref().map_err(ToString::to_string))
         .and_then(|running| ask(running, &mut findings).map_err(|error| error.to_string()));
     match (inventory, &policy) {
-        (Ok(inventory), Some(policy)) => {
-            compare(policy, &inventory.into(), has_cluster_file, &mut findings)
-        }
+        (Ok(inventory), Some(policy)) => compare(
+            policy,
+            &inventory.into(),
+            Sight { has_cluster_file, is_partial },
+            &mut findings,
+        ),
         (Ok(_), None) => {}
         (Err(error), _) => findings.problem(
             format!("the policy could not be compared with the cluster: {error}"),
@@ -116,16 +130,11 @@ fn ask(running: &SlurmConf, findings: &mut Findings) -> Result<Inventory> {
     Ok(accounting.unwrap_or_default().added_to(hardware))
 }
 
-fn compare(
-    policy: &Policy,
-    inventory: &Arc<Inventory>,
-    has_cluster_file: bool,
-    findings: &mut Findings,
-) {
+fn compare(policy: &Policy, inventory: &Arc<Inventory>, sight: Sight, findings: &mut Findings) {
     let site = policy.site(Some(Arc::clone(inventory)));
     let nodes = Nodes::all(policy, &site);
     findings.about(Subject::Names).group("every name in the policy exists", |findings| {
-        names::check(policy, inventory, findings);
+        names::check(policy, inventory, sight.is_partial, findings);
     });
     if !policy.pools.is_empty() {
         findings.about(Subject::Pools).group("the pools agree with the nodes", |findings| {
@@ -142,7 +151,7 @@ fn compare(
         );
     }
     findings.about(Subject::Limits).group("Slurm's limits cut no correction", |findings| {
-        limits::check(policy, inventory, has_cluster_file, findings);
+        limits::check(policy, inventory, sight.has_cluster_file, findings);
     });
 }
 

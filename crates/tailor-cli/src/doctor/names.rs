@@ -25,14 +25,17 @@ enum Use {
     Catches,
 }
 
-pub fn check(policy: &Policy, inventory: &Inventory, findings: &mut Findings) {
+/// `is_partial` says that Slurm may keep some of the cluster from whoever asks.
+pub fn check(policy: &Policy, inventory: &Inventory, is_partial: bool, findings: &mut Findings) {
     let real = inventory.default_partition();
     if let Some(stated) = policy.default_partition.as_deref().filter(|&it| Some(it) != real) {
         let real = real.map_or(" has none".to_owned(), |real| format!("'s is {real}"));
         let what = format!("default-partition is {stated}, but the cluster{real}");
         findings.problem(what, "correct or remove default-partition");
     }
-    for known in Known::all(inventory) {
+    for mut known in Known::all(inventory) {
+        known.doubt =
+            known.doubt.or(is_partial.then_some("PrivateData may hide it from all but root"));
         for pool in &policy.pools {
             let aliased = pool.aliases.iter().map(|(_, real)| Glob::new(real));
             let listed = [

@@ -49,7 +49,7 @@ impl Replayed {
         let sender = Identity { groups: sender.as_deref().and_then(groups_of), user: sender };
         let time = match &entry {
             Entry::Logged(record) => Some(record.time),
-            Entry::Accounted(_) => None,
+            Entry::Accounted(job) => job.time,
             Entry::Script(_) => check::now(),
         };
         let origin = check::Origin { owner: Identity { user, groups }, default_partition, time };
@@ -88,9 +88,11 @@ impl Replayed {
     fn treatment_in_doubt(&self, job: &Accounted, policy: &Policy) -> Treatment {
         let treat =
             |fields: &JobFields| Treatment::from(self.origin.decide(policy, &Request::new(fields)));
-        let mut treatment = treat(&job.fields);
+        let inventory = policy.cluster(None).inventory();
+        let mut unfilled = inventory.map(|it| job.equal_to_defaults(it)).unwrap_or_default();
+        let mut treatment = treat(&job.without(&unfilled));
         let refusing = policy.rules.iter().filter(|r| treatment.refusals().any(|id| id == r.id));
-        let (mut acquitted, mut unfilled) = (Vec::new(), Vec::new());
+        let mut acquitted = Vec::new();
         let doubts = refusing.map(|rule| {
             let conditions = rule.selectors().flat_map(Selector::conditions);
             (&rule.id, Vec::from_iter(conditions.filter_map(subject_if_given)))

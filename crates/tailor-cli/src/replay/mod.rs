@@ -84,6 +84,7 @@ pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
         return Err(Error::new("standard input can be read only once, and `-` is named twice"));
     }
     let policy = args.policy.load()?;
+    args.cluster.remind(&policy);
     let inventory = args.cluster.load()?;
     let policy = policy.on(inventory.clone());
     let old =

@@ -220,3 +220,25 @@ fn a_period_needs_the_time_of_each_job() {
     assert_eq!(replay("--since 2026-12-23T04:27 log").json()["jobs"]["total"], 4);
     replay("--since 7d undated").fails_with("the column Submit");
 }
+
+#[test]
+fn a_cluster_tells_slurms_defaults_from_choices() {
+    let policy = "version = 2\nrule = [\n\
+        { id = 'ram', default = { mem-per-gpu = 'share' } },\n\
+        { id = 'time', default = { time = '0:30:00' } }]";
+    let cluster = json!({
+        "version": 1,
+        "nodes": [{ "names": "n", "partitions": ["cpu"], "cores": 8, "mem": 65536, "gres": { "gpu": 2 } }],
+        "partitions": { "cpu": { "def-mem-per-cpu": 1024, "default-time": 60 } },
+    });
+    let jobs = dump(&[
+        ["cpu=2,gres/gpu=1,mem=2G,node=1", "a.sh", "sbatch a.sh"],
+        ["cpu=2,gres/gpu=1,mem=3G,node=1", "a.sh", "sbatch a.sh"],
+        ["cpu=2,gres/gpu=1,mem=2G,node=1", "a.sh", "sbatch --mem=2G -t 60 a.sh"],
+    ]);
+    let sandbox = Sandbox::new().file("site.toml", policy).file("jobs", jobs);
+    let sandbox = sandbox.file("c.json", cluster.to_string());
+    let output = sandbox.run("replay --policy site.toml --cluster c.json --json jobs").json();
+    assert_eq!([&output["rules"][0]["changes"], &output["rules"][1]["changes"]], [1, 2]);
+    assert!(sandbox.run("replay --policy site.toml jobs").stderr.contains("add --cluster live"));
+}

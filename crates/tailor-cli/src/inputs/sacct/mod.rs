@@ -11,10 +11,10 @@ use std::borrow::Cow;
 
 use tailor_clients::Program;
 use tailor_core::vocabulary::Field;
-use tailor_core::{Client, JobFields, Minutes, Subject, printable};
+use tailor_core::{Client, Inventory, JobFields, Minutes, Subject, printable};
 
 use self::command_line::program;
-use self::totals::Totals;
+use self::totals::{Size, Totals};
 use super::period;
 
 /// The command whose output is read. Its delimiter is one that names and constraints never hold.
@@ -76,7 +76,8 @@ pub struct Accounted {
     /// Whether some fields come from the totals, where a default looks like a choice.
     pub from_totals: bool,
     /// The options that are not on the command line, and that Slurm may have filled in.
-    pub perhaps_filled: Vec<Subject>,
+    perhaps_filled: Vec<Subject>,
+    size: Size,
 }
 
 /// Takes an option out, and says whether it was there.
@@ -92,6 +93,29 @@ const DEFAULTED: [(Subject, Removal); 5] = [
 ];
 
 impl Accounted {
+    /// Those of its memory and time that are just what its partition gives by default.
+    pub fn equal_to_defaults(&self, inventory: &Inventory) -> Vec<Subject> {
+        let name = self.fields.partition.as_ref();
+        let Some(partition) = name.and_then(|name| inventory.partitions.get(name)) else {
+            return Vec::new();
+        };
+        let Size { nodes, cpus, gpus, mem_mib } = self.size;
+        let defaults = [
+            (partition.def_mem_per_node, nodes),
+            (partition.def_mem_per_cpu, cpus),
+            (partition.def_mem_per_gpu, gpus),
+        ];
+        let has_default_memory = (defaults.into_iter())
+            .any(|(each, count)| each.is_some_and(|each| each.checked_mul(count) == mem_mib));
+        let time = partition.default_time.or(partition.max_time);
+        let has_default_time = time.is_some() && time == self.fields.time_limit.map(u64::from);
+        let found = [(has_default_memory, Subject::Memory), (has_default_time, Subject::Time)];
+        found
+            .into_iter()
+            .filter_map(|(is_default, subject)| is_default.then_some(subject))
+            .collect()
+    }
+
     /// Its fields, if it was Slurm that filled in `subjects`.
     pub fn without(&self, subjects: &[Subject]) -> JobFields {
         let mut fields = self.fields.clone();
@@ -242,6 +266,7 @@ impl Row<'_> {
             fields,
             default_partition: given(self.partition),
             from_totals: !is_whole,
+            size: totals.size(),
             perhaps_filled: untyped.map(|(subject, _)| subject).collect(),
         })
     }

@@ -12,6 +12,15 @@ pub struct Totals<'a> {
     gpus: Vec<(&'a str, u32)>,
 }
 
+/// The same, with GPUs of all types together.
+#[derive(Debug, Clone, Copy)]
+pub struct Size {
+    pub nodes: u64,
+    pub cpus: u64,
+    pub gpus: u64,
+    pub mem_mib: Option<u64>,
+}
+
 impl<'a> Totals<'a> {
     pub fn parse(tres: &'a str) -> Option<Self> {
         let mut totals = Self { nodes: 1, ..Self::default() };
@@ -31,6 +40,11 @@ impl<'a> Totals<'a> {
             totals.gpus.retain(|(name, _)| name.contains(':'));
         }
         Some(totals)
+    }
+
+    pub fn size(&self) -> Size {
+        let gpus = self.gpus.iter().map(|&(_, count)| u64::from(count)).sum();
+        Size { nodes: self.nodes.into(), cpus: self.cpus.into(), gpus, mem_mib: self.mem_mib }
     }
 
     pub fn fill_gpus(&self, fields: &mut JobFields) {
