@@ -28,7 +28,7 @@ fn a_full_disk_is_an_error() {
 
 #[test]
 fn colour_needs_a_terminal_and_yields_to_no_color() {
-    let sandbox = Sandbox::new().file("bad.toml", "version = 2");
+    let sandbox = Sandbox::new().file("bad.toml", "version = 3");
     let is_coloured = |env: &[(&str, &str)]| {
         Run::of(sandbox.command("validate bad.toml").envs(env.iter().copied()))
             .stderr
