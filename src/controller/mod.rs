@@ -7,6 +7,7 @@
 mod cluster_file;
 mod decision_log;
 mod in_force;
+mod list_files;
 mod names;
 mod origin;
 mod policy_file;

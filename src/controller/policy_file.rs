@@ -6,6 +6,7 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 
 use tailor_core::Policy;
+use tailor_core::policy::ReadList;
 use tempfile::NamedTempFile;
 
 use crate::slurm::guard;
@@ -23,26 +24,33 @@ pub fn read(path: &Path) -> Result<Vec<u8>, String> {
 
 /// The same for any file of at most `limit` bytes. A FIFO or a device cannot block this.
 pub fn read_up_to(path: &Path, limit: usize) -> Result<Vec<u8>, String> {
-    let attempt = || {
-        let flags = libc::O_NONBLOCK | libc::O_NOCTTY;
-        let file = OpenOptions::new().read(true).custom_flags(flags).open(path)?;
-        let (metadata, limit) = (file.metadata()?, limit as u64);
-        if !metadata.is_file() {
-            return Err(io::Error::other("not a regular file"));
-        }
-        let mut text = Vec::with_capacity(metadata.len().min(limit) as usize);
-        if file.take(limit + 1).read_to_end(&mut text)? as u64 > limit {
-            return Err(io::Error::other(format!("larger than {} MiB", limit >> 20)));
-        }
-        Ok(text)
-    };
-    attempt().map_err(|error| format!("cannot read {}: {error}", path.display()))
+    read_regular(path, limit).map_err(|error| format!("cannot read {}: {error}", path.display()))
+}
+
+/// The text of a list file.
+pub fn read_list(path: &Path) -> io::Result<String> {
+    String::from_utf8(read_regular(path, Policy::MAX_LIST_BYTES)?).map_err(io::Error::other)
+}
+
+fn read_regular(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
+    let flags = libc::O_NONBLOCK | libc::O_NOCTTY;
+    let file = OpenOptions::new().read(true).custom_flags(flags).open(path)?;
+    let (metadata, limit) = (file.metadata()?, limit as u64);
+    if !metadata.is_file() {
+        return Err(io::Error::other("not a regular file"));
+    }
+    let mut text = Vec::with_capacity(metadata.len().min(limit) as usize);
+    if file.take(limit + 1).read_to_end(&mut text)? as u64 > limit {
+        return Err(io::Error::other(format!("larger than {} MiB", limit >> 20)));
+    }
+    Ok(text)
 }
 
 /// Parses the `text` of `path`. The error is a line for the log, with the place and the cause.
-pub fn parse(path: &Path, text: Vec<u8>) -> Result<GoodPolicy, String> {
+pub fn parse(path: &Path, text: Vec<u8>, read_list: ReadList<'_>) -> Result<GoodPolicy, String> {
     let path = path.display();
-    let parsed = guard(|| Policy::parse(&text)).ok_or(format!("{path}: internal error"))?;
+    let parsed =
+        guard(|| Policy::parse_with(&text, read_list)).ok_or(format!("{path}: internal error"))?;
     parsed.map(|policy| GoodPolicy { policy, text }).map_err(|errors| match &errors[..] {
         [] => format!("{path}: not a policy"),
         [only] => format!("{path}:{only}"),
@@ -66,6 +74,21 @@ pub fn looks_cut_off(new: &GoodPolicy, good: &GoodPolicy) -> Option<&'static str
     } else {
         None
     }
+}
+
+/// The last good copy at `path`, with the lists that were kept beside it.
+pub fn read_copy(path: &Path) -> Result<GoodPolicy, String> {
+    let kept = read_regular(&path.with_extension(Policy::KEPT_LISTS), usize::MAX >> 1);
+    let lists = serde_json::from_slice(&kept.unwrap_or_default()).unwrap_or_default();
+    parse(path, read(path)?, &Policy::kept(&lists))
+}
+
+/// Keeps `good` at `path`. Its lists go first, so that the copy never names one that is not kept.
+pub fn save_copy(path: &Path, good: &GoodPolicy) -> io::Result<()> {
+    if !good.policy.lists.is_empty() {
+        save(&path.with_extension(Policy::KEPT_LISTS), &serde_json::to_vec(&good.policy.lists)?)?;
+    }
+    save(path, &good.text)
 }
 
 /// Replaces `path` so that a crash at any moment leaves either the old content or the new.

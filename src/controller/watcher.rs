@@ -12,6 +12,7 @@ use std::time::Duration;
 
 use super::cluster_file::ClusterFile;
 use super::in_force::InForce;
+use super::list_files::ListFiles;
 use super::policy_file::{self, GoodPolicy};
 use super::worker::Worker;
 use crate::os::inotify::WriteWatch;
@@ -34,6 +35,7 @@ pub struct Watcher {
     cluster_file: ClusterFile,
     in_force: InForce,
     writes: WriteWatch,
+    lists: ListFiles,
     reading: Reading,
     /// For how many intervals `reading` has been the same, and nobody has been writing.
     unchanged_for: u32,
@@ -72,6 +74,7 @@ impl Watcher {
             cluster_file,
             in_force,
             writes,
+            lists: ListFiles::default(),
             reading,
             unchanged_for: 0,
             settled_for: 0,
@@ -134,10 +137,14 @@ impl Watcher {
     fn look(&mut self) {
         // In this order, a write that overlaps the read is always noticed.
         let reading = policy_file::read(&self.path);
-        let is_busy = self.writes.is_busy(&self.path);
+        let lists = self.lists.look();
+        let is_busy = self.writes.is_busy(&self.path) || lists.is_busy;
+        if lists.has_changed {
+            self.judged = None;
+        }
 
         let count = |holds, intervals: u32| if holds { intervals.saturating_add(1) } else { 0 };
-        let is_unchanged = reading == self.reading;
+        let is_unchanged = reading == self.reading && !lists.has_changed;
         self.unchanged_for = count(is_unchanged, self.unchanged_for);
         self.settled_for = count(is_unchanged && !is_busy, self.settled_for);
         self.is_witnessed = is_busy || (self.is_witnessed && is_unchanged);
@@ -158,9 +165,12 @@ impl Watcher {
     fn judge(&mut self) {
         self.judged = Some(self.reading.clone());
         let current = self.in_force.get().map(|current| current.good);
+        self.lists = ListFiles::default();
         match self.successor_of(current.as_deref()) {
             Ok(new) => {
-                if current.is_none_or(|current| current.text != new.text) {
+                if current.is_none_or(|current| {
+                    current.text != new.text || current.policy.lists != new.policy.lists
+                }) {
                     self.copy = CopyState::Outdated;
                 }
                 let new = Arc::new(new);
@@ -180,7 +190,8 @@ impl Watcher {
     }
 
     fn successor_of(&self, current: Option<&GoodPolicy>) -> Result<GoodPolicy, String> {
-        let new = policy_file::parse(&self.path, self.reading.clone()?)?;
+        let read_list = |file: &str| self.lists.read(self.path.with_file_name(file));
+        let new = policy_file::parse(&self.path, self.reading.clone()?, &read_list)?;
         match current.and_then(|current| policy_file::looks_cut_off(&new, current)) {
             Some(why) => Err(format!("{} looks half-written: {why}", self.path.display())),
             None => Ok(new),
@@ -189,8 +200,7 @@ impl Watcher {
 
     fn read_copy(&self) -> Option<Arc<GoodPolicy>> {
         let path = self.copy_path.as_ref().filter(|path| path.exists())?;
-        policy_file::read(path)
-            .and_then(|text| policy_file::parse(path, text))
+        policy_file::read_copy(path)
             .inspect_err(|problem| log::warn!("the last good copy is of no use: {problem}"))
             .ok()
             .map(Arc::new)
@@ -201,7 +211,7 @@ impl Watcher {
             return;
         }
         let (Some(path), Some(current)) = (&self.copy_path, self.in_force.get()) else { return };
-        match policy_file::save(path, &current.good.text) {
+        match policy_file::save_copy(path, &current.good) {
             Ok(()) => self.copy = CopyState::Current,
             Err(error) if self.copy == CopyState::Outdated => {
                 log::error!("cannot save the last good copy {}: {error}", path.display());

@@ -1,5 +1,6 @@
 //! The policy that the controller goes by while tailor.toml has a mistake.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use tailor_core::Policy;
@@ -47,6 +48,8 @@ pub fn decision_log() -> Result<Option<String>> {
 fn last_good() -> Option<(PathBuf, Policy)> {
     let settings = SlurmConf::of_file(&slurm_conf::find()?).ok()?;
     let path = copy_in(Path::new(settings.get("StateSaveLocation")?));
-    let policy = PolicyFile::find(Some(&path)).ok()?.load().ok()?;
+    let lists = fs::read(path.with_extension(Policy::KEPT_LISTS)).unwrap_or_default();
+    let lists = serde_json::from_slice(&lists).unwrap_or_default();
+    let policy = Policy::parse_with(&fs::read(&path).ok()?, &Policy::kept(&lists)).ok()?;
     Some((path, policy))
 }

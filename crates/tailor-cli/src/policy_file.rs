@@ -1,5 +1,6 @@
 //! Finding a policy: a path, standard input, a shipped policy's name, or the cluster's own.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use tailor_core::{Diagnostic, Policy};
@@ -64,7 +65,10 @@ impl PolicyFile {
 
     /// The policy, or its errors.
     pub fn load(&self) -> Result<Policy, Vec<Diagnostic>> {
-        Policy::parse(&self.source.bytes)
+        let path = self.path.as_deref().unwrap_or(Path::new(""));
+        Policy::parse_with(&self.source.bytes, &|list| {
+            fs::read_to_string(path.with_file_name(list))
+        })
     }
 
     /// `NAME.test.toml` beside `NAME.toml`.

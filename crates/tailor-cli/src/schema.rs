@@ -12,6 +12,8 @@ use tailor_core::{Language, Mode, OnError, Policy};
 const MEMORY: &str = "0|[0-9]+[KkMmGgTt][Bb]?";
 const TIME: &str =
     "[0-9]+-[0-9]+(:[0-9]+){0,2}|[0-9]+(:[0-9]+){1,2}|UNLIMITED|unlimited|INFINITE|infinite";
+const COMPARISON: &str = "([<>!=]?=?) *";
+const PLACEHOLDER: &str = ".*[{].*[}].*";
 const SHARE: &str = "([0-9]+ *% *)?share";
 
 pub fn policy() -> Value {
@@ -43,6 +45,13 @@ pub fn policy() -> Value {
         "facts": table(facts()),
         "options": options(),
         "names": one_or_list(string()),
+        "entries": entries_with_when(),
+        "cases": table([("first", about("The first case that holds gives the value", defined("entries")))]),
+        "patterns": one_or_list(either([string(), table([
+            ("regex", about("A regular expression, which may match anywhere", defined("names"))),
+            ("file", about("A file beside the policy, with one glob a line", defined("names"))),
+            ("count", about("How many values there are", quantity(Amount::Gpus, COMPARISON))),
+        ])])),
         "text": either([string(), table(Language::ALL.map(|one| (one.code(), string())))]),
     });
     schema
@@ -90,10 +99,16 @@ fn verb(name: VerbName) -> Value {
     match name {
         VerbName::Default | VerbName::Set => defined("options"),
         VerbName::Add => {
-            table(entries(|name: Name| name.is_extensible().then(|| defined("names"))))
+            table(entries(|name: Name| name.is_extensible().then(|| by_cases(defined("names")))))
         }
         VerbName::Limit => table(entries(|amount| {
-            Some(table([("min", quantity(amount, "")), ("max", quantity(amount, ""))]))
+            Some(table(
+                ["min", "max", "multiple-of"].map(|end| (end, by_cases(quantity(amount, "")))),
+            ))
+        })),
+        VerbName::Choose => table(entries(|name: Name| {
+            let lists = ["first", "all"].map(|key| (key, defined("entries")));
+            Name::CHOSEN.contains(&name).then(|| table(lists))
         })),
         VerbName::Require => defined("selector"),
         VerbName::Reject | VerbName::Hint => defined("text"),
@@ -101,13 +116,13 @@ fn verb(name: VerbName) -> Value {
 }
 
 fn facts() -> impl Iterator<Item = (&'static str, Value)> {
-    entries(|name: Name| name.is_fact().then(|| either([defined("names"), boolean()])))
-        .chain(entries(|amount| Some(either([quantity(amount, "([<>!=]?=?) *"), boolean()]))))
+    entries(|name: Name| name.is_fact().then(|| either([defined("patterns"), boolean()])))
+        .chain(entries(|amount| Some(either([quantity(amount, COMPARISON), boolean()]))))
         .chain(entries(|flag: Flag| flag.is_fact().then(boolean)))
 }
 
 fn options() -> Value {
-    let removable = |value| either([value, json!({ "enum": [false] })]);
+    let removable = |value| by_cases(either([value, json!({ "enum": [false] })]));
     let scalar = || removable(json!({ "type": ["string", "integer"] }));
     let variables = json!({ "type": "object", "additionalProperties": scalar() });
     let mut options = table(
@@ -115,12 +130,22 @@ fn options() -> Value {
             .chain(entries(|amount: Amount| {
                 amount.is_option().then(|| removable(quantity(amount, "")))
             }))
-            .chain(entries(|flag: Flag| flag.is_option().then(boolean)))
+            .chain(entries(|flag: Flag| flag.is_option().then(|| by_cases(boolean()))))
             .chain(entries(|field: Field| (field.about().kind == Kind::Number).then(scalar)))
             .chain([("env", about("Variables of a batch job's environment", variables))]),
     );
     options["patternProperties"] = json!({ "^env\\.": scalar() });
     options
+}
+
+/// `value`, or a table of cases.
+fn by_cases(value: Value) -> Value {
+    either([value, defined("cases")])
+}
+
+fn entries_with_when() -> Value {
+    let value = || json!({ "type": ["string", "integer", "boolean", "array"] });
+    one_or_list(either([value(), table([("when", defined("selector")), ("value", value())])]))
 }
 
 fn quantity(amount: Amount, prefix: &str) -> Value {
@@ -130,7 +155,11 @@ fn quantity(amount: Amount, prefix: &str) -> Value {
         Unit::Time => (TIME, None),
     };
     let share = amount.resource().map_or(String::new(), |_| format!("|{SHARE}"));
-    either(integer.into_iter().chain([matching(&format!("{prefix}({absolute}{share})"))]))
+    either(
+        integer
+            .into_iter()
+            .chain([matching(&format!("{prefix}({absolute}{share}|{PLACEHOLDER})"))]),
+    )
 }
 
 /// A property for each word to which `schema` gives a schema.

@@ -97,7 +97,9 @@ pub fn stated_values_survive_default(dice: &mut Dice<'_>) -> bool {
     let text = policies::draw(dice, 6, &["default"], &["enforce"], Placeholders::With);
     let Some(trial) = jobs::draw(dice, &Vocabulary::generated()) else { return false };
     let (decision, rewrite) = trial.judge(&policies::parse(&text));
-    assert_ne!(decision.verdict, Verdict::Rejected, "{text}\n{trial}");
+    // The one refusal is of a partition, QoS or account made from text that is no single value.
+    let mut refusals = decision.messages.iter().filter(|line| line.text.contains("refused: "));
+    assert!(refusals.all(|line| line.text.contains("Slurm would not take")), "{text}\n{trial}");
     let Some(Rewrite { fields, .. }) = rewrite else { return false };
 
     macro_rules! assert_kept {

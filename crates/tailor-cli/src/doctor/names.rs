@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use tailor_core::policy::{Assignment, Condition, Pattern, Rule, Selector, Verb};
+use tailor_core::policy::{Condition, Pattern, Rule, Selector, Verb};
 use tailor_core::vocabulary::{Field, Name};
 use tailor_core::{Glob, Inventory, Policy, Template, closest, hosts};
 
@@ -151,24 +151,13 @@ fn tested(selector: &Selector, name: Name) -> impl Iterator<Item = &Glob> {
 
 /// The values of `name` in a rule.
 fn named_by(rule: &Rule, name: Name) -> [(Use, Vec<Glob>); 2] {
-    let written: Vec<Option<&Template>> = match &rule.verb {
-        Verb::Default(all) | Verb::Set(all) => (all.iter())
-            .filter_map(|assignment| {
-                let Assignment::Name(written, value) = assignment else { return None };
-                (*written == name).then_some(value.as_ref())
-            })
-            .collect(),
-        Verb::Add(lists) => {
-            lists.iter().filter(|(n, _)| *n == name).map(|(_, value)| Some(value)).collect()
-        }
-        Verb::Limit { .. } | Verb::Require(_) | Verb::Reject(_) | Verb::Hint(_) => Vec::new(),
-    };
+    let written = Vec::from_iter(rule.values(name));
     let catches = matches!(rule.verb, Verb::Reject(_) | Verb::Hint(_))
         || (matches!(rule.verb, Verb::Set(_)) && !written.is_empty());
     let catching = usize::from(catches && rule.when.is_some());
     let caught = rule.selectors().take(catching).flat_map(|s| tested(s, name)).cloned();
     let needed = rule.selectors().skip(catching).flat_map(|s| tested(s, name)).cloned();
-    let values = written.into_iter().flatten().filter_map(Template::as_literal);
+    let values = written.into_iter().filter_map(Template::as_literal);
     let written = values.flat_map(|value| names_in(value, name)).map(|it| Glob::new(&it));
     [(Use::Needs, needed.chain(written).collect()), (Use::Catches, caught.collect())]
 }

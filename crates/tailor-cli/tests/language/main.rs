@@ -6,10 +6,12 @@ mod modes;
 mod selectors;
 mod shares;
 mod updates;
+mod values;
+mod version_2;
 mod wording;
 
 use tailor_clients::{Invocation, Program};
-use tailor_core::{Answer, Identity, Level, Policy, Release, Request, evaluate};
+use tailor_core::{Answer, Identity, Level, Policy, Release, Request, Site, evaluate};
 
 /// The design's MIG node, a larger one with whole cards, and one without GPUs.
 const POOLS: &str = r#"
@@ -57,6 +59,10 @@ fn alice() -> Identity {
 
 /// The decision on the last component of `[VAR=x] [srun|salloc] OPTIONS [<< SCRIPT]`.
 fn decide_on(release: Release, policy: &Policy, command: &str) -> Answer {
+    decide_at(release, policy, &policy.site(None), command)
+}
+
+fn decide_at(release: Release, policy: &Policy, site: &Site, command: &str) -> Answer {
     let (line, body) = command.split_once(" << ").unwrap_or((command, "true"));
     let mut words = line.split_whitespace().peekable();
     let variables =
@@ -84,10 +90,9 @@ fn decide_on(release: Release, policy: &Policy, command: &str) -> Answer {
         invocation.submit().map_err(|refusal| format!("{command}: {refusal}")).unwrap();
     let component = submission.components.pop().unwrap();
     let script = submission.script.filter(|_| submission.components.is_empty());
-    answer(
-        policy,
-        &Request::new(&component.fields).with_batch(&(script.as_deref(), &component.env)),
-    )
+    let batch = (script.as_deref(), &component.env);
+    let request = Request::new(&component.fields).with_batch(&batch);
+    evaluate(policy, &policy.cluster_at(site, None), &alice(), &request).into()
 }
 
 fn answer(policy: &Policy, request: &Request<'_>) -> Answer {
@@ -113,10 +118,15 @@ fn summary(decision: &Answer) -> String {
 /// Checks the [`summary`] of each command, as the clients of three generations send it.
 #[track_caller]
 fn expect(policy: &Policy, cases: &[(&str, &str)]) {
+    expect_at(policy, &policy.site(None), cases);
+}
+
+#[track_caller]
+fn expect_at(policy: &Policy, site: &Site, cases: &[(&str, &str)]) {
     let mut wrong = Vec::new();
     for release in [Release::new(22, 5), Release::new(24, 11), Release::new(26, 5)] {
         for (command, expected) in cases {
-            let found = summary(&decide_on(release, policy, command));
+            let found = summary(&decide_at(release, policy, site, command));
             if found != *expected {
                 wrong.push(format!("{command} on {release}: `{found}`, not `{expected}`"));
             }

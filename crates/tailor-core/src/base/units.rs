@@ -128,7 +128,7 @@ impl fmt::Display for Minutes {
 
 /// An exact fraction, so that three CPUs for two GPUs is neither one nor two per GPU.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Ratio {
+pub struct Ratio {
     numerator: u64,
     denominator: u64,
 }

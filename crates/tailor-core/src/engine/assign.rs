@@ -2,20 +2,22 @@
 //!
 //! Whether Slurm would then do as they say is for [`super::honour`] to judge.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::honour::Obstacle;
 use super::matching::is_given;
 use super::placeholders::fill;
+use super::values::{first, quantity};
 use crate::base::hosts::{any_host, items};
 use crate::base::truth::Truth;
 use crate::base::units::{Memory, Minutes, Ratio};
 use crate::placement::{Extreme, Job};
-use crate::policy::{Assignment, Quantity, Template};
+use crate::policy::{Assignment, Case, Quantity, Template};
 use crate::request::{
     Constraint, Gres, MemoryRequest, NodeRange, Options, Per, Threads, license_names,
 };
-use crate::vocabulary::{Amount, Flag, Key, Kind, Name, Reach, Sharing, Subject};
+use crate::vocabulary::{Amount, Flag, Key, Kind, Name, Reach, Sharing, Subject, Word};
 
 /// Whether the user, or an earlier rule, gave the option in any spelling.
 pub(crate) fn has_option(job: &Job<'_>, assignment: &Assignment) -> bool {
@@ -23,8 +25,9 @@ pub(crate) fn has_option(job: &Job<'_>, assignment: &Assignment) -> bool {
     match assignment {
         Assignment::Name(Name::GpuType, _) => options.gpus().any(|gpu| gpu.kind.is_some()),
         Assignment::Name(Name::Gres, value) => {
-            let wanted =
-                value.as_ref().and_then(|value| Gres::parse_option(&fill(job, value, false)?).ok());
+            let wanted = value.as_ref().and_then(|value| {
+                Gres::parse_option(&fill(job, value, Some(Name::Gres)).ok()?).ok()
+            });
             let is_asked = |item: &Gres| {
                 (item.is_gpu() && options.has_gpus())
                     || options.gres.iter().any(|g| g.name == item.name)
@@ -32,7 +35,10 @@ pub(crate) fn has_option(job: &Job<'_>, assignment: &Assignment) -> bool {
             wanted.iter().flatten().any(is_asked)
         }
         Assignment::Name(name, _) => is_given(job, *name) == Truth::Yes,
-        Assignment::Amount(amount, _) => options.states(amount.subject()),
+        Assignment::First(_, cases) => cases.iter().all(|case| has_option(job, &case.value)),
+        Assignment::Amount(amount, _) | Assignment::Computed(amount, _) => {
+            options.states(amount.subject())
+        }
         Assignment::Flag(Flag::MpsDaemon, _) => options.mps_daemon,
         Assignment::Flag(..) => assignment.subject().is_some_and(|part| options.states(part)),
         Assignment::Number(field, _) => options.get(*field).is_some(),
@@ -42,33 +48,57 @@ pub(crate) fn has_option(job: &Job<'_>, assignment: &Assignment) -> bool {
 
 pub(crate) fn assigned(job: &Job<'_>, assignment: &Assignment) -> Result<Options, Obstacle> {
     let request = job.request;
-    let filled = |value: &Option<Template>, is_free_text| {
-        value
-            .as_ref()
-            .map(|value| fill(job, value, is_free_text).ok_or(Obstacle::Unknown))
-            .transpose()
+    let filled = |value: &Option<Template>, name| {
+        value.as_ref().map(|value| fill(job, value, name)).transpose()
     };
     check_reach(job, assignment.key(), assignment.template().is_some())?;
     let mut options = Options::clone(&job.options);
     match assignment {
         Assignment::Name(name, value) => {
-            let allows_blanks = name.field().is_some_and(|field| field.about().kind == Kind::Label);
-            write_name(job, &mut options, *name, filled(value, allows_blanks)?)?;
+            write_name(job, &mut options, *name, filled(value, Some(*name))?)?;
         }
         Assignment::Amount(amount, Some(quantity)) => {
             write_quantity(job, &mut options, *amount, *quantity)?
+        }
+        Assignment::First(..) | Assignment::Computed(..) => {
+            return assigned(job, &*settled(job, assignment)?);
         }
         Assignment::Amount(amount, None) => remove(&mut options, *amount),
         Assignment::Flag(flag, on) => write_flag(&mut options, *flag, *on),
         Assignment::Number(field, number) => options.set(*field, *number),
         Assignment::Env(name, value) => {
-            let value = filled(value, false)?;
+            let value = filled(value, None)?;
             if request.variable(&options, name).as_deref() != value.as_deref() {
                 options.env.insert(name.clone(), value);
             }
         }
     }
     Ok(options)
+}
+
+/// The plain assignment that a table of cases, or an amount from a placeholder, is for this job.
+pub(super) fn settled<'a>(
+    job: &Job<'_>,
+    assignment: &'a Assignment,
+) -> Result<Cow<'a, Assignment>, Obstacle> {
+    match assignment {
+        Assignment::First(_, cases) => settled(job, first(job, cases).ok_or(Obstacle::Unknown)?),
+        Assignment::Computed(amount, figure) => {
+            let value = quantity(job, *amount, figure, Extreme::Smallest)
+                .map_err(|_| Obstacle::BadValue(amount.key()))?;
+            // Zero would be no task, or all of a node's memory.
+            let value =
+                value.filter(|&value| value != Quantity::Absolute(0)).ok_or(Obstacle::Unknown)?;
+            Ok(Cow::Owned(Assignment::Amount(*amount, Some(value))))
+        }
+        plain => Ok(Cow::Borrowed(plain)),
+    }
+}
+
+/// The job's options, with `value` for `name`.
+pub(super) fn with_name(job: &Job<'_>, name: Name, value: String) -> Result<Options, Obstacle> {
+    let mut options = Options::clone(&job.options);
+    write_name(job, &mut options, name, Some(value)).map(|()| options)
 }
 
 /// Whether Slurm heeds the option in this request. A later component can still do without one.
@@ -184,9 +214,13 @@ fn already_has(job: &Job<'_>, amount: Amount, value: u64) -> bool {
 }
 
 /// The options with `value` appended to a list, where it is not there yet.
-pub(crate) fn extended(job: &Job<'_>, name: Name, value: &Template) -> Result<Options, Obstacle> {
+pub(crate) fn extended(
+    job: &Job<'_>,
+    name: Name,
+    value: &[Case<Template>],
+) -> Result<Options, Obstacle> {
     check_reach(job, Key::Name(name), true)?;
-    let value = fill(job, value, false).ok_or(Obstacle::Unknown)?;
+    let value = fill(job, first(job, value).ok_or(Obstacle::Unknown)?, Some(name))?;
     let mut options = Options::clone(&job.options);
     let Name::Field(field) = name else {
         let extra = Some(Constraint::parse(&value)?)

@@ -33,6 +33,8 @@ pub(crate) enum Obstacle {
     StepsKeepValue,
     ChangesTaskCount,
     MixedGpuTypes,
+    /// A placeholder holds text that Slurm would not take in the option of that name.
+    BadValue(&'static str),
     /// Slurm would refuse the result, or no node could run it.
     DoesNotFit,
     /// The script may size its own steps, and count on the CPUs per task that it has.

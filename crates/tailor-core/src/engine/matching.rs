@@ -1,13 +1,14 @@
 //! Whether a selector holds for a job.
 
-use std::borrow::Cow;
+use std::cell::RefCell;
+use std::collections::HashSet;
 
-use super::placeholders::placeholder;
-use crate::base::glob::Glob;
+use super::name_filter::{NameFilter, folded};
+use super::values::quantity;
 use crate::base::hosts::{any_host, items};
 use crate::base::truth::Truth;
 use crate::placement::{Extreme, Job};
-use crate::policy::{Comparison, Condition, Pattern, Patterns, Quantity, Selector, Test};
+use crate::policy::{Comparison, Condition, Patterns, Quantity, Selector, Test};
 use crate::request::{MemoryRequest, MigProfile, Threads, license_names};
 use crate::script::Arch;
 use crate::vocabulary::{Amount, Field, Flag, Kind, Name, Stance, Subject, Value};
@@ -68,6 +69,20 @@ pub(crate) fn satisfies(job: &Job<'_>, condition: &Condition, stance: Stance) ->
             _ => compares(job, amount, how, to, stance),
         }
         .into(),
+        Condition::Computed(amount, how, figure) => {
+            let at = |extreme| {
+                let to = quantity(job, *amount, figure, extreme).ok()??;
+                Some(satisfies(job, &Condition::Compare(*amount, *how, to), stance))
+            };
+            let both = at(Extreme::Smallest).zip(at(Extreme::Largest));
+            both.map_or(
+                Truth::Unknown,
+                |(a, b)| if stance == Stance::May { a.max(b) } else { a.min(b) },
+            )
+        }
+        Condition::Count(name, how, to) => {
+            count(job, *name).map(|count| how.accepts(count.cmp(to))).into()
+        }
         Condition::Flag(flag, true) => has_flag(job, *flag, stance),
         Condition::Flag(flag, false) => !has_flag(job, *flag, stance.negated()),
     }
@@ -88,41 +103,42 @@ pub(crate) fn is_given(job: &Job<'_>, name: Name) -> Truth {
     }
 }
 
-fn matches(
-    job: &Job<'_>,
-    name: Name,
-    Patterns { include, except }: &Patterns,
-    stance: Stance,
-) -> Truth {
-    let Some(included) = globs(job, name, include) else { return Truth::Unknown };
-    let Some(excepted) = globs(job, name, except) else { return Truth::Unknown };
-    let is_included = |text: &str| include.is_empty() || included.match_any(text);
+fn matches(job: &Job<'_>, name: Name, patterns: &Patterns, stance: Stance) -> Truth {
+    let Some(filter) = NameFilter::new(job, name, patterns) else { return Truth::Unknown };
     if name == Name::Group {
         // Nearly everyone is also in some group that is not the excepted one.
-        let is_excepted = finds(job, name, &|text| excepted.match_any(text), stance);
-        return finds(job, name, &is_included, stance).min(!is_excepted);
+        let is_excepted = finds(job, name, &|text| filter.except.match_any(text), stance);
+        return finds(job, name, &|text| filter.includes(text), stance).min(!is_excepted);
     }
-    let is_wanted = |text: &str| {
-        let text = folded(name, text);
-        is_included(&text) && !excepted.match_any(&text)
-    };
-    finds(job, name, &is_wanted, stance)
+    finds(job, name, &|text| filter.accepts(text), stance)
 }
 
-/// The patterns with their placeholders filled in, unless one cannot be.
-fn globs<'p>(job: &Job<'_>, name: Name, patterns: &'p [Pattern]) -> Option<Globs<'p>> {
-    let literally = |p| placeholder(job, p).map(|text| Glob::escape(&folded(name, &text)));
-    let mut filled = Vec::new();
-    for pattern in patterns {
-        if let Pattern::Template(template) = pattern {
-            filled.push(Glob::new(&template.fill(literally)?));
+/// Whether one value of `name` matches.
+pub(super) fn is_matched(job: &Job<'_>, name: Name, patterns: &Patterns, text: &str) -> bool {
+    NameFilter::new(job, name, patterns).is_some_and(|filter| filter.accepts(text))
+}
+
+/// How many different values `name` has.
+fn count(job: &Job<'_>, name: Name) -> Option<u64> {
+    let values = RefCell::new(HashSet::new());
+    let note = |text: &str| {
+        // A resource is shown both with and without its type.
+        if name != Name::Gres || !text.contains(':') {
+            values.borrow_mut().insert(folded(name, text).into_owned());
         }
-    }
-    Some(Globs { patterns, filled })
+        false
+    };
+    (finds(job, name, &note, Stance::May) != Truth::Unknown)
+        .then(|| values.into_inner().len() as u64)
 }
 
 /// Whether the values of `name` include a wanted one, or all do where they are alternatives.
-fn finds(job: &Job<'_>, name: Name, is_wanted: &dyn Fn(&str) -> bool, stance: Stance) -> Truth {
+pub(super) fn finds(
+    job: &Job<'_>,
+    name: Name,
+    is_wanted: &dyn Fn(&str) -> bool,
+    stance: Stance,
+) -> Truth {
     let (options, request) = (&job.options, job.request);
     match name {
         Name::Field(field) => finds_in_field(job, field, is_wanted, stance),
@@ -234,25 +250,4 @@ fn has_mig(job: &Job<'_>, stance: Stance) -> bool {
     let on_pools =
         || stance.over(job.pools.iter().flat_map(|pool| pool.types_for(None)).map(is_mig));
     job.options.gpu_kinds().into_iter().any(|kind| kind.map_or_else(on_pools, is_mig))
-}
-
-fn folded(name: Name, text: &str) -> Cow<'_, str> {
-    let may_change = || text.bytes().any(|byte| byte.is_ascii_uppercase() || !byte.is_ascii());
-    if name.ignores_case() && may_change() { text.to_lowercase().into() } else { text.into() }
-}
-
-/// A list of patterns, ready for one job.
-struct Globs<'p> {
-    patterns: &'p [Pattern],
-    /// Those of `patterns` that held placeholders.
-    filled: Vec<Glob>,
-}
-
-impl Globs<'_> {
-    fn match_any(&self, text: &str) -> bool {
-        self.patterns
-            .iter()
-            .any(|pattern| matches!(pattern, Pattern::Fixed(glob) if glob.matches(text)))
-            || self.filled.iter().any(|glob| glob.matches(text))
-    }
 }

@@ -1,18 +1,23 @@
 //! Evaluation: the rules, top to bottom, each on the job as those above left it.
 
 mod assign;
+mod captures;
+mod choose;
 mod decision;
 mod honour;
 mod limit;
 mod matching;
+mod name_filter;
 mod placeholders;
 mod record;
 mod update;
+mod values;
 mod verbs;
 mod worse;
 
 use std::rc::Rc;
 
+pub(crate) use choose::{Chosen, choose};
 pub(crate) use decision::{Author, Deed};
 pub use decision::{Change, Decision, Finding, Verdict};
 pub(crate) use honour::Obstacle;
@@ -20,6 +25,7 @@ pub(crate) use limit::{Breach, Side};
 pub(crate) use matching::{passes, selects};
 pub(crate) use placeholders::placeholder;
 pub use record::{Event, Record};
+pub(crate) use values::quantity;
 pub use verbs::Level;
 pub(crate) use verbs::{Act, Cause, Outcome, Spared};
 
@@ -113,6 +119,7 @@ impl Pass {
         }
         decision.take(Author::Plugin(Rule::ALIAS_ID), verbs::resolve_aliases(&decision.job));
         for rule in rules.filter(|rule| unreadable_for(rule.facts(), request).is_none()) {
+            decision.job = captures::bind(&decision.job, rule);
             let outcome = verbs::apply(&decision.job, rule);
             observe(rule, &decision.job, outcome.as_ref().map_err(|spared| *spared));
             if let Ok(outcome) = outcome {

@@ -1,19 +1,53 @@
 //! The values that `{placeholders}` stand for.
 
-use crate::placement::{Extreme, Job};
+use super::honour::Obstacle;
+use crate::base::units::Minutes;
+use crate::placement::{Extreme, Job, Terms};
 use crate::policy::{Placeholder, Template};
-use crate::vocabulary::{Fact, Name};
+use crate::vocabulary::{ClusterFigure, Fact, Kind, Name, Resource, Word};
 
 /// The value of a placeholder, if it is given and known.
-pub(crate) fn placeholder(job: &Job<'_>, placeholder: Placeholder) -> Option<String> {
+pub(crate) fn placeholder(job: &Job<'_>, placeholder: &Placeholder) -> Option<String> {
+    let text = match placeholder {
+        Placeholder::Name(name) => name_value(job, *name)?,
+        Placeholder::Capture(group) => {
+            job.captures.as_ref()?.iter().find(|(name, _)| name == group)?.1.clone()
+        }
+        figure => figure.amount()?.figure(number(job, figure, Extreme::Smallest)?),
+    };
+    Some(text).filter(|text| !text.is_empty())
+}
+
+/// The value of a placeholder that is an amount.
+pub(super) fn number(job: &Job<'_>, placeholder: &Placeholder, extreme: Extreme) -> Option<u64> {
+    let across_terms = |of: fn(&Terms<'_>) -> Option<u64>| extreme.of(job.terms()?.iter().map(of));
+    const UNLIMITED: u64 = Minutes::UNLIMITED.0 as u64;
     match placeholder {
-        Placeholder::Name(name) => name_value(job, name).filter(|value| !value.is_empty()),
-        Placeholder::Amount(amount) => {
-            Some(amount.figure(job.measure(amount, Extreme::Smallest)?.ceil()))
-        }
-        Placeholder::Share(resource) => {
-            Some(resource.total().figure(job.node_share(resource, Extreme::Smallest)?))
-        }
+        Placeholder::Name(_) | Placeholder::Capture(_) => None,
+        Placeholder::Amount(amount) => Some(job.measure(*amount, Extreme::Smallest)?.ceil()),
+        Placeholder::Share(resource) => job.node_share(*resource, extreme),
+        Placeholder::Cluster(figure) => match figure {
+            ClusterFigure::PartitionMaxTime => {
+                across_terms(|terms| Some(terms.partition.max_time.unwrap_or(UNLIMITED)))
+            }
+            ClusterFigure::PartitionDefMemPerCpu => {
+                across_terms(|terms| terms.partition.def_mem_per_cpu)
+            }
+            ClusterFigure::QosMaxTime => {
+                across_terms(|terms| Some(terms.qos?.1.limits.max_wall.unwrap_or(UNLIMITED)))
+            }
+            ClusterFigure::NodeMem => {
+                job.across_pools(extreme, |pool| pool.total(Resource::Memory))
+            }
+            ClusterFigure::NodeCpus => {
+                job.across_pools(extreme, |pool| job.node_total(pool, Resource::Cpus))
+            }
+            ClusterFigure::NodeGpus => job.across_pools(extreme, |pool| {
+                job.node_gpus(pool).or_else(|| {
+                    pool.nodes.as_ref().map(|nodes| nodes.count("gpu", None)).or(pool.cards)
+                })
+            }),
+        },
     }
 }
 
@@ -38,7 +72,23 @@ fn name_value(job: &Job<'_>, name: Name) -> Option<String> {
     })
 }
 
-/// A value for an option. In free text, what is not known is left blank.
-pub(crate) fn fill(job: &Job<'_>, template: &Template, is_free_text: bool) -> Option<String> {
-    template.fill(|p| placeholder(job, p).or(is_free_text.then(String::new)))
+/// A value for the option `name`, or for a variable. In a label, what is not known is left blank.
+///
+/// A placeholder is a user's text: it never makes a list, or anything else that Slurm takes apart.
+pub(crate) fn fill(
+    job: &Job<'_>,
+    template: &Template,
+    name: Option<Name>,
+) -> Result<String, Obstacle> {
+    let is_label =
+        name.and_then(Name::field).is_some_and(|field| field.about().kind == Kind::Label);
+    let mut is_one_value = true;
+    let value = |p: &Placeholder| {
+        let text = placeholder(job, p).or(is_label.then(String::new))?;
+        let is_its_own = name.is_some_and(|name| *p == Placeholder::Name(name));
+        is_one_value &= is_its_own || name.is_none_or(|name| name.is_one_value(&text));
+        Some(text)
+    };
+    let filled = template.fill(value).ok_or(Obstacle::Unknown)?;
+    if is_one_value { Ok(filled) } else { Err(Obstacle::BadValue(name.map_or("", Name::key))) }
 }

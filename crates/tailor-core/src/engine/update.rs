@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::captures::bind;
 use super::decision::{Author, Decision, Deed, Finding};
 use super::matching::selects;
 use super::verbs::{self, Act, Cause, Level, Outcome};
@@ -40,7 +41,7 @@ pub(super) fn judge<'a>(
             }
             // A guess is no ground for advice, nor for an audit.
             None if rule.mode != Mode::Enforce => None,
-            _ => unseen.iter().find_map(|job| judge.unseen(rule, job)),
+            _ => unseen.iter().find_map(|job| judge.unseen(rule, &bind(job, rule))),
         };
         match deed {
             Some(_) if rule.mode == Mode::Audit => decision.findings.push(Finding::audit(rule)),
@@ -58,7 +59,13 @@ struct Judge<'a> {
 
 impl<'a> Judge<'a> {
     /// What `rule` objects to in `after` that it did not, or less, in `before`.
-    fn against(&self, rule: &'a Rule, before: &Job<'a>, after: &Rc<Job<'a>>) -> Option<Deed<'a>> {
+    fn against(
+        &self,
+        rule: &'a Rule,
+        before: &Rc<Job<'a>>,
+        after: &Rc<Job<'a>>,
+    ) -> Option<Deed<'a>> {
+        let (before, after) = (&bind(before, rule), &bind(after, rule));
         if self.is_exempt(after)
             || (rule.mode == Mode::Warn && after.request.stage == Stage::Halfway)
         {

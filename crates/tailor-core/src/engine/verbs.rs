@@ -5,14 +5,19 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 
 use super::assign::{assigned, extended, has_option};
+use super::choose::{Chosen, choose};
 use super::honour::{Obstacle, default_obstacle, obstacle, pin_tasks};
 use super::limit::{Breach, Side, breach, moved};
 use super::matching::selects;
+use super::values;
 use crate::base::truth::Truth;
-use crate::placement::Job;
-use crate::policy::{Assignment, Bounds, Condition, Quantity, Rule, Selector, Text, Verb};
+use crate::base::units::Ratio;
+use crate::placement::{Extreme, Job};
+use crate::policy::{
+    Assignment, Bounds, Choice, Condition, Limit, Quantity, Rule, Selector, Text, Verb,
+};
 use crate::request::{Edit, Options, Unreadable};
-use crate::vocabulary::{Flag, Mode, Stance, Subject};
+use crate::vocabulary::{Amount, Field, Flag, Mode, Stance, Subject};
 
 /// What kind of thing a rule has to say.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -35,6 +40,11 @@ pub(crate) enum Cause<'a> {
     Breach(Breach),
     Clamp(Breach),
     Unmet(&'a Selector),
+    /// The job's amount, which is no multiple of the second figure.
+    NoMultiple(Amount, u64, u64),
+    Chosen,
+    /// `choose` found no value for the option, or not the job's own.
+    Unsuited(&'a Choice),
     Alias,
     /// srun and salloc have no script in which to look for the module.
     ArchReminder,
@@ -86,6 +96,10 @@ impl<'a> Act<'a> {
             Self::Refuse { cause: Cause::Unmet(selector), .. } => {
                 let mut subjects = selector.conditions().map(|it| it.fact().subject());
                 subjects.next()?.filter(|&first| subjects.all(|next| next == Some(first)))
+            }
+            Self::Refuse { cause: Cause::NoMultiple(amount, ..), .. } => Some(amount.subject()),
+            Self::Refuse { cause: Cause::Unsuited(choice), .. } => {
+                Some(choice.name.field().map_or(Subject::Gres, Subject::Field))
             }
             Self::Refuse { cause: Cause::Unreadable(field), .. } => Some(field.subject),
             Self::Refuse { cause: Cause::Unseen(subject), .. } => *subject,
@@ -142,10 +156,13 @@ pub(super) fn perform<'a>(job: &Job<'a>, rule: &'a Rule) -> Outcome<'a> {
             });
         }
         Verb::Limit { bounds, clamp } => {
-            bounds
-                .iter()
-                .for_each(|&bounds| outcome.limit(job, bounds, *clamp, rule.mode == Mode::Warn));
+            for limit in bounds {
+                let (bounds, is_advice) = (values::bounds(job, limit), rule.mode == Mode::Warn);
+                outcome.limit(job, bounds, *clamp, is_advice);
+                outcome.round(job, limit, bounds, *clamp && !is_advice);
+            }
         }
+        Verb::Choose(choices) => choices.iter().for_each(|choice| outcome.choose(job, choice)),
         Verb::Require(selector) => outcome.acts.extend(require(job, selector)),
         Verb::Reject(text) => outcome.acts.push(Act::refusal(Cause::Text(text), None)),
         Verb::Hint(text) => outcome.acts.push(Act::Hint(Cause::Text(text))),
@@ -221,7 +238,74 @@ impl<'a> Outcome<'a> {
                 });
                 self.corrected = Some(Rc::new(filled));
             }
+            // The site's choice of partition, QoS or account is never left out.
+            Err(bad @ Obstacle::BadValue(_))
+                if matches!(
+                    assignment.key().field(),
+                    Some(Field::Partition | Field::Qos | Field::Account)
+                ) =>
+            {
+                self.acts.push(Act::refusal(Cause::Default(assignment), Some(bad)));
+            }
             Err(obstacle) => self.skipped.push(obstacle),
+        }
+    }
+
+    fn choose(&mut self, original: &Job<'a>, choice: &'a Choice) {
+        let job = self.corrected.as_deref().unwrap_or(original);
+        match choose(job, choice) {
+            Chosen::AsItIs => {}
+            Chosen::Unknown => self.skipped.push(Obstacle::Unknown),
+            Chosen::Filled(wanted) => self.force(original, Cause::Chosen, wanted),
+            Chosen::Unsuited(_, wanted) => {
+                let remedy = wanted
+                    .map(|wanted| job.request.edits(&job.options, &wanted))
+                    .unwrap_or_default();
+                self.acts.push(Act::Refuse {
+                    cause: Cause::Unsuited(choice),
+                    remedy,
+                    obstacle: None,
+                });
+            }
+        }
+    }
+
+    /// `multiple-of`: the nearest multiple above the job's amount, or else below it.
+    fn round(&mut self, original: &Job<'a>, limit: &Limit, bounds: Bounds, clamp: bool) {
+        let (job, amount) = (self.corrected.as_deref().unwrap_or(original), limit.amount);
+        let step = limit
+            .multiple_of
+            .as_ref()
+            .and_then(|it| values::quantity(job, amount, it, Extreme::Smallest).ok()?);
+        let (Some(Quantity::Absolute(step @ 1..)), Some(value)) =
+            (step, job.measure(amount, Extreme::Smallest))
+        else {
+            return;
+        };
+        let is_multiple = |value: Ratio| value.floor() == value.ceil() && value.floor() % step == 0;
+        if is_multiple(value) || self.acts.iter().any(|act| act.subject() == Some(amount.subject()))
+        {
+            return;
+        }
+        let nearest = [(Side::Min, value.over(step).ceil()), (Side::Max, value.over(step).floor())];
+        let wanted = nearest.into_iter().find_map(|(side, steps)| {
+            let bound = Quantity::Absolute(steps.saturating_mul(step));
+            let tried =
+                job.with(moved(job, &Breach { amount, side, bound, value }, bound, bounds)?);
+            tried
+                .measure(amount, Extreme::Smallest)
+                .is_some_and(is_multiple)
+                .then(|| tried.options.into_owned())
+        });
+        let cause = Cause::NoMultiple(amount, value.ceil(), step);
+        match wanted {
+            Some(wanted) if clamp => self.force(original, cause, wanted),
+            wanted => {
+                let remedy = wanted
+                    .map(|wanted| job.request.edits(&job.options, &wanted))
+                    .unwrap_or_default();
+                self.acts.push(Act::Refuse { cause, remedy, obstacle: None });
+            }
         }
     }
 

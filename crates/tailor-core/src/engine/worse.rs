@@ -77,7 +77,8 @@ impl Change<'_, '_, '_> {
     /// `is_forbidden` if the trouble is that `condition` holds, and not that it fails.
     fn aggravates(&self, condition: &Condition, is_forbidden: bool) -> bool {
         use Comparison::{Above, AtLeast, AtMost, Below};
-        if let Condition::Compare(amount, how, _) = condition {
+        if let Condition::Compare(amount, how, _) | Condition::Computed(amount, how, _) = condition
+        {
             let is_too_low = if is_forbidden {
                 matches!(how, Below | AtMost)
             } else {
@@ -92,6 +93,6 @@ impl Change<'_, '_, '_> {
         condition
             .name()
             .map(Placeholder::Name)
-            .is_some_and(|name| placeholder(self.before, name) != placeholder(self.after, name))
+            .is_some_and(|name| placeholder(self.before, &name) != placeholder(self.after, &name))
     }
 }

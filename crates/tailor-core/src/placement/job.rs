@@ -2,10 +2,11 @@
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
+use std::rc::Rc;
 
 use super::terms::{self, Terms};
 use super::{Extreme, PLACE, candidates};
-use crate::cluster::{Cluster, Pool};
+use crate::cluster::{Cluster, Pool, User};
 use crate::request::{Capacity, Options, Request, Shape, Submitter, Threads};
 use crate::script::Arch;
 use crate::vocabulary::{Field, Resource, Subject};
@@ -20,6 +21,8 @@ pub(crate) struct Job<'a> {
     /// The pools on which the job may land.
     pub pools: Vec<&'a Pool>,
     pub shape: Shape,
+    /// What the regular expressions of the rule at hand have captured, by group.
+    pub captures: Option<Rc<[(String, String)]>>,
     arch: OnceCell<Arch>,
     terms: OnceCell<Option<Vec<Terms<'a>>>>,
 }
@@ -33,7 +36,8 @@ impl<'a> Job<'a> {
     ) -> Self {
         let (options, (pools, shape, arch, terms)) =
             (Cow::Borrowed(&request.options), Default::default());
-        Self { cluster, submitter, request, options, pools, shape, arch, terms }.placed(None)
+        Self { cluster, submitter, request, options, pools, shape, arch, terms, captures: None }
+            .placed(None)
     }
 
     /// The same job with other options.
@@ -46,8 +50,25 @@ impl<'a> Job<'a> {
                 .chain(narrowing)
                 .all(|subject| options.agrees(&self.options, subject));
         let (pools, arch, terms) = Default::default();
-        Self { options: Cow::Owned(options), pools, arch, terms, ..*self }
-            .placed(stays.then(|| self.pools.clone()))
+        Self {
+            options: Cow::Owned(options),
+            pools,
+            arch,
+            terms,
+            captures: self.captures.clone(),
+            ..*self
+        }
+        .placed(stays.then(|| self.pools.clone()))
+    }
+
+    /// The same job, as a rule that has captured these groups sees it.
+    pub fn with_captures(&self, captures: Vec<(String, String)>) -> Self {
+        Self { captures: Some(captures.into()), ..self.with(Options::clone(&self.options)) }
+    }
+
+    /// What the cluster file holds of the job's owner.
+    pub fn owner(&self) -> Option<&'a User> {
+        terms::owner(self.cluster.inventory()?, self.submitter)
     }
 
     fn placed(mut self, known_pools: Option<Vec<&'a Pool>>) -> Self {

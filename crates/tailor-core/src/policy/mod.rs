@@ -2,18 +2,25 @@
 
 mod lint;
 mod load;
+mod names;
+mod parts;
 mod rule;
 mod selector;
 mod template;
+mod value;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::io;
 use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use rule::{Assignment, Bounds, Rule, Verb};
-pub use selector::{Comparison, Condition, Pattern, Patterns, Selector, Test};
-pub use template::{Piece, Placeholder, Template, Text};
+pub use names::NameList;
+use parts::Parts;
+pub use rule::{Assignment, Bounds, Limit, Rule, Verb};
+pub use selector::{Comparison, Condition, Pattern, Patterns, Regex, Selector, Test};
+pub use template::{Filter, Piece, Placeholder, Template, Text};
+pub use value::{Case, Choice, Figure};
 
 use crate::base::diagnostic::Diagnostic;
 use crate::cluster::{Cluster, Inventory, Site};
@@ -21,6 +28,9 @@ pub use crate::cluster::{Pool, SiteShare};
 pub use crate::vocabulary::Quantity;
 use crate::vocabulary::{Fact, JobFields, LanguageChoice, Mode, Name, OnError, Subject};
 use crate::wire::by_subject;
+
+/// Gives the text of a list file that a policy names.
+pub type ReadList<'a> = &'a dyn Fn(&str) -> io::Result<String>;
 
 /// A site's rules. Only [`Policy::parse`] makes one, so every policy is a valid one.
 #[derive(Debug, Clone)]
@@ -47,6 +57,8 @@ pub struct Policy {
     pub rules: Vec<Rule>,
     /// The facts that `exempt` mentions.
     pub(crate) exempt_scope: BTreeSet<Fact>,
+    /// The text of each list file, by the name that the policy gives it.
+    pub lists: BTreeMap<String, String>,
     own_site: Site,
     exempt_span: Range<usize>,
     source: String,
@@ -55,12 +67,26 @@ pub struct Policy {
 impl Policy {
     /// The versions of the policy format.
     pub const VERSIONS: [i64; 2] = [1, 2];
+    /// The largest list file.
+    pub const MAX_LIST_BYTES: usize = 16 * 1024 * 1024;
+    /// Takes the place of `toml` in the name of the last good copy, for the file that keeps its lists.
+    pub const KEPT_LISTS: &str = "lists.json";
     /// The largest policy file.
     pub const MAX_BYTES: usize = 1024 * 1024;
 
     /// Reads a policy file, or says all that is wrong with it, in the order of the file.
     pub fn parse(bytes: &[u8]) -> Result<Self, Vec<Diagnostic>> {
-        load::policy(bytes)
+        Self::parse_with(bytes, &|_| Err(io::Error::other("this policy is in no folder")))
+    }
+
+    /// The same for a policy that may name list files.
+    pub fn parse_with(bytes: &[u8], read: ReadList<'_>) -> Result<Self, Vec<Diagnostic>> {
+        load::policy(bytes, read)
+    }
+
+    /// Reads the lists of a copy from the [`Policy::lists`] that were kept with it.
+    pub fn kept(lists: &BTreeMap<String, String>) -> impl Fn(&str) -> io::Result<String> {
+        |file| lists.get(file).cloned().ok_or(io::ErrorKind::NotFound.into())
     }
 
     /// Rules that are valid but cannot do what they seem to.
@@ -134,13 +160,19 @@ impl Policy {
     /// Whether evaluating may ask for the name of a user or a group.
     pub fn needs_names(&self) -> bool {
         let is_identity = |name| matches!(name, Name::User | Name::Group);
-        let selectors = || self.exempt.iter().chain(self.rules.iter().flat_map(Rule::selectors));
-        let templates = self.rules.iter().flat_map(Rule::templates);
-        let mut placeholders = (templates.chain(selectors().flat_map(Selector::templates)))
-            .flat_map(|template| template.placeholders());
+        let parts = || {
+            let mut parts = Parts::default();
+            self.exempt.iter().for_each(|exempt| parts.selector(exempt));
+            self.rules.iter().for_each(|rule| parts.rule(rule));
+            parts
+        };
         self.own_site.inventory.as_ref().is_some_and(|inventory| !inventory.partitions.is_empty())
-            || placeholders.any(|p| matches!(p, Placeholder::Name(name) if is_identity(name)))
-            || (selectors().flat_map(Selector::conditions))
-                .any(|condition| condition.name().is_some_and(is_identity))
+            || parts()
+                .placeholders()
+                .any(|p| matches!(p, Placeholder::Name(name) if is_identity(*name)))
+            || parts()
+                .selectors()
+                .flat_map(Selector::conditions)
+                .any(|it| it.name().is_some_and(is_identity))
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::{Condition, Selector};
+use super::{Case, Choice, Condition, Figure, Parts, Placeholder, Selector};
 use crate::policy::{Template, Text};
 use crate::vocabulary::{
     Amount, Fact, Field, Flag, Key, Kind, Mode, Name, Quantity, Subject, Word,
@@ -26,6 +26,8 @@ pub struct Rule {
     pub quiet: bool,
     /// Whether it also holds against `scontrol update`, after the policy's `guard-updates`.
     pub guard_updates: bool,
+    /// Whether the regular expressions of `when` have named groups.
+    pub has_captures: bool,
     /// Its reason, in place of the verb's own.
     pub message: Option<Text>,
     /// Where to read more.
@@ -46,11 +48,13 @@ pub enum Verb {
     /// Forces values.
     Set(Vec<Assignment>),
     /// Extends lists.
-    Add(Vec<(Name, Template)>),
+    Add(Vec<(Name, Vec<Case<Template>>)>),
+    /// Picks the values that suit the job.
+    Choose(Vec<Choice>),
     /// Bounds amounts.
     Limit {
         /// The bounds, one amount each.
-        bounds: Vec<Bounds>,
+        bounds: Vec<Limit>,
         /// Whether to move a value to its bound instead of rejecting.
         clamp: bool,
     },
@@ -75,6 +79,28 @@ pub enum Assignment {
     Number(Field, Option<i32>),
     /// `env.NAME`
     Env(String, Option<Template>),
+    /// An amount that is worked out from the job.
+    Computed(Amount, Figure),
+    /// The assignment of the first case that holds. All are to the same option.
+    First(Key, Vec<Case<Assignment>>),
+}
+
+/// What `limit` says of one amount.
+#[derive(Debug, Clone, PartialEq)]
+#[expect(missing_docs, reason = "each is the key of the same name")]
+pub struct Limit {
+    pub amount: Amount,
+    pub min: Option<Figure>,
+    pub max: Option<Figure>,
+    pub multiple_of: Option<Figure>,
+}
+
+impl Limit {
+    /// Those of its ends that are the same for every job.
+    pub fn fixed(&self) -> Bounds {
+        let end = |figure: &Option<Figure>| figure.as_ref()?.fixed();
+        Bounds { amount: self.amount, min: end(&self.min), max: end(&self.max) }
+    }
 }
 
 /// The range in which an amount has to stay, ends included.
@@ -99,9 +125,9 @@ impl Rule {
     pub const RESERVED_IDS: [&str; 3] =
         [Self::ALIAS_ID, Self::UNREADABLE_ID, Self::INTERNAL_ERROR_ID];
 
-    /// Its `when`, `unless` and `require`.
+    /// Its `when`, `unless` and `require`, and the `when` of each of its cases.
     pub fn selectors(&self) -> impl Iterator<Item = &Selector> {
-        self.when.iter().chain(&self.unless).chain(self.required())
+        self.parts().selectors()
     }
 
     pub(crate) fn required(&self) -> Option<&Selector> {
@@ -136,17 +162,19 @@ impl Rule {
         !matches!(self.verb, Verb::Hint(_))
     }
 
-    pub(crate) fn templates(&self) -> Vec<&Template> {
-        let mut templates = match &self.verb {
-            Verb::Default(all) | Verb::Set(all) => {
-                all.iter().filter_map(Assignment::template).collect()
-            }
-            Verb::Add(lists) => lists.iter().map(|(_, template)| template).collect(),
-            Verb::Reject(text) | Verb::Hint(text) => text.0.iter().collect(),
-            Verb::Limit { .. } | Verb::Require(_) => Vec::new(),
-        };
-        templates.extend(self.message.iter().flat_map(|text| &text.0));
-        templates
+    /// Every value that it may give the option `name`.
+    pub fn values(&self, name: Name) -> impl Iterator<Item = &Template> {
+        self.parts().values(name)
+    }
+
+    pub(crate) fn placeholders(&self) -> impl Iterator<Item = &Placeholder> {
+        self.parts().placeholders()
+    }
+
+    fn parts(&self) -> Parts<'_> {
+        let mut parts = Parts::default();
+        parts.rule(self);
+        parts
     }
 }
 
@@ -165,7 +193,8 @@ impl Assignment {
     pub fn key(&self) -> Key {
         match self {
             Self::Name(name, _) => Key::Name(*name),
-            Self::Amount(amount, _) => Key::Amount(*amount),
+            Self::First(key, _) => key.clone(),
+            Self::Amount(amount, _) | Self::Computed(amount, _) => Key::Amount(*amount),
             Self::Flag(flag, _) => Key::Flag(*flag),
             Self::Number(field, _) => Key::Number(*field),
             Self::Env(name, _) => Key::Variable(name.clone()),

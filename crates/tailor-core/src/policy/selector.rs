@@ -1,6 +1,8 @@
 //! Conditions on a job.
 
-use super::Quantity;
+use std::sync::Arc;
+
+use super::{Figure, NameList, Quantity};
 use crate::base::glob::Glob;
 use crate::policy::Template;
 pub use crate::vocabulary::Comparison;
@@ -33,6 +35,10 @@ pub enum Condition {
     AmountGiven(Amount, bool),
     /// How an amount compares.
     Compare(Amount, Comparison, Quantity),
+    /// How an amount compares with one that is worked out from the job.
+    Computed(Amount, Comparison, Figure),
+    /// How the number of a name's values compares.
+    Count(Name, Comparison, u64),
     /// Whether a flag has this value.
     Flag(Flag, bool),
 }
@@ -46,13 +52,37 @@ pub struct Patterns {
     pub except: Vec<Pattern>,
 }
 
-/// One glob.
+/// What a name may match.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Pattern {
     /// The same for every job.
     Fixed(Glob),
     /// Holds placeholders, whose values match literally.
     Template(Template),
+    /// Matches anywhere in the name.
+    Regex(Regex),
+    /// The lines of a file.
+    List(Arc<NameList>),
+}
+
+/// A regular expression, which runs in time linear in the text.
+#[derive(Debug, Clone)]
+pub struct Regex(pub(crate) regex_lite::Regex);
+
+impl Regex {
+    /// What each named group captures, if `text` matches.
+    pub(crate) fn groups(&self, text: &str) -> Option<Vec<(String, String)>> {
+        let captures = self.0.captures(text)?;
+        let captured =
+            |group: &str| Some((group.to_owned(), captures.name(group)?.as_str().to_owned()));
+        Some(self.0.capture_names().flatten().filter_map(captured).collect())
+    }
+}
+
+impl PartialEq for Regex {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.as_str() == other.0.as_str()
+    }
 }
 
 impl Selector {
@@ -68,17 +98,29 @@ impl Selector {
         self.tables.iter().flatten().map(|test| &test.condition)
     }
 
-    pub(crate) fn templates(&self) -> impl Iterator<Item = &Template> {
-        self.conditions().flat_map(Condition::templates)
+    /// The named groups of its regular expressions.
+    pub(super) fn groups(&self) -> impl Iterator<Item = &str> {
+        let regexes = self.conditions().flat_map(Condition::patterns).filter_map(|pattern| {
+            if let Pattern::Regex(regex) = pattern { Some(&regex.0) } else { None }
+        });
+        regexes.flat_map(|regex| regex.capture_names().flatten())
+    }
+
+    pub(super) fn placeholders(&self) -> impl Iterator<Item = &super::Placeholder> {
+        let mut parts = super::Parts::default();
+        parts.selector(self);
+        parts.placeholders()
     }
 }
 
 impl Condition {
     pub(crate) fn fact(&self) -> Fact {
         match self {
-            Self::NameGiven(name, _) | Self::Matches(name, _) => Fact::Name(*name),
+            Self::NameGiven(name, _) | Self::Matches(name, _) | Self::Count(name, ..) => {
+                Fact::Name(*name)
+            }
             Self::AmountGiven(amount, _) => Fact::Given(amount.subject()),
-            Self::Compare(amount, ..) => Fact::Amount(*amount),
+            Self::Compare(amount, ..) | Self::Computed(amount, ..) => Fact::Amount(*amount),
             Self::Flag(flag, _) => Fact::Flag(*flag),
         }
     }
@@ -86,18 +128,16 @@ impl Condition {
     /// The name that it tests, if it tests one.
     pub fn name(&self) -> Option<Name> {
         match self {
-            Self::NameGiven(name, _) | Self::Matches(name, _) => Some(*name),
+            Self::NameGiven(name, _) | Self::Matches(name, _) | Self::Count(name, ..) => {
+                Some(*name)
+            }
             _ => None,
         }
     }
 
-    pub(crate) fn templates(&self) -> impl Iterator<Item = &Template> {
+    pub(crate) fn patterns(&self) -> impl Iterator<Item = &Pattern> {
         let patterns = if let Self::Matches(_, patterns) = self { Some(patterns) } else { None };
-        let all = patterns.into_iter().flat_map(|p| p.include.iter().chain(&p.except));
-        all.filter_map(|pattern| match pattern {
-            Pattern::Template(template) => Some(template),
-            Pattern::Fixed(_) => None,
-        })
+        patterns.into_iter().flat_map(|p| p.include.iter().chain(&p.except))
     }
 }
 
@@ -106,6 +146,8 @@ impl std::fmt::Display for Pattern {
         match self {
             Self::Fixed(glob) => glob.fmt(f),
             Self::Template(template) => template.fmt(f),
+            Self::Regex(regex) => regex.0.fmt(f),
+            Self::List(list) => list.file.fmt(f),
         }
     }
 }

@@ -47,7 +47,7 @@ pub use key::{Key, Variant};
 pub use tables::{PolicyKey, PoolKey, RuleKey};
 
 use crate::base::language::{Language, languages};
-use crate::base::units::{Memory, Minutes};
+use crate::base::units::{BadSpelling, Memory, Minutes, number};
 
 /// The RAM of a node of unknown size, which exceeds any bound.
 pub(crate) const UNBOUNDED: u64 = u64::MAX;
@@ -89,6 +89,14 @@ words! {
 }
 
 impl Name {
+    /// Those that `choose` may pick.
+    pub const CHOSEN: [Name; 4] = [
+        Name::Field(Field::Partition),
+        Name::Field(Field::Qos),
+        Name::Field(Field::Account),
+        Name::GpuType,
+    ];
+
     /// Those that `add` may extend.
     pub(crate) const LISTS: [Self; 4] = [
         Self::Field(Field::Partition),
@@ -125,6 +133,14 @@ impl Name {
     /// Whether any text will do as its value, commas included.
     pub(crate) fn is_free_text(self) -> bool {
         self.field().is_some_and(|field| matches!(field.about().kind, Kind::Text | Kind::Label))
+    }
+
+    /// Whether Slurm would take `text`, inside a value of this option, as one piece of text.
+    pub(crate) fn is_one_value(self, text: &str) -> bool {
+        const MAX_NAME_BYTES: usize = 1024;
+        let is_syntax =
+            |c: char| c.is_whitespace() || c.is_control() || ",;:=|&*!()[]{}".contains(c);
+        self.is_free_text() || (text.len() <= MAX_NAME_BYTES && !text.contains(is_syntax))
     }
 
     /// Slurm lower-cases these, so another case must not be a way round a rule.
@@ -225,6 +241,17 @@ impl Amount {
             .find(|r| r.total().subject() == self.subject())
     }
 
+    /// The value that a user's text stands for, as it would for sbatch.
+    pub fn read(self, text: &str) -> Result<u64, BadSpelling> {
+        match self.unit() {
+            Unit::Count => {
+                number(text).filter(|&count| u32::try_from(count).is_ok()).ok_or(BadSpelling)
+            }
+            Unit::Memory => text.parse().map(|Memory(mib)| mib),
+            Unit::Time => text.parse().map(|Minutes(minutes)| minutes.into()),
+        }
+    }
+
     /// One of its values, as sbatch spells it.
     pub fn figure(self, value: u64) -> String {
         match self.unit() {
@@ -281,6 +308,7 @@ words! {
         Default = "default": "Fills in what the user gave in no spelling",
         Set = "set": "Forces a value",
         Add = "add": "Extends a list and keeps the meaning of what was there",
+        Choose = "choose": "Picks the listed values that suit the job, and rejects those that do not",
         Limit = "limit": "Rejects, or clamps, an amount outside its bounds",
         Require = "require": "Rejects unless the selector holds",
         Reject = "reject": "Rejects with this text",
@@ -309,6 +337,39 @@ impl Comparison {
             Self::Below => ordering.is_lt(),
             Self::Above => ordering.is_gt(),
             Self::Equals => ordering.is_eq(),
+        }
+    }
+}
+
+words! {
+    /// What may follow a placeholder, after `|`.
+    Filter {
+        Lower = "lower": "In lower case",
+        Upper = "upper": "In capitals",
+    }
+}
+
+words! {
+    /// A placeholder for a figure of the cluster, where the job may run.
+    ClusterFigure {
+        PartitionMaxTime = "partition.max-time": "The partition's MaxTime",
+        PartitionDefMemPerCpu = "partition.def-mem-per-cpu": "The partition's DefMemPerCPU",
+        QosMaxTime = "qos.max-time": "The QoS's MaxWall",
+        NodeMem = "node.mem": "A node's RAM",
+        NodeCpus = "node.cpus": "A node's CPUs",
+        NodeGpus = "node.gpus": "A node's GPUs",
+    }
+}
+
+impl ClusterFigure {
+    /// The amount that it would bound.
+    pub fn amount(self) -> Amount {
+        match self {
+            Self::PartitionMaxTime | Self::QosMaxTime => Amount::Time,
+            Self::PartitionDefMemPerCpu => Amount::MemPerCpu,
+            Self::NodeMem => Amount::Mem,
+            Self::NodeCpus => Amount::Cpus,
+            Self::NodeGpus => Amount::Gpus,
         }
     }
 }

@@ -1,13 +1,26 @@
 //! A policy's conditions as noun phrases: what a request has.
 
-use super::topics::{conditions::Having, joints::Joint, quantities::Measure};
+use super::topics::{conditions::Having, joints::Joint, quantities::Measure, values::Depending};
 use crate::base::language::Language;
+use crate::engine::quantity;
+use crate::placement::{Extreme, Job};
 use crate::policy::{Condition, Pattern, Patterns};
 use crate::vocabulary::{Amount, Name, Word};
 
 /// "more than 4 GPUs per node"
-pub(super) fn condition(condition: &Condition, language: Language) -> String {
+pub(super) fn condition(job: &Job<'_>, condition: &Condition, language: Language) -> String {
     language.say(match *condition {
+        Condition::Count(name, how, count) => {
+            return language.say(Depending::Count { how, count, option: name.key() });
+        }
+        Condition::Computed(amount, how, ref figure) => {
+            match quantity(job, amount, figure, Extreme::Smallest) {
+                Ok(Some(to)) => {
+                    return self::condition(job, &Condition::Compare(amount, how, to), language);
+                }
+                _ => amount_given(amount, true),
+            }
+        }
         Condition::NameGiven(name, given) => Having::Given(name, given),
         Condition::Matches(name, ref patterns) => matches(name, patterns, language),
         Condition::AmountGiven(amount, given) => amount_given(amount, given),
@@ -20,6 +33,15 @@ pub(super) fn condition(condition: &Condition, language: Language) -> String {
         }
         Condition::Flag(flag, on) => Having::Flagged(flag, on),
     })
+}
+
+/// A pattern, where a name would stand. `shown` is its text.
+pub(super) fn pattern(pattern: &Pattern, shown: String, language: Language) -> String {
+    match pattern {
+        Pattern::Fixed(_) | Pattern::Template(_) => shown,
+        Pattern::Regex(_) => language.say(Depending::Regex { regex: shown }),
+        Pattern::List(_) => language.say(Depending::ListFile { file: shown }),
+    }
 }
 
 fn amount_given(amount: Amount, given: bool) -> Having<'static> {
@@ -37,7 +59,10 @@ fn amount_given(amount: Amount, given: bool) -> Having<'static> {
 
 fn matches(name: Name, patterns: &Patterns, language: Language) -> Having<'static> {
     let list = |joint: Joint, patterns: &[Pattern]| {
-        joint.between(patterns.iter().map(|pattern| format!("`{pattern}`")), language)
+        joint.between(
+            patterns.iter().map(|pattern| self::pattern(pattern, format!("`{pattern}`"), language)),
+            language,
+        )
     };
     match (list(Joint::Or, &patterns.include), list(Joint::Comma, &patterns.except)) {
         (names, unwanted) if unwanted.is_empty() => Having::Named(name, true, names),

@@ -16,6 +16,7 @@ mod reasons;
 mod refusals;
 mod requirements;
 mod trace;
+mod values;
 
 pub use answer::Answer;
 pub use explain::explain;
@@ -75,6 +76,11 @@ fn messages(Deed { author, job, acts }: &Deed<'_>, language: Language) -> Vec<Me
             Act::Correct { cause, edits } => {
                 let (heads, reason) = (edits::heads(edits, language), reason(*cause));
                 messages.extend(heads.iter().map(|head| line.change(head, &reason)));
+            }
+            Act::Refuse { obstacle: Some(Obstacle::BadValue(option)), .. } => {
+                messages.extend(
+                    rule.map(|rule| objection(&values::bad_value(job, rule, option, language))),
+                );
             }
             // Typing the option would not help.
             Act::Refuse { cause, remedy, obstacle: Some(Obstacle::DoesNotFit) }

@@ -1,8 +1,9 @@
 //! The reason that each verb gives when the rule has no `message`, with the job's own figures.
 
-use super::bounds;
 use super::requirements::{module, unmet};
+use super::topics::values::Depending;
 use super::topics::{joints::Joint, notices::Notice, reasons::Reason, refusals::Refusal};
+use super::{bounds, values};
 use crate::base::language::Language;
 use crate::base::text::printable;
 use crate::engine::{Cause, placeholder};
@@ -23,6 +24,11 @@ pub fn reason(job: &Job<'_>, language: Language, cause: Cause<'_>, is_advice: bo
         Cause::Default(_) | Cause::Forced(_) if is_advice => language.say(Reason::Recommended),
         Cause::Default(_) => language.say(Reason::SiteDefault),
         Cause::Forced(_) => language.say(Reason::SitePolicy),
+        Cause::Chosen => language.say(Depending::Chosen),
+        Cause::Unsuited(choice) => values::unsuited(job, choice, language),
+        Cause::NoMultiple(amount, value, step) => {
+            values::no_multiple(amount, value, step, language)
+        }
         Cause::Alias => language.say(Reason::Alias),
         Cause::Breach(breach) => bounds::breached(job, language, &breach, is_advice),
         Cause::Clamp(breach) => bounds::clamped(job, language, &breach),
@@ -40,7 +46,7 @@ pub fn reason(job: &Job<'_>, language: Language, cause: Cause<'_>, is_advice: bo
 /// An administrator's text, with its placeholders filled in and safe to show.
 pub(super) fn site_text(job: &Job<'_>, language: Language, text: &Text) -> String {
     let absent = || language.say(Notice::Absent);
-    let shown = |p| Some(printable(&placeholder(job, p).unwrap_or_else(absent)));
+    let shown = |p: &_| Some(printable(&placeholder(job, p).unwrap_or_else(absent)));
     text.get(language).fill(shown).unwrap_or_default()
 }
 

@@ -24,7 +24,7 @@ pub fn unmet(job: &Job<'_>, language: Language, selector: &Selector, is_advice: 
     if let [Condition::Flag(Flag::ArchModule, true)] = first {
         return arch_module(job, language);
     }
-    let described = |one: &&Condition| describe::condition(one, language);
+    let described = |one: &&Condition| describe::condition(job, one, language);
     let each = failing.iter().map(|all| Joint::And.between(all.iter().map(described), language));
     let wanted = Joint::CommaOr.between(each, language);
     let demand = language.say(Reason::Demand { wanted, is_advice });
@@ -56,7 +56,7 @@ fn example(job: &Job<'_>, condition: &Condition) -> Option<String> {
         Condition::Matches(name, patterns) if name.is_option() => {
             let value = patterns.include.iter().find_map(|pattern| match pattern {
                 Pattern::Fixed(glob) => Some(glob.as_str()).filter(is_plain),
-                Pattern::Template(_) => None,
+                Pattern::Template(_) | Pattern::Regex(_) | Pattern::List(_) => None,
             })?;
             let is_type = *name == Name::GpuType;
             Some(if is_type { with_type(value) } else { format!("--{}={value}", name.key()) })

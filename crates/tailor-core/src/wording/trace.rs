@@ -50,7 +50,8 @@ fn why_spared(rule: &Rule, job: &Job<'_>, spared: Spared) -> String {
     let culprits = |selector: &Option<Selector>, stance, truth| {
         let tests = selector.iter().flat_map(|selector| selector.tables.iter().flatten());
         let found = tests.filter(|test| passes(job, test, stance) == truth);
-        Vec::from_iter(found.map(|test| describe::condition(&test.condition, English))).join("; ")
+        Vec::from_iter(found.map(|test| describe::condition(job, &test.condition, English)))
+            .join("; ")
     };
     let (why, culprits) = match spared {
         Spared::Off => return "skipped: its mode is off".into(),

@@ -3,14 +3,19 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use tailor_core::Policy;
 use tailor_core::policy::{Assignment, Rule, Selector};
 use tailor_core::vocabulary::{
-    LanguageChoice, MigShare, Mode, OnError, PolicyKey, PoolKey, RuleKey, Stance, VerbName, Word,
+    ClusterFigure, LanguageChoice, MigShare, Mode, OnError, PolicyKey, PoolKey, RuleKey, Stance,
+    VerbName, Word,
 };
-use tailor_core::{Placeholder, Policy};
 
 fn repository() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
+}
+
+fn parse(text: &str) -> Result<Policy, Vec<tailor_core::Diagnostic>> {
+    Policy::parse_with(text.as_bytes(), &|_| Ok("a-name\n".into()))
 }
 
 #[test]
@@ -29,7 +34,7 @@ fn every_toml_example_loads() {
         // Test cases have a format of their own, and the command's tests load those.
         for example in examples.filter(|example| !example.contains("[[case]]")) {
             let version = if example.contains("version = ") { "" } else { "version = 1\n" };
-            let result = Policy::parse(format!("{version}{example}").as_bytes());
+            let result = parse(&format!("{version}{example}"));
             assert!(result.is_ok(), "{}:\n{example}\n{result:?}", page.display());
             loaded += 1;
         }
@@ -61,10 +66,7 @@ fn the_reference_has_every_word() {
         "Top-level keys",
         &mut PolicyKey::keys().chain(keys::<LanguageChoice>()).chain(keys::<OnError>()),
     );
-    missing(
-        "Placeholders",
-        &mut Placeholder::all().map(Placeholder::key).filter(|key| key.contains('.')),
-    );
+    missing("Placeholders", &mut ClusterFigure::keys().chain(["share.mem", "share.cpus"]));
     missing("Pools", &mut PoolKey::keys().chain(keys::<MigShare>()));
     missing("Facts", &mut Selector::keys());
     missing("May and must", &mut keys::<Stance>());
@@ -89,7 +91,7 @@ fn no_recipe_and_no_shipped_policy_gets_a_warning() {
     let sources = Vec::from_iter(recipes.chain(shipped));
     assert!(sources.len() > 28, "only {} policies were found", sources.len());
     for source in sources {
-        let warnings = Policy::parse(source.as_bytes()).unwrap().warnings();
+        let warnings = parse(&source).unwrap().warnings();
         assert!(warnings.is_empty(), "{source}\n{warnings:?}");
     }
 }

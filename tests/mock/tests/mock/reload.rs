@@ -194,3 +194,29 @@ fn concurrent_jobs_each_see_one_whole_policy() {
         outcome.unwrap();
     });
 }
+
+#[test]
+fn a_list_is_followed_and_kept_as_a_part_of_the_policy() {
+    let listed = "when.job-name.file = 'names.txt'\nset = { comment = 'listed', wckey = 'listed' }";
+    let mut slurmctld = Slurmctld::stopped();
+    let list = slurmctld.path("etc/names.txt");
+    fs::write(&list, "no-such-name\n").unwrap();
+    slurmctld.write_policy(&policy_of(&[listed]));
+    slurmctld.start();
+    assert_eq!(mark(&slurmctld), "none");
+
+    fs::write(&list, "no-such-name\r\n*\r\n").unwrap();
+    wait_for_mark(&slurmctld, "listed");
+
+    fs::write(&list, b"\xff\xfen\0").unwrap();
+    assert!(slurmctld.wait_for_log(ERROR, 1).contains("cannot read names.txt"));
+    fs::remove_file(&list).unwrap();
+    slurmctld.wait_for_log(ERROR, 2);
+    assert_eq!(mark(&slurmctld), "listed");
+
+    slurmctld.stop();
+    slurmctld.start();
+    assert_eq!(mark(&slurmctld), "listed");
+    fs::write(&list, "no-such-name\n").unwrap();
+    wait_for_mark(&slurmctld, "none");
+}

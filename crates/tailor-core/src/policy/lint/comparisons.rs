@@ -2,7 +2,7 @@
 
 use crate::base::diagnostic::Problem;
 use crate::base::units::Minutes;
-use crate::policy::{Comparison, Condition, Quantity, Rule, Selector, Test, Verb};
+use crate::policy::{Comparison, Condition, Limit, Quantity, Rule, Selector, Test, Verb};
 use crate::vocabulary::{Amount, Subject, Word};
 
 type Demand = (Comparison, u64);
@@ -11,7 +11,7 @@ pub(super) fn in_rule(rule: &Rule) -> Vec<Problem> {
     let place = format!("rule `{}`", rule.id);
     let mut problems = Vec::from_iter(rule.selectors().flat_map(|s| in_selector(&place, s)));
     if let Verb::Limit { bounds, .. } = &rule.verb {
-        problems.extend(bounds.iter().filter_map(|bounds| {
+        problems.extend(bounds.iter().map(Limit::fixed).filter_map(|bounds| {
             let Some(Quantity::Absolute(max)) = bounds.max else { return None };
             never_holds(&place, bounds.amount, &[(Comparison::AtMost, max)])
         }));

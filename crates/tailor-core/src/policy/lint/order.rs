@@ -38,7 +38,10 @@ pub(super) fn bad_order(earlier: &Rule, later: &Rule) -> Option<Problem> {
     let is_certain = |a: &Assignment| {
         !matches!(
             a,
-            Assignment::Amount(_, None | Some(Quantity::Share { .. })) | Assignment::Name(_, None)
+            Assignment::Amount(_, None | Some(Quantity::Share { .. }))
+                | Assignment::Name(_, None)
+                | Assignment::Computed(..)
+                | Assignment::First(..)
         )
     };
     match (&earlier.verb, &later.verb) {
@@ -68,7 +71,7 @@ pub(super) fn bad_order(earlier: &Rule, later: &Rule) -> Option<Problem> {
         (Verb::Default(a) | Verb::Set(a), Verb::Limit { bounds, clamp: false })
             if always_second
                 && later.mode != Mode::Warn
-                && a.iter().any(|a| bounds.iter().any(|b| breaks(a, b))) =>
+                && a.iter().any(|a| bounds.iter().any(|b| breaks(a, &b.fixed()))) =>
         {
             Some(
                 Problem::new(format!("rule `{second}` refuses what `{first}` writes"))

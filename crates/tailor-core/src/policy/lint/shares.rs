@@ -3,8 +3,7 @@
 use super::covers;
 use crate::base::diagnostic::Problem;
 use crate::policy::{
-    Assignment, Condition, Pattern, Placeholder, Pool, Quantity, Rule, Selector, Template, Test,
-    Verb,
+    Assignment, Condition, Pattern, Placeholder, Pool, Quantity, Rule, Selector, Test, Verb,
 };
 use crate::vocabulary::{Amount, Field, Flag, Name, Resource};
 
@@ -15,7 +14,7 @@ impl Rule {
     pub fn shares(&self) -> Vec<Resource> {
         let mut used = Vec::from_iter(self.selectors().flat_map(compared));
         used.extend(quantities(&self.verb).into_iter().filter_map(share_of));
-        used.extend(self.templates().into_iter().flat_map(placeholders));
+        used.extend(self.placeholders().filter_map(share_in));
         used
     }
 }
@@ -114,9 +113,11 @@ fn quantities(verb: &Verb) -> Vec<(Amount, Option<Quantity>)> {
             .iter()
             .filter_map(|a| if let Assignment::Amount(x, to) = a { Some((*x, *to)) } else { None })
             .collect(),
-        Verb::Limit { bounds, .. } => {
-            bounds.iter().flat_map(|b| [(b.amount, b.min), (b.amount, b.max)]).collect()
-        }
+        Verb::Limit { bounds, .. } => bounds
+            .iter()
+            .map(|limit| limit.fixed())
+            .flat_map(|b| [(b.amount, b.min), (b.amount, b.max)])
+            .collect(),
         _ => Vec::new(),
     }
 }
@@ -126,12 +127,9 @@ fn compared(selector: &Selector) -> Vec<Resource> {
         Condition::Compare(amount, _, to) => share_of((amount, Some(to))),
         _ => None,
     });
-    shares.chain(selector.templates().flat_map(placeholders)).collect()
+    shares.chain(selector.placeholders().filter_map(share_in)).collect()
 }
 
-fn placeholders(template: &Template) -> impl Iterator<Item = Resource> {
-    template.placeholders().filter_map(|placeholder| match placeholder {
-        Placeholder::Share(resource) => Some(resource),
-        _ => None,
-    })
+fn share_in(placeholder: &Placeholder) -> Option<Resource> {
+    if let Placeholder::Share(resource) = placeholder { Some(*resource) } else { None }
 }

@@ -1,14 +1,16 @@
 //! From TOML to a [`Policy`]. Reading goes on after an error, so that all are reported at once.
 
+mod cases;
+mod figure;
 mod mentions;
 mod node;
+mod pattern;
 mod pool;
 mod quantity;
 mod rule;
 mod selector;
 mod verb;
 
-use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 use std::ops::Range;
 use std::time::Duration;
@@ -17,14 +19,14 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use self::node::{Node, Report, Table};
-use super::Policy;
+use super::{Policy, ReadList};
 use crate::base::diagnostic::{Diagnostic, Problem};
 use crate::cluster::Site;
 use crate::vocabulary::{LanguageChoice, Mode, OnError, PolicyKey, Word};
 
-pub(super) fn policy(bytes: &[u8]) -> Result<Policy, Vec<Diagnostic>> {
+pub(super) fn policy(bytes: &[u8], read: ReadList<'_>) -> Result<Policy, Vec<Diagnostic>> {
     let source = decode(bytes).map_err(|error| vec![error])?;
-    let report = Report { source, errors: RefCell::default(), version: Cell::default() };
+    let report = Report::new(source, read);
     let (document, syntax_errors) = DeTable::parse_recoverable(source);
     syntax_errors.iter().for_each(|error| report.syntax_error(error));
     // What survives a syntax error is not what the author meant, so it would give false errors.
@@ -104,6 +106,8 @@ fn top_level(table: &Table<'_>, source: &str) -> Policy {
         rules,
         exempt_span: table.get("exempt").map(Node::span).unwrap_or_default(),
         source: source.to_owned(),
+        // Last, when every list has been read.
+        lists: table.report().lists.take(),
     }
 }
 

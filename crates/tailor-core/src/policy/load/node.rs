@@ -3,6 +3,7 @@
 //! A method that returns `None` has already said why.
 
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use toml::Spanned;
@@ -10,7 +11,7 @@ use toml::de::DeValue;
 
 use crate::base::diagnostic::{Diagnostic, Problem};
 use crate::base::text::{closest, printable};
-use crate::policy::Template;
+use crate::policy::{ReadList, Template};
 use crate::vocabulary::{PolicyKey, PoolKey, RuleKey, Word};
 
 /// Past this many, the file is not a policy, and placing each error costs a pass over it.
@@ -21,9 +22,19 @@ pub(super) struct Report<'a> {
     pub errors: RefCell<Vec<Diagnostic>>,
     /// The policy's, once that has been read.
     pub version: Cell<i64>,
+    /// The text of each list file that has been read.
+    pub lists: RefCell<BTreeMap<String, String>>,
+    /// The groups that the rule being read may use as placeholders.
+    pub captures: RefCell<Vec<String>>,
+    read: ReadList<'a>,
 }
 
-impl Report<'_> {
+impl<'a> Report<'a> {
+    pub fn new(source: &'a str, read: ReadList<'a>) -> Self {
+        let (errors, version, lists, captures) = Default::default();
+        Self { source, errors, version, lists, captures, read }
+    }
+
     pub fn add(&self, problem: Problem, span: Range<usize>) {
         let mut errors = self.errors.borrow_mut();
         if errors.len() < MAX_ERRORS {
@@ -161,7 +172,28 @@ impl<'a> Node<'a> {
     }
 
     pub fn template(&self) -> Option<Template> {
-        self.check(Template::parse(self.string()?))
+        self.parse_template(self.string()?)
+    }
+
+    pub fn parse_template(&self, text: &str) -> Option<Template> {
+        self.check(Template::parse(text, &self.report.captures.borrow()))
+    }
+
+    /// The text of a list file. All rules get the same one.
+    pub fn read_list(&self, file: &str) -> Result<String, String> {
+        let mut lists = self.report.lists.borrow_mut();
+        if !lists.contains_key(file) {
+            lists.insert(
+                file.to_owned(),
+                (self.report.read)(file).map_err(|error| error.to_string())?,
+            );
+        }
+        Ok(lists[file].clone())
+    }
+
+    /// The same value, to be read as that of `key`.
+    pub fn renamed(&self, key: &'a str) -> Self {
+        Self { key, ..self.clone() }
     }
 
     /// One of a closed set of words, in any case.

@@ -6,30 +6,18 @@ use super::node::Node;
 use crate::base::diagnostic::Problem;
 use crate::base::text::printable;
 use crate::base::units::{Memory, Minutes, number, split_number};
-use crate::policy::{Comparison, Quantity};
+use crate::policy::Quantity;
 use crate::vocabulary::{Amount, Unit, Word};
 
 const MAX_PERCENT: u64 = 10_000;
 
 /// The text of a number or a string.
-fn text(node: &Node<'_>) -> Option<String> {
+pub(super) fn text(node: &Node<'_>) -> Option<String> {
     match node.value() {
         DeValue::Integer(_) => node.integer().map(|integer| integer.to_string()),
         DeValue::String(text) => Some(text.trim().to_owned()),
         _ => node.expected("an amount"),
     }
-}
-
-pub(super) fn quantity(node: &Node<'_>, amount: Amount) -> Option<Quantity> {
-    node.check(parse(&text(node)?, amount))
-}
-
-pub(super) fn comparison(node: &Node<'_>, amount: Amount) -> Option<(Comparison, Quantity)> {
-    let text = text(node)?.replace("==", "=");
-    let split = |c: Comparison| Some((c, text.strip_prefix(c.key())?));
-    let (comparison, rest) =
-        Comparison::all().find_map(split).unwrap_or((Comparison::Equals, &text));
-    Some((comparison, node.check(parse(rest.trim(), amount))?))
 }
 
 /// A node's or a card's memory.
@@ -50,7 +38,7 @@ pub(super) fn positive(node: &Node<'_>) -> Option<u64> {
     }
 }
 
-fn parse(text: &str, amount: Amount) -> Result<Quantity, Problem> {
+pub(super) fn parse(text: &str, amount: Amount) -> Result<Quantity, Problem> {
     if let Some(part) = text.to_ascii_lowercase().strip_suffix("share") {
         return share(part.trim_end(), amount);
     }
@@ -83,7 +71,7 @@ fn share(part: &str, amount: Amount) -> Result<Quantity, Problem> {
     }
 }
 
-fn count(text: &str) -> Result<u64, Problem> {
+pub(super) fn count(text: &str) -> Result<u64, Problem> {
     number(text).filter(|&count| u32::try_from(count).is_ok()).ok_or_else(|| {
         Problem::new(format!("\"{}\" is not a count", printable(text)))
             .suggest("write a whole number, such as 4")

@@ -5,7 +5,7 @@ use super::node::{Node, Table};
 use super::selector::selector;
 use super::verb::{text, verb};
 use crate::base::diagnostic::Problem;
-use crate::policy::{Rule, Verb};
+use crate::policy::{Rule, Selector, Verb};
 use crate::vocabulary::{Mode, RuleKey, VerbName, Word};
 
 const MAX_ID_BYTES: usize = 64;
@@ -21,13 +21,19 @@ pub(super) fn rule(table: &Table<'_>, defaults: Defaults) -> Option<Rule> {
     let id_node =
         table.require("id", "add one, such as `id = \"gpu-memory\"`; users see it in messages");
     let id = id_node.and_then(id);
-    let (when, unless) = (table.read("when", selector), table.read("unless", selector));
+    let when = table.read("when", selector);
+    let captures = Vec::from_iter(when.iter().flat_map(Selector::groups).map(str::to_owned));
+    let has_captures = !captures.is_empty();
+    table.report().captures.replace(captures);
+    let unless = table.read("unless", selector);
     let mode = table.read("mode", Node::word).unwrap_or(defaults.mode);
     let quiet = table.read("quiet", Node::boolean).unwrap_or(false);
     let guard_updates =
         table.read("guard-updates", Node::boolean).unwrap_or(defaults.guard_updates);
     let (message, url) = (table.read("message", text), table.read("url", url));
-    let verb = only_verb(table)?;
+    let verb = only_verb(table);
+    table.report().captures.take();
+    let verb = verb?;
     refuse_idle_keys(table, &verb, quiet);
     let selectors = ["when", "unless"].into_iter().filter_map(|key| table.get(key));
     let verbs = VerbName::keys().filter_map(|key| table.get(key));
@@ -37,6 +43,7 @@ pub(super) fn rule(table: &Table<'_>, defaults: Defaults) -> Option<Rule> {
         unless,
         verb,
         mode,
+        has_captures,
         quiet,
         guard_updates,
         message,
@@ -73,7 +80,11 @@ fn only_verb(table: &Table<'_>) -> Option<Verb> {
 fn refuse_idle_keys(table: &Table<'_>, verb: &Verb, quiet: bool) {
     let corrects = matches!(
         verb,
-        Verb::Default(_) | Verb::Set(_) | Verb::Add(_) | Verb::Limit { clamp: true, .. }
+        Verb::Default(_)
+            | Verb::Set(_)
+            | Verb::Add(_)
+            | Verb::Choose(_)
+            | Verb::Limit { clamp: true, .. }
     );
     let idle = [
         ("clamp", !matches!(verb, Verb::Limit { .. }), "it goes with `limit`"),

@@ -1,11 +1,12 @@
 //! Reads the value of each verb.
 
+use super::cases::{cases, choice};
+use super::figure::figure;
 use super::node::Node;
-use super::quantity::quantity;
 use super::selector::selector;
 use crate::base::diagnostic::Problem;
 use crate::base::language::Language;
-use crate::policy::{Assignment, Bounds, Quantity, Selector, Template, Text, Verb};
+use crate::policy::{Assignment, Case, Figure, Limit, Quantity, Selector, Template, Text, Verb};
 use crate::request::{Constraint, Gres};
 use crate::vocabulary::{Amount, Field, Flag, Name, Subject, Unit, VerbName, Word};
 
@@ -17,6 +18,7 @@ pub(super) fn verb(name: VerbName, node: &Node<'_>, clamp: bool) -> Option<Verb>
         VerbName::Default => Verb::Default(assignments(node, name)?),
         VerbName::Set => Verb::Set(assignments(node, name)?),
         VerbName::Add => Verb::Add(node.entries(extension)?),
+        VerbName::Choose => Verb::Choose(node.entries(choice)?),
         VerbName::Limit => Verb::Limit { bounds: node.entries(bounds)?, clamp },
         VerbName::Require => Verb::Require(selector(node)?),
         VerbName::Reject => Verb::Reject(text(node)?),
@@ -29,7 +31,7 @@ pub(super) fn verb(name: VerbName, node: &Node<'_>, clamp: bool) -> Option<Verb>
 pub(super) fn text(node: &Node<'_>) -> Option<Text> {
     let line = |node: &Node<'_>| match node.string()?.split_whitespace().collect::<Vec<_>>() {
         words if words.is_empty() => node.fail(Problem::new("the text is empty")),
-        words => node.check(Template::parse(&words.join(" "))),
+        words => node.parse_template(&words.join(" ")),
     };
     let wordings = match node.value().is_table() {
         true => node.entries(|entry| match Language::from_code(entry.key) {
@@ -46,22 +48,37 @@ pub(super) fn text(node: &Node<'_>) -> Option<Text> {
 
 fn assignments(node: &Node<'_>, verb: VerbName) -> Option<Vec<Assignment>> {
     let all = node.entries(|entry| match entry.key {
-        "env" => entry.entries(|variable| environment(variable, variable.key, verb)),
+        "env" => entry
+            .entries(|variable| by_cases(variable, |node| environment(node, variable.key, verb))),
         key => Some(vec![match key.strip_prefix("env.") {
-            Some(name) => environment(entry, name, verb)?,
-            None => assignment(entry, verb)?,
+            Some(name) => by_cases(entry, |node| environment(node, name, verb))?,
+            None => by_cases(entry, |node| assignment(node, verb))?,
         }]),
     })?;
     let all = all.concat();
     for subject in [Subject::Memory, Subject::Cpus] {
-        let writes =
-            |a: &&Assignment| matches!(a, Assignment::Amount(x, Some(_)) if x.subject() == subject);
+        let writes = |a: &&Assignment| {
+            !matches!(a, Assignment::Amount(_, None))
+                && a.key().amount().is_some_and(|x| x.subject() == subject)
+        };
         if let [first, second, ..] = all.iter().filter(writes).collect::<Vec<_>>()[..] {
             let problem = format!("Slurm takes `{}` or `{}`, not both", first.key(), second.key());
             return node.fail_at_key(Problem::new(problem).suggest("keep one"));
         }
     }
     Some(all)
+}
+
+fn by_cases(node: &Node<'_>, read: impl Fn(&Node<'_>) -> Option<Assignment>) -> Option<Assignment> {
+    let is_cases = node
+        .value()
+        .as_table()
+        .is_some_and(|table| table.keys().any(|key| key.get_ref() == "first"));
+    if !is_cases {
+        return read(node);
+    }
+    let cases = cases(node, read)?;
+    Some(Assignment::First(cases.first()?.value.key(), cases))
 }
 
 /// The value of an option, or `None` for the `false` that removes it.
@@ -84,10 +101,11 @@ fn assignment(node: &Node<'_>, verb: VerbName) -> Option<Assignment> {
         return Some(Assignment::Name(name, removable(node, verb, || name_value(node, name))?));
     }
     if let Some(amount) = Amount::from_key(node.key).filter(|amount| amount.is_option()) {
-        return Some(Assignment::Amount(
-            amount,
-            removable(node, verb, || amount_value(node, amount))?,
-        ));
+        return Some(match removable(node, verb, || amount_value(node, amount))? {
+            None => Assignment::Amount(amount, None),
+            Some(Figure::Fixed(quantity)) => Assignment::Amount(amount, Some(quantity)),
+            Some(figure) => Assignment::Computed(amount, figure),
+        });
     }
     if let Some(flag) = Flag::from_key(node.key).filter(|flag| flag.is_option()) {
         return Some(Assignment::Flag(flag, node.boolean()?));
@@ -114,7 +132,7 @@ fn name_value(node: &Node<'_>, name: Name) -> Option<Template> {
     } else {
         node.list(Node::string)?.join(",")
     };
-    let template = node.check(Template::parse(&text))?;
+    let template = node.parse_template(&text)?;
     let is_valid = |text: &str| match name {
         Name::Constraint => Constraint::parse(text).is_ok(),
         Name::Gres => Gres::parse_option(text).is_ok(),
@@ -133,13 +151,13 @@ fn name_value(node: &Node<'_>, name: Name) -> Option<Template> {
     Some(template)
 }
 
-fn amount_value(node: &Node<'_>, amount: Amount) -> Option<Quantity> {
-    match quantity(node, amount)? {
-        Quantity::Absolute(0) if amount.unit() == Unit::Count => node.fail(
+fn amount_value(node: &Node<'_>, amount: Amount) -> Option<Figure> {
+    match figure(node, amount)? {
+        Figure::Fixed(Quantity::Absolute(0)) if amount.unit() == Unit::Count => node.fail(
             Problem::new(format!("`{}` cannot be 0", node.key))
                 .suggest("`false` in a `set` removes it"),
         ),
-        quantity => Some(quantity),
+        figure => Some(figure),
     }
 }
 
@@ -161,38 +179,51 @@ fn environment(node: &Node<'_>, name: &str, verb: VerbName) -> Option<Assignment
         ));
     }
     let value = || match node.value().is_integer() {
-        true => node.check(Template::parse(&node.integer()?.to_string())),
+        true => node.parse_template(&node.integer()?.to_string()),
         false => node.template(),
     };
     Some(Assignment::Env(name.to_owned(), removable(node, verb, value)?))
 }
 
-fn extension(node: &Node<'_>) -> Option<(Name, Template)> {
+fn extension(node: &Node<'_>) -> Option<(Name, Vec<Case<Template>>)> {
     let lists = Name::LISTS.into_iter();
     let Some(name) = lists.clone().find(|name| name.key() == node.key) else {
         return node.unknown("list", lists.map(Name::key));
     };
+    Some((name, cases(node, |node| addition(node, name))?))
+}
+
+fn addition(node: &Node<'_>, name: Name) -> Option<Template> {
     let value = name_value(node, name)?;
     let constraint = value.as_literal().filter(|_| name == Name::Constraint).map(Constraint::parse);
     if matches!(constraint, Some(Ok(constraint)) if !constraint.is_flat()) {
         let problem = Problem::new("Slurm cannot nest this inside a user's constraint");
         return node.fail(problem.suggest("add \"a&b\" or \"a|b\", in several rules if need be"));
     }
-    Some((name, value))
+    Some(value)
 }
 
-fn bounds(node: &Node<'_>) -> Option<Bounds> {
+fn bounds(node: &Node<'_>) -> Option<Limit> {
     let amount = Amount::from_key(node.key).or_else(|| node.unknown("amount", Amount::keys()))?;
     if !node.value().is_table() {
         let problem = Problem::new("a limit has a `min`, a `max` or both");
         return node.fail(problem.suggest(format!("write `{} = {{ max = … }}`", node.key)));
     }
-    let ends = node.entries(|end| match end.key {
-        "min" | "max" => Some((end.key == "max", quantity(end, amount)?)),
-        _ => end.unknown("bound", ["min", "max"]),
+    const ENDS: [&str; 3] = ["min", "max", "multiple-of"];
+    let ends = node.entries(|end| {
+        match (end.key, ENDS.contains(&end.key).then(|| figure(end, amount))) {
+            (_, None) => end.unknown("bound", ENDS),
+            (
+                "multiple-of",
+                Some(Some(Figure::Fixed(Quantity::Absolute(0) | Quantity::Share { .. }))),
+            ) => end.fail(Problem::new("`multiple-of` takes a figure above 0")),
+            (key, Some(figure)) => Some((ENDS.iter().position(|&known| known == key), figure?)),
+        }
     })?;
-    let end = |wanted| ends.iter().find(|(is_max, _)| *is_max == wanted).map(|(_, end)| *end);
-    match (end(false), end(true)) {
+    let [min, max, multiple_of] =
+        [0, 1, 2].map(|at| Some(ends.iter().find(|(key, _)| *key == Some(at))?.1.clone()));
+    let limit = Limit { amount, min, max, multiple_of };
+    match (limit.fixed().min, limit.fixed().max) {
         (Some(Quantity::Absolute(min)), Some(Quantity::Absolute(max)))
         | (Some(Quantity::Share { percent: min }), Some(Quantity::Share { percent: max }))
             if min > max =>
@@ -201,6 +232,6 @@ fn bounds(node: &Node<'_>) -> Option<Bounds> {
                 Problem::new("`min` is above `max`, so no job could pass").suggest("swap them"),
             )
         }
-        (min, max) => Some(Bounds { amount, min, max }),
+        _ => Some(limit),
     }
 }

@@ -19,5 +19,6 @@ sentences! { quantities::Measure<'_>:
     Minutes(n) => "1 minute" if n == 1, else "{n} minutes";
     RunTime { span } => "{span} of run time";
     UnlimitedRunTime => "unlimited run time";
+    Worded(words) => "{words}";
     Than(measure) => "than {}", measure.text();
 }

@@ -8,6 +8,7 @@ sentences! { refusals::Refusal<'_>:
     Blocked(StepsKeepValue) => "the job's steps would not follow a correction";
     Blocked(ChangesTaskCount) => "a correction would change how many tasks run";
     Blocked(MixedGpuTypes) => "ask for one GPU type only";
+    Blocked(BadValue(option)) => "Slurm would not take that value for --{option}";
     Blocked(DoesNotFit) => "the rest of the request rules that out";
     Blocked(ScriptSizesSteps) => "the script may size its own steps";
     Misspelt { option, text } => "cannot read --{option}: \"{text}\" is misspelt or out of range";

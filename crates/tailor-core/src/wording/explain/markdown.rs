@@ -2,7 +2,6 @@
 
 use crate::base::language::Language;
 use crate::policy::{Placeholder, Template, Text};
-use crate::vocabulary::Word;
 use crate::wording::topics::effects::Effect;
 
 /// A site's text in quotation marks, with the stop that ends the sentence around it.
@@ -11,8 +10,8 @@ pub fn quotation(text: &Text, language: Language) -> String {
         // The words around a figure already say what it counts, and a letter agrees with any.
         Some(match placeholder {
             Placeholder::Amount(_) => "‹X›".into(),
-            Placeholder::Share(_) => "‹Y›".into(),
-            Placeholder::Name(_) => stand_in(placeholder, language),
+            Placeholder::Share(_) | Placeholder::Cluster(_) => "‹Y›".into(),
+            Placeholder::Name(_) | Placeholder::Capture(_) => stand_in(placeholder, language),
         })
     });
     let text = running(&text.unwrap_or_default());
@@ -25,11 +24,13 @@ pub fn filled(template: &Template, language: Language) -> String {
     template.fill(|placeholder| Some(stand_in(placeholder, language))).unwrap_or_default()
 }
 
-fn stand_in(placeholder: Placeholder, language: Language) -> String {
+pub fn stand_in(placeholder: &Placeholder, language: Language) -> String {
     let name = match placeholder {
-        Placeholder::Name(name) => language.say(Effect::ValueOf(name)),
-        Placeholder::Share(resource) => language.say(Effect::ShareOf(resource)),
-        Placeholder::Amount(amount) => amount.key().into(),
+        Placeholder::Name(name) => language.say(Effect::ValueOf(*name)),
+        Placeholder::Share(resource) => language.say(Effect::ShareOf(*resource)),
+        Placeholder::Amount(_) | Placeholder::Cluster(_) | Placeholder::Capture(_) => {
+            placeholder.key().into()
+        }
     };
     format!("‹{name}›")
 }

@@ -1,12 +1,13 @@
 //! One rule in plain words.
 
 use super::markdown::{code, filled, quotation};
-use super::selectors::{Place, degree, predicates};
+use super::selectors::{Place, cases, figure, figure_degree, predicates};
 use crate::base::language::Language;
-use crate::policy::{Assignment, Bounds, Comparison, Quantity, Rule, Verb};
-use crate::vocabulary::{Amount, Flag, Key, Mode, Name};
+use crate::policy::{Assignment, Choice, Comparison, Limit, Quantity, Rule, Verb};
+use crate::vocabulary::{Amount, Flag, Key, Mode, Name, Word};
 use crate::wording::topics::{
     conditions::Having, effects::Effect, joints::Joint, predicates::Predicate, quantities::Measure,
+    values::Depending,
 };
 
 pub fn section(rule: &Rule, language: Language) -> String {
@@ -30,9 +31,20 @@ fn effect(rule: &Rule, language: Language) -> String {
         Verb::Default(all) => Effect::ByDefault { change: change(all, is_hint, language) },
         Verb::Set(all) => return change(all, is_hint, language),
         Verb::Add(lists) => {
-            let options =
-                lists.iter().map(|(name, new)| option(&Key::Name(*name), &filled(new, language)));
+            let options = lists.iter().map(|(name, all)| {
+                let worded =
+                    cases(all, |new| option(&Key::Name(*name), &filled(new, language)), language);
+                if all.iter().all(|case| case.when.is_none()) {
+                    worded
+                } else {
+                    language.say(Depending::Cases { cases: worded })
+                }
+            });
             Effect::Adds { options: Joint::And.before_last(options, language), is_hint }
+        }
+        Verb::Choose(choices) => {
+            return Vec::from_iter(choices.iter().map(|one| choice(one, is_hint, language)))
+                .join(" ");
         }
         Verb::Limit { bounds, clamp } => match (breach(bounds, language), is_hint, clamp) {
             (breach, true, _) => Effect::HintsAtBreach { breach },
@@ -47,13 +59,35 @@ fn effect(rule: &Rule, language: Language) -> String {
     })
 }
 
+fn choice(
+    Choice { name, takes_all, entries }: &Choice,
+    is_hint: bool,
+    language: Language,
+) -> String {
+    let option = if *name == Name::GpuType {
+        language.say(Effect::GpuType(None))
+    } else {
+        code(&format!("--{}", name.key()))
+    };
+    let values = cases(entries, |value| code(&filled(value, language)), language);
+    language.say(Depending::Chooses { option, values, takes_all: *takes_all, is_hint })
+}
+
 /// "asks for fewer than 2 GPUs or more than 4 GPUs"
-fn breach(bounds: &[Bounds], language: Language) -> String {
-    let degrees = bounds.iter().flat_map(|&Bounds { amount, min, max }| {
-        [(Comparison::Below, min), (Comparison::Above, max)]
-            .into_iter()
-            .filter_map(move |(how, end)| Some(degree(amount, how, end?, language)))
+fn breach(limits: &[Limit], language: Language) -> String {
+    let degrees = limits.iter().flat_map(|Limit { amount, min, max, multiple_of }| {
+        let beyond =
+            |how, end: &Option<_>| Some(figure_degree(*amount, how, end.as_ref()?, language));
+        let off = multiple_of
+            .as_ref()
+            .map(|step| Depending::OffMultiple { step: figure(*amount, step, language) });
+        [
+            beyond(Comparison::Below, min),
+            beyond(Comparison::Above, max),
+            off.map(|off| language.say(off)),
+        ]
     });
+    let degrees = degrees.flatten();
     language.say(Predicate::AsksFor { degrees: Joint::Or.before_last(degrees, language) })
 }
 
@@ -82,6 +116,12 @@ fn value(assignment: &Assignment, language: Language) -> Option<String> {
             Quantity::Absolute(value) => option(&key, &amount.figure(value)),
             share => format!("{} (`--{key}`)", language.say(Measure::new(*amount, share))),
         },
+        Assignment::Computed(amount, to) => figure(*amount, to, language),
+        Assignment::First(_, all) => {
+            let worded =
+                |one: &_| value(one, language).unwrap_or_else(|| language.say(Depending::Nothing));
+            language.say(Depending::Cases { cases: cases(all, worded, language) })
+        }
         Assignment::Flag(Flag::MpsDaemon | Flag::Exclusive, false) => return None,
         &Assignment::Flag(mps @ Flag::MpsDaemon, on) => language.say(Having::Flagged(mps, on)),
         Assignment::Flag(_, on) => option(&key, &on.to_string()),

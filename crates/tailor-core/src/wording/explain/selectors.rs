@@ -1,13 +1,16 @@
 //! A selector as what a job does, to follow "any job that" or "unless it".
 
-use super::markdown::{code, filled};
+use super::markdown::{code, filled, stand_in};
 use crate::base::language::Language;
 use crate::base::units::Minutes;
-use crate::policy::{Comparison, Condition, Pattern, Patterns, Quantity, Selector, Test};
+use crate::policy::{
+    Case, Comparison, Condition, Figure, Pattern, Patterns, Quantity, Selector, Test,
+};
 use crate::vocabulary::{Amount, Field, Flag, Name, Stance, Subject, Unit, Word};
+use crate::wording::describe;
 use crate::wording::topics::{
     conditions::Having, effects::Effect, joints::Joint, page::Page, predicates::Predicate,
-    quantities::Measure,
+    quantities::Measure, values::Depending,
 };
 
 const PARTITION: Name = Name::Field(Field::Partition);
@@ -91,6 +94,12 @@ impl<'a> Clause<'a> {
                     None => compared,
                 }
             }
+            Condition::Computed(amount, how, ref to) => language
+                .say(Predicate::AsksFor { degrees: figure_degree(amount, how, to, language) }),
+            Condition::Count(name, how, count) => {
+                let count = language.say(Depending::Count { how, count, option: name.key() });
+                language.say(Depending::HasCount { count })
+            }
             Condition::Flag(flag, on) => language.say(Predicate::Flagged(flag, on, self.stance())),
         };
         match self.unsaid(language).filter(|_| self.place == Place::Require) {
@@ -121,8 +130,8 @@ impl<'a> Clause<'a> {
 
     fn matches(&self, name: Name, patterns: &Patterns, language: Language) -> String {
         let shown = |pattern: &Pattern| match pattern {
-            Pattern::Fixed(glob) => code(glob.as_str()),
             Pattern::Template(template) => code(&filled(template, language)),
+            fixed => describe::pattern(fixed, code(&fixed.to_string()), language),
         };
         let names = Joint::Or.before_last(patterns.include.iter().map(shown), language);
         let unwanted = Joint::And.before_last(patterns.except.iter().map(shown), language);
@@ -182,4 +191,56 @@ pub fn degree(amount: Amount, how: Comparison, to: Quantity, language: Language)
     };
     let is_count = amount.unit() == Unit::Count && !to.is_share();
     language.say(Predicate::Degree { how, measure, is_count })
+}
+
+/// The same for a figure that may depend on the job.
+pub fn figure_degree(amount: Amount, how: Comparison, to: &Figure, language: Language) -> String {
+    if let Figure::Fixed(to) = to {
+        return degree(amount, how, *to, language);
+    }
+    let words = &figure(amount, to, language);
+    let measure = match how {
+        Comparison::Below | Comparison::Above => Measure::Than(&Measure::Worded(words)),
+        _ => Measure::Worded(words),
+    };
+    let is_count = amount.unit() == Unit::Count;
+    language.say(Predicate::Degree { how, measure: language.say(measure), is_count })
+}
+
+/// "2 × ‹gpus› (`cpus-per-node`)"
+pub fn figure(amount: Amount, figure: &Figure, language: Language) -> String {
+    match figure {
+        Figure::Fixed(quantity) => language.say(Measure::new(amount, *quantity)),
+        Figure::First(all) => language.say(Depending::Cases {
+            cases: cases(all, |one| self::figure(amount, one, language), language),
+        }),
+        Figure::Scaled(factor, placeholder) => {
+            let value = format!("{} (`{}`)", stand_in(placeholder, language), amount.key());
+            let factor = match placeholder.amount().is_some_and(|of| of.unit() != amount.unit()) {
+                true => amount.figure(factor.floor()),
+                false if *factor == 1.into() => return value,
+                false => (factor.times(1000).floor() as f64 / 1000.0).to_string(),
+            };
+            language.say(Depending::Times { factor, value })
+        }
+    }
+}
+
+/// "`long` if it asks for a GPU; else `short`"
+pub fn cases<T>(cases: &[Case<T>], value: impl Fn(&T) -> String, language: Language) -> String {
+    let is_conditional = |case: &Case<T>| case.when.is_some();
+    let worded = cases.iter().enumerate().map(|(index, case)| {
+        let value = value(&case.value);
+        let Some(when) = &case.when else {
+            let is_fallback =
+                index + 1 == cases.len() && index > 0 && cases[..index].iter().all(is_conditional);
+            return if is_fallback { language.say(Depending::Otherwise { value }) } else { value };
+        };
+        let all = |table: Vec<Clause<'_>>| {
+            Joint::And.before_last(table.iter().map(|it| it.predicate(language)), language)
+        };
+        let when = Joint::CommaOr.between(Clause::tables(when, Place::When).map(all), language);
+        language.say(Depending::Case { value, when })
+    });
+    Joint::Semicolon.between(worded, language)
 }

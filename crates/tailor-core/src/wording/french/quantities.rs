@@ -19,6 +19,7 @@ sentences! { quantities::Measure<'_>:
     Minutes(n) => "{n} minute" if n < 2, else "{n} minutes";
     RunTime { span } => "{span} d'exécution";
     UnlimitedRunTime => "le temps illimité";
+    Worded(words) => "{words}";
     Than(Of(Gpus, 1)) => "d'un GPU";
     Than(Of(GpusPerNode, 1)) => "d'un GPU par nœud";
     Than(Of(Cpus, 1)) => "d'un CPU";
@@ -31,6 +32,6 @@ sentences! { quantities::Measure<'_>:
     Than(Days(1)) => "d'un jour";
     Than(Hours(1)) => "d'une heure";
     Than(Minutes(1)) => "d'une minute";
-    Than(words @ (Share(_, 100) | UnlimitedRunTime)) => "que {}", words.text();
+    Than(words @ (Share(_, 100) | UnlimitedRunTime | Worded(_))) => "que {}", words.text();
     Than(number) => "de {}", number.text();
 }

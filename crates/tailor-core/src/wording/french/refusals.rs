@@ -8,6 +8,7 @@ sentences! { refusals::Refusal<'_>:
     Blocked(StepsKeepValue) => "les étapes du travail ne suivraient pas une correction";
     Blocked(ChangesTaskCount) => "une correction changerait le nombre de tâches lancées";
     Blocked(MixedGpuTypes) => "ne demandez qu'un seul type de GPU";
+    Blocked(BadValue(option)) => "Slurm n'accepterait pas cette valeur pour --{option}";
     Blocked(DoesNotFit) => "le reste de la demande l'exclut";
     Blocked(ScriptSizesSteps) => "le script peut dimensionner lui-même ses étapes";
     Misspelt { option, text } => "impossible de lire --{option} : « {text} » est mal formé ou hors limites";

@@ -14,6 +14,7 @@ macro_rules! topics {
         pub mod quantities;
         pub mod reasons;
         pub mod refusals;
+        pub mod values;
     };
 }
 topics!();

@@ -12,6 +12,8 @@ pub enum Measure<'a> {
     Minutes(u64),
     RunTime { span: &'a str },
     UnlimitedRunTime,
+    /// One that is already in words.
+    Worded(&'a str),
     /// A measure as it follows "more" or "less".
     Than(&'a Self),
 }
