@@ -96,12 +96,13 @@ fn describe(line: &mut String, Change { option, from, to, .. }: &Change) {
     }
 }
 
-fn describe_audit(line: &mut String, Finding { rule, level, changes, .. }: &Finding) {
+fn describe_audit(line: &mut String, Finding { rule, check, level, changes, .. }: &Finding) {
     line.push_str(match level {
         Level::Error => "audit: would refuse",
         Level::Hint => "audit: would hint",
         Level::Change => "audit: would set",
     });
+    line.extend(check.iter().flat_map(|check| [" ", check]));
     for (index, change) in changes.iter().enumerate() {
         line.push_str(if index == 0 { " " } else { ", " });
         describe(line, change);

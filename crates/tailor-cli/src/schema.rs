@@ -7,7 +7,7 @@ use tailor_core::vocabulary::{
     Amount, Field, Flag, Kind, LanguageChoice, MigShare, Name, PolicyKey, PoolKey, RuleKey, Stance,
     Unit, VerbName, Word,
 };
-use tailor_core::{Language, Mode, OnError, Policy};
+use tailor_core::{Check, Language, Mode, OnError, Policy};
 
 const MEMORY: &str = "0|[0-9]+[KkMmGgTt][Bb]?";
 const TIME: &str =
@@ -112,6 +112,10 @@ fn verb(name: VerbName) -> Value {
         })),
         VerbName::Require => defined("selector"),
         VerbName::Reject | VerbName::Hint => defined("text"),
+        VerbName::Advise => {
+            let names = Vec::from_iter(Check::ALL.iter().map(|check| check.name));
+            one_or_list(either([json!({ "enum": names }), matching("!.+|.*[*?].*")]))
+        }
     }
 }
 

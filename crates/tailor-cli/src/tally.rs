@@ -1,6 +1,6 @@
 //! Counts of decisions, in all, per rule and per user. Memory grows with users, not with jobs.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Serialize, Serializer};
 use tailor_core::vocabulary::Word;
@@ -45,6 +45,9 @@ pub struct RuleCount {
     refusals: u64,
     #[serde(serialize_with = "count")]
     users: BTreeSet<String>,
+    /// The hints of each built-in check.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    checks: BTreeMap<String, u64>,
 }
 
 fn count<S: Serializer>(users: &BTreeSet<String>, serializer: S) -> Result<S::Ok, S::Error> {
@@ -80,6 +83,12 @@ impl Tally {
             Event::Update => self.updates.add(verdict),
         }
         for (index, finding) in findings.iter().enumerate() {
+            if let Some(check) =
+                finding.check.as_ref().filter(|_| !findings[..index].contains(finding))
+            {
+                *self.rule(&finding.rule, finding.mode).checks.entry(check.clone()).or_default() +=
+                    1;
+            }
             // Each component of a heterogeneous job has its own findings.
             if findings[..index].iter().any(|f| f.level == finding.level && f.rule == finding.rule)
             {
@@ -100,8 +109,16 @@ impl Tally {
     fn rule(&mut self, rule: &str, mode: Mode) -> &mut RuleCount {
         let known = self.rules.iter().position(|count| count.mode == mode && count.rule == rule);
         let index = known.unwrap_or_else(|| {
-            let (rule, users) = (rule.to_owned(), BTreeSet::new());
-            self.rules.push(RuleCount { rule, mode, changes: 0, hints: 0, refusals: 0, users });
+            let (rule, users, checks) = (rule.to_owned(), BTreeSet::new(), BTreeMap::new());
+            self.rules.push(RuleCount {
+                rule,
+                mode,
+                changes: 0,
+                hints: 0,
+                refusals: 0,
+                users,
+                checks,
+            });
             self.rules.len() - 1
         });
         &mut self.rules[index]
@@ -122,11 +139,18 @@ impl Tally {
             return;
         }
         writeln!(out);
-        let rows = self.rules.iter().map(|count| {
+        let rows = self.rules.iter().flat_map(|count| {
             let [changes, hints, refusals, users] =
                 [count.changes, count.hints, count.refusals, count.users.len() as u64]
                     .map(|n| n.to_string());
-            [printable(&count.rule), count.mode.key().to_owned(), changes, hints, refusals, users]
+            let mode = count.mode.key().to_owned();
+            let checks = count.checks.iter().map(|(check, hints)| {
+                let (check, hints) = (format!("  {}", printable(check)), hints.to_string());
+                [check.as_str(), "", "", hints.as_str(), "", ""].map(str::to_owned)
+            });
+            [[printable(&count.rule), mode, changes, hints, refusals, users]]
+                .into_iter()
+                .chain(checks)
         });
         table::write(out, ["RULE", "MODE", "CHANGES", "HINTS", "REFUSALS", "USERS"], 2, rows);
         if self.rules.iter().any(|count| count.mode == Mode::Audit) {

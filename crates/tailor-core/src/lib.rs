@@ -22,6 +22,7 @@
 #![forbid(unsafe_code)]
 
 mod base;
+mod checks;
 pub mod cluster;
 mod engine;
 mod placement;
@@ -38,11 +39,12 @@ pub use base::hosts;
 pub use base::language::Language;
 pub use base::text::{closest, is_plain, printable};
 pub use base::units::{BadSpelling, Memory, Minutes, multiplier};
+pub use checks::Check;
 pub use cluster::{Cluster, Inventory, Site};
 pub use engine::{Change, Decision, Event, Finding, Level, Record, Verdict, evaluate};
 pub use policy::{Piece, Placeholder, Policy, Template, Text};
 pub use request::{Batch, Identity, MigProfile, Request, Submitter};
-pub use script::{Script, Search};
+pub use script::{IgnoredLine, Script, Search, Slip, ignored_lines};
 pub use vocabulary::{Client, JobFields, Mode, OnError, Sharing, Subject};
 pub use wire::{Release, Rewrite};
 pub use wording::{Answer, Message, NodeSentence, Trace, explain, trace};

@@ -12,6 +12,7 @@ const LAYERS: &[&str] = &[
     "wire",
     "cluster",
     "placement",
+    "checks",
     "policy",
     "engine",
     "wording",

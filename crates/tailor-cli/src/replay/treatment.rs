@@ -45,9 +45,11 @@ impl Treatment {
         final_values(self.effective().filter(|f| f.mode == Mode::Audit).flat_map(|f| &f.changes))
     }
 
-    fn remarks(&self) -> BTreeSet<(&str, Level, bool)> {
+    fn remarks(&self) -> BTreeSet<(&str, Option<&str>, Level, bool)> {
         let remarks = self.effective().filter(|finding| finding.level != Level::Change);
-        remarks.map(|f| (f.rule.as_str(), f.level, f.mode == Mode::Audit)).collect()
+        remarks
+            .map(|f| (f.rule.as_str(), f.check.as_deref(), f.level, f.mode == Mode::Audit))
+            .collect()
     }
 
     /// The changes that the rule of `finding` made, or would have made.
@@ -57,7 +59,8 @@ impl Treatment {
 
     /// `--mem=8G`, `would refuse`.
     pub fn effect(&self, finding: &Finding) -> String {
-        let changes: Vec<_> = self.changes_of(finding).map(spelled).collect();
+        let changes = self.changes_of(finding).map(spelled);
+        let changes = Vec::from_iter(changes.chain(finding.check.clone()));
         let effect = match finding.level {
             Level::Change if changes.is_empty() => "change".to_owned(),
             Level::Change => changes.join(" "),

@@ -1,6 +1,7 @@
 //! The policy language, put to requests as the clients would send them.
 #![expect(clippy::unwrap_used, reason = "a test fails by panicking")]
 
+mod checks;
 mod corrections;
 mod modes;
 mod selectors;

@@ -15,6 +15,7 @@ macro_rules! stored {
 mod accounting;
 mod file;
 mod inventory;
+mod maintenance;
 mod mig;
 mod naming;
 mod pool;

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use super::maintenance::Maintenance;
 use super::mig::Card;
 use super::naming::Naming;
 use super::{Inventory, NodeKind, Pool};
@@ -26,6 +27,7 @@ pub struct Site {
     kind_by_host: HashMap<String, usize>,
     /// Every feature of a node.
     pub(crate) features: HashSet<String>,
+    pub(crate) maintenance: Vec<Maintenance>,
     real_gpu_types: HashMap<String, String>,
     gpu_types_by_checksum: HashMap<u32, Vec<String>>,
 }
@@ -48,6 +50,7 @@ impl Site {
                 site.kinds_by_partition.entry(partition.clone()).or_default().push(index);
             }
         }
+        site.maintenance = inventory.as_deref().map(Maintenance::all).unwrap_or_default();
         site.real_gpu_types = stated.iter().flat_map(|pool| &pool.aliases).rev().cloned().collect();
         let pools = stated.iter().chain(site.kinds.iter().filter(|_| follows_slurm));
         let types = pools.flat_map(|pool| &pool.gpu_types).map(Glob::as_str);

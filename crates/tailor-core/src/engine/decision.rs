@@ -74,6 +74,9 @@ impl Change {
 pub struct Finding {
     /// The rule's id.
     pub rule: String,
+    /// The built-in check that spoke, if the rule is an `advise`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub check: Option<String>,
     /// How far it acted.
     pub mode: Mode,
     /// What it did or, in audit mode, would have done. A warning is always a hint.
@@ -181,9 +184,11 @@ impl<'a> Decision<'a> {
             if level == Level::Error && self.verdict != Verdict::Rejected {
                 (self.verdict, self.refused_for) = (Verdict::Rejected, act.subject());
             }
-            if !self.findings.last().is_some_and(|last| last.rule == id && last.level == level) {
+            let is_same = |last: &Finding| last.rule == id && last.level == level;
+            if act.check().is_some() || !self.findings.last().is_some_and(is_same) {
                 self.findings.push(Finding {
                     rule: id.to_owned(),
+                    check: act.check().map(str::to_owned),
                     mode,
                     level,
                     changes: Vec::new(),

@@ -132,7 +132,7 @@ impl<'a> Judge<'a> {
 fn objections<'a>(rule: &Rule, outcome: Outcome<'a>) -> Vec<Act<'a>> {
     let objection = |act| {
         let (cause, remedy) = match act {
-            Act::Hint(_) => return None,
+            Act::Hint(_) | Act::Advise(_) => return None,
             Act::Correct { .. } if rule.mode == Mode::Warn => return Some(act),
             Act::Correct { cause, edits } => (cause, edits),
             Act::Refuse { cause, remedy, .. } => (cause, remedy),
@@ -163,6 +163,12 @@ impl Stage {
 
 impl Finding {
     fn audit(rule: &Rule) -> Self {
-        Self { rule: rule.id.clone(), mode: Mode::Audit, level: Level::Error, changes: Vec::new() }
+        Self {
+            rule: rule.id.clone(),
+            check: None,
+            mode: Mode::Audit,
+            level: Level::Error,
+            changes: Vec::new(),
+        }
     }
 }

@@ -12,6 +12,7 @@ use super::matching::selects;
 use super::values;
 use crate::base::truth::Truth;
 use crate::base::units::Ratio;
+use crate::checks::Found;
 use crate::placement::{Extreme, Job};
 use crate::policy::{
     Assignment, Bounds, Choice, Condition, Limit, Quantity, Rule, Selector, Text, Verb,
@@ -67,6 +68,7 @@ pub(crate) enum Act<'a> {
         obstacle: Option<Obstacle>,
     },
     Hint(Cause<'a>),
+    Advise(Found),
 }
 
 impl<'a> Act<'a> {
@@ -74,16 +76,20 @@ impl<'a> Act<'a> {
         Self::Refuse { cause, remedy: Vec::new(), obstacle }
     }
 
-    pub fn cause(&self) -> Cause<'a> {
-        let (Self::Correct { cause, .. } | Self::Refuse { cause, .. } | Self::Hint(cause)) = self;
-        *cause
+    pub fn cause(&self) -> Option<Cause<'a>> {
+        match self {
+            Self::Correct { cause, .. } | Self::Refuse { cause, .. } | Self::Hint(cause) => {
+                Some(*cause)
+            }
+            Self::Advise(_) => None,
+        }
     }
 
     /// What it changes, or would have the user change.
     pub fn edits(&self) -> &[Edit] {
         match self {
             Self::Correct { edits, .. } | Self::Refuse { remedy: edits, .. } => edits,
-            Self::Hint(_) => &[],
+            Self::Hint(_) | Self::Advise(_) => &[],
         }
     }
 
@@ -111,8 +117,13 @@ impl<'a> Act<'a> {
         match self {
             Self::Correct { .. } => Level::Change,
             Self::Refuse { .. } => Level::Error,
-            Self::Hint(_) => Level::Hint,
+            Self::Hint(_) | Self::Advise(_) => Level::Hint,
         }
+    }
+
+    /// The name of the built-in check that it comes from.
+    pub fn check(&self) -> Option<&'static str> {
+        if let Self::Advise(found) = self { Some(found.check().name) } else { None }
     }
 }
 
@@ -166,6 +177,9 @@ pub(super) fn perform<'a>(job: &Job<'a>, rule: &'a Rule) -> Outcome<'a> {
         Verb::Require(selector) => outcome.acts.extend(require(job, selector)),
         Verb::Reject(text) => outcome.acts.push(Act::refusal(Cause::Text(text), None)),
         Verb::Hint(text) => outcome.acts.push(Act::Hint(Cause::Text(text))),
+        Verb::Advise(checks) => {
+            outcome.acts.extend(checks.iter().filter_map(|check| check.run(job)).map(Act::Advise));
+        }
     }
     // Nothing is half-corrected.
     if outcome.acts.iter().any(|act| matches!(act, Act::Refuse { .. })) {

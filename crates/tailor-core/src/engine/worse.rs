@@ -19,7 +19,8 @@ pub(super) fn is_worse(
     (after, act): (&Job<'_>, &Act<'_>),
 ) -> bool {
     let change = Change { before, after };
-    match (act.cause(), &rule.when) {
+    let Some(cause) = act.cause() else { return false };
+    match (cause, &rule.when) {
         _ if old.is_empty() => true,
         (Cause::Breach(breach), _) => change.widens(breach, old),
         (Cause::Unmet(required), _) => change.deepens(required, Stance::Must, Truth::No),
@@ -53,7 +54,7 @@ impl Change<'_, '_, '_> {
     }
 
     fn widens(&self, Breach { amount, side, bound, .. }: Breach, old: &[Act<'_>]) -> bool {
-        let earlier = old.iter().find_map(|act| match act.cause() {
+        let earlier = old.iter().find_map(|act| match act.cause()? {
             Cause::Breach(old) if (old.amount, old.side) == (amount, side) => Some(old.bound),
             _ => None,
         });

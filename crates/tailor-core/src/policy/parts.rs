@@ -32,6 +32,7 @@ impl<'a> Parts<'a> {
                 ends.flatten().for_each(|figure| self.figure(figure));
             }
             Verb::Require(selector) => self.selector(selector),
+            Verb::Advise(_) => {}
             Verb::Reject(text) | Verb::Hint(text) => {
                 text.templates().for_each(|one| self.template(one))
             }

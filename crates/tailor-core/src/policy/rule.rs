@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::{Case, Choice, Condition, Figure, Parts, Placeholder, Selector};
+use crate::checks::Check;
 use crate::policy::{Template, Text};
 use crate::vocabulary::{
     Amount, Fact, Field, Flag, Key, Kind, Mode, Name, Quantity, Subject, Word,
@@ -64,6 +65,8 @@ pub enum Verb {
     Reject(Text),
     /// Says something.
     Hint(Text),
+    /// Gives the hint of each of these checks that finds something.
+    Advise(Vec<&'static Check>),
 }
 
 /// An option and the value to give it. `None` removes the option.
@@ -159,7 +162,7 @@ impl Rule {
 
     /// Whether its verb does more than speak.
     pub(crate) fn can_act(&self) -> bool {
-        !matches!(self.verb, Verb::Hint(_))
+        !matches!(self.verb, Verb::Hint(_) | Verb::Advise(_))
     }
 
     /// Every value that it may give the option `name`.

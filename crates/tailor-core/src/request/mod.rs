@@ -21,7 +21,7 @@ pub(crate) use shape::{Capacity, Shape};
 pub(crate) use spelling::{Edit, Spelled};
 pub(crate) use update::{Stage, Update};
 
-use crate::script::{Script, ScriptCache};
+use crate::script::{Script, ScriptCache, ScriptText};
 use crate::vocabulary::{Client, JobFields, Reach, Subject};
 
 /// A field that could not be parsed.
@@ -56,6 +56,10 @@ impl<'a> Request<'a> {
 
     pub(crate) fn script(&self) -> Option<Script<'_>> {
         Some(self.script.script(self.batch?.script()?))
+    }
+
+    pub(crate) fn script_text(&self) -> Option<ScriptText<'_>> {
+        self.script.text(self.batch?.script()?)
     }
 
     /// Whether Slurm heeds an option of that reach in this request.

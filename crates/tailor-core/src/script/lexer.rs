@@ -7,7 +7,6 @@ use std::mem;
 
 use memchr::memchr;
 
-use super::outline::Outline;
 use super::quoting::{HereDocument, ansi_string_end, balanced};
 use super::words::{Word, Words};
 use super::{MAX_NESTING, MAX_TOKENS};
@@ -21,12 +20,31 @@ pub enum Stop {
     Unreadable,
 }
 
-/// Gives each simple command of `source` to `outline`.
-pub fn split(source: &[u8], outline: &mut Outline) -> Result<(), Stop> {
+/// Something in a script that is no command.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Mark {
+    /// A comment that starts with `#SBATCH`.
+    Directive,
+    /// The `&` that leaves a command running.
+    Background,
+    /// Syntax that a plain sh lacks.
+    Bash(&'static str),
+}
+
+/// Takes in a script, piece by piece.
+pub trait Sink {
+    /// Takes a simple command, and tells whether an `&&` after it is a sequence in all but name.
+    fn command(&mut self, words: Words<'_>, conditional: bool) -> bool;
+
+    fn mark(&mut self, _mark: Mark, _offset: usize) {}
+}
+
+/// Gives each simple command of `source` to `sink`.
+pub fn split(source: &[u8], sink: &mut dyn Sink) -> Result<(), Stop> {
     let mut lexer = Lexer {
         source,
         at: 0,
-        outline,
+        sink,
         buffer: Vec::with_capacity(512),
         words: Vec::with_capacity(24),
         level: Level::default(),
@@ -101,7 +119,7 @@ struct Level {
 struct Lexer<'a> {
     source: &'a [u8],
     at: usize,
-    outline: &'a mut Outline,
+    sink: &'a mut dyn Sink,
     buffer: Vec<u8>,
     words: Vec<Word>,
     level: Level,
@@ -214,7 +232,10 @@ impl<'a> Lexer<'a> {
         let (length, joint) = match rest {
             [b'(', ..] => return self.open_parenthesis(),
             [b')', ..] => return self.close_parenthesis(),
-            [b'<' | b'>', b'(', ..] => return self.substitution(2, false),
+            [b'<' | b'>', b'(', ..] => {
+                self.sink.mark(Mark::Bash("<(…)"), self.at);
+                return self.substitution(2, false);
+            }
             [b'<' | b'>', ..] | [b'&', b'>', ..] => {
                 self.redirection();
                 return Ok(());
@@ -229,6 +250,10 @@ impl<'a> Lexer<'a> {
             [b'|', b'|', ..] => (2, Joint::Or),
             [b'|', b'&', ..] => (2, Joint::Pipe),
             [b'|', ..] => (1, Joint::Pipe),
+            [b'&', ..] => {
+                self.sink.mark(Mark::Background, self.at);
+                (1, Joint::Sequence)
+            }
             _ => (1, Joint::Sequence),
         };
         self.at += length;
@@ -256,6 +281,7 @@ impl<'a> Lexer<'a> {
         let inside = &self.rest()[1..];
         let blanks = span(inside, is_blank);
         if let [.., b'=' | b'@' | b'!' | b'?' | b'*' | b'+'] = self.unfinished_word() {
+            self.sink.mark(Mark::Bash("name=(…)"), self.at);
             self.at += 1;
             return self.open(Level { mode: Mode::List, ..Level::default() });
         }
@@ -318,6 +344,9 @@ impl<'a> Lexer<'a> {
 
     fn skip_comment(&mut self) {
         let rest = self.rest();
+        if rest.starts_with(b"#SBATCH") {
+            self.sink.mark(Mark::Directive, self.at);
+        }
         let end = if self.level.in_backticks {
             memchr::memchr2(b'\n', b'`', rest)
         } else {
@@ -410,7 +439,10 @@ impl<'a> Lexer<'a> {
             (Mode::Command, b"for" | b"select") => (Mode::LoopHeader, 0),
             (Mode::Command, b"function") => (Mode::FunctionName, 0),
             (Mode::Command, b"case") => (Mode::CaseSubject, 1),
-            (Mode::Command, b"[[") => (Mode::Test, 0),
+            (Mode::Command, b"[[") => {
+                self.sink.mark(Mark::Bash("[["), word.offset);
+                (Mode::Test, 0)
+            }
             (Mode::Command, _) => return false,
             (Mode::CaseSubject, b"in") => (Mode::Pattern, 0),
             (Mode::Test, b"]]") => {
@@ -435,8 +467,7 @@ impl<'a> Lexer<'a> {
             if !conditional && before == Joint::Sequence && command.first() == Some(b"exit") {
                 return Err(Stop::Exit);
             }
-            // `module purge && module load x` is a sequence in all but name.
-            may_fail = !self.outline.add(command, conditional);
+            may_fail = !self.sink.command(command, conditional);
         }
         level.guarded = match joint {
             Joint::Sequence => false,

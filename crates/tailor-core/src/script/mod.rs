@@ -5,8 +5,10 @@
 //! or lies past a limit, is unknown.
 
 mod arch;
+mod directives;
 mod launch;
 mod lexer;
+mod listing;
 mod modules;
 mod outline;
 mod quoting;
@@ -18,6 +20,10 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 
 pub use arch::Arch;
+pub use directives::{IgnoredLine, Slip, ignored_lines};
+pub(crate) use lexer::Mark;
+use listing::Listing;
+pub(crate) use listing::{Command, ScriptText};
 use modules::Action;
 use outline::Outline;
 
@@ -37,12 +43,17 @@ pub struct Script<'a> {
 
 /// Lets a script be read on first use, and only once.
 #[derive(Default)]
-pub(crate) struct ScriptCache(OnceCell<Outline>);
+pub(crate) struct ScriptCache(OnceCell<Outline>, OnceCell<Listing>);
 
 impl ScriptCache {
     /// `source` must be the same at each call.
     pub fn script<'a>(&'a self, source: &'a [u8]) -> Script<'a> {
         Script { source, outline: Cow::Borrowed(self.0.get_or_init(|| outline(source))) }
+    }
+
+    /// `None` if `source` is too long to be read whole.
+    pub fn text<'a>(&'a self, source: &'a [u8]) -> Option<ScriptText<'a>> {
+        ScriptText::new(source, &self.1)
     }
 }
 
@@ -96,14 +107,23 @@ impl<'a> Script<'a> {
 
     /// Lines are counted only when one is asked for, which most scripts never need.
     fn line(&self, offset: usize) -> u32 {
-        let before = self.source.get(..offset).unwrap_or_default();
-        u32::try_from(memchr::memchr_iter(b'\n', before).count() + 1).unwrap_or(u32::MAX)
+        line_at(self.source, offset)
     }
+}
+
+fn line_at(source: &[u8], offset: usize) -> u32 {
+    let before = source.get(..offset).unwrap_or_default();
+    u32::try_from(memchr::memchr_iter(b'\n', before).count() + 1).unwrap_or(u32::MAX)
 }
 
 /// Whether the `#!` line, if there is one, names a shell of the Bourne family.
 fn is_shell(source: &[u8]) -> bool {
-    let Some(rest) = source.strip_prefix(b"#!") else { return true };
+    !source.starts_with(b"#!") || interpreter(source).is_some_and(launch::is_shell)
+}
+
+/// The program that the `#!` line names.
+fn interpreter(source: &[u8]) -> Option<&[u8]> {
+    let rest = source.strip_prefix(b"#!")?;
     // The kernel reads no further.
     let rest = rest.get(..256).unwrap_or(rest);
     let line = &rest[..memchr::memchr(b'\n', rest).unwrap_or(rest.len())];
@@ -111,7 +131,6 @@ fn is_shell(source: &[u8]) -> bool {
         .filter(|word| !word.is_empty() && !word.starts_with(b"-") && !word.contains(&b'='))
         .map(words::file_name)
         .find(|&program| program != b"env")
-        .is_some_and(launch::is_shell)
 }
 
 impl From<Search> for crate::base::truth::Truth {

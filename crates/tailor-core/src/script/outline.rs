@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::MAX_BYTES;
 use super::launch::{is_python_environment, is_shell, launched_by_srun, without_prefixes};
-use super::lexer::{self, Stop};
+use super::lexer::{self, Sink, Stop};
 use super::modules::{Action, Event};
 use super::words::{Words, file_name};
 
@@ -134,6 +134,13 @@ impl Outline {
         let Self { conditional, offset, .. } = *self;
         self.events.push(Event { action, module, conditional, offset });
         self.worked = [false, self.worked[0]];
+    }
+}
+
+impl Sink for Outline {
+    /// `module purge && module load x` is a sequence in all but name.
+    fn command(&mut self, words: Words<'_>, conditional: bool) -> bool {
+        self.add(words, conditional)
     }
 }
 

@@ -313,6 +313,7 @@ words! {
         Require = "require": "Rejects unless the selector holds",
         Reject = "reject": "Rejects with this text",
         Hint = "hint": "Shows this text and changes nothing",
+        Advise = "advise": "Gives the hints of the built-in checks that these globs name; ! excepts",
     }
 }
 

@@ -38,7 +38,9 @@ fn lines(Decision { verdict, policy, deeds, job, .. }: &Decision<'_>) -> Vec<Mes
     let quiet = request.env("TAILOR_QUIET").unwrap_or_default();
     let is_heard = |line: &Message| match verdict {
         Verdict::Rejected => line.level == Level::Error,
-        _ => !quiet.split([',', ' ']).any(|id| id == "1" || id == line.rule),
+        _ => !quiet
+            .split([',', ' '])
+            .any(|id| id == "1" || id == line.rule || Some(id) == line.check),
     };
     let mut lines = Vec::new();
     for line in deeds.iter().flat_map(|deed| super::messages(deed, language)) {
@@ -61,7 +63,13 @@ impl Answer {
         Self {
             verdict: Verdict::Rejected,
             messages: vec![Line { language, id: &rule, url: None }.refusal(&reason)],
-            findings: vec![Finding { rule, mode, level: Level::Error, changes: Vec::new() }],
+            findings: vec![Finding {
+                rule,
+                check: None,
+                mode,
+                level: Level::Error,
+                changes: Vec::new(),
+            }],
             ..Self::default()
         }
     }

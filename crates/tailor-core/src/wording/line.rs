@@ -11,6 +11,12 @@ use serde::Serialize;
 pub struct Message {
     /// The rule's id.
     pub rule: String,
+    /// The built-in check that speaks, if the rule is an `advise`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub check: Option<&'static str>,
+    /// The lines of the script that it says are ignored.
+    #[serde(skip)]
+    pub ignored_lines: Vec<u32>,
     /// What kind of line it is.
     pub level: Level,
     /// The whole line, from `tailor: ` to `[rule-id]`.
@@ -42,7 +48,13 @@ impl Line<'_> {
         let Self { language, id, url } = self;
         let link = url.map(|url| language.say(Notice::See { url })).unwrap_or_default();
         let line = ["tailor: ", &language.say(notice), &link, " [", id, "]"].concat();
-        Message { rule: id.to_owned(), level, text: defuse(line) }
+        Message {
+            rule: id.to_owned(),
+            check: None,
+            ignored_lines: Vec::new(),
+            level,
+            text: defuse(line),
+        }
     }
 }
 

@@ -6,6 +6,7 @@
 #[macro_use]
 mod topics;
 
+mod advice;
 mod answer;
 mod bounds;
 mod describe;
@@ -107,6 +108,7 @@ fn messages(Deed { author, job, acts }: &Deed<'_>, language: Language) -> Vec<Me
                 messages.push(objection(&text));
             }
             Act::Hint(cause) => messages.push(line.hint(&reason(*cause))),
+            Act::Advise(found) => messages.push(advice::message(found, line)),
         }
     }
     messages.dedup();

@@ -76,6 +76,7 @@ fn what_it_did(rule: &Rule, job: &Job<'_>, outcome: &Outcome<'_>) -> String {
         }
         Act::Refuse { .. } => "the request does not pass".into(),
         Act::Hint(_) => "gave its hint".into(),
+        Act::Advise(found) => format!("{} spoke", found.check().name),
     });
     let skipped = outcome
         .skipped
@@ -96,6 +97,7 @@ fn what_it_did(rule: &Rule, job: &Job<'_>, outcome: &Outcome<'_>) -> String {
         Verb::Require(selector) if selects(job, selector, Stance::Must) == Truth::Unknown => {
             "it cannot be known whether it holds"
         }
+        Verb::Advise(_) => "none of its checks found anything",
         _ => "it already holds",
     };
     format!("nothing to do: {why}")

@@ -1,5 +1,6 @@
 //! From TOML to a [`Policy`]. Reading goes on after an error, so that all are reported at once.
 
+mod advise;
 mod cases;
 mod figure;
 mod mentions;

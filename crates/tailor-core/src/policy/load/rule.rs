@@ -95,7 +95,7 @@ fn refuse_idle_keys(table: &Table<'_>, verb: &Verb, quiet: bool) {
         ),
         (
             "message",
-            matches!(verb, Verb::Reject(_) | Verb::Hint(_)),
+            matches!(verb, Verb::Reject(_) | Verb::Hint(_) | Verb::Advise(_)),
             "the verb's own text is the message",
         ),
     ];

@@ -23,6 +23,7 @@ pub(super) fn verb(name: VerbName, node: &Node<'_>, clamp: bool) -> Option<Verb>
         VerbName::Require => Verb::Require(selector(node)?),
         VerbName::Reject => Verb::Reject(text(node)?),
         VerbName::Hint => Verb::Hint(text(node)?),
+        VerbName::Advise => Verb::Advise(super::advise::checks(node)?),
     })
 }
 

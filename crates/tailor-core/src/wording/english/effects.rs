@@ -16,6 +16,7 @@ sentences! { effects::Effect<'_>:
     HintsAtBreach { breach } => "if the job {breach}, it is accepted, but you get a hint.";
     Requires { predicates, is_hint } => "you get a hint (not a refusal) unless the job{predicates}" if is_hint, else "the job is refused unless it{predicates}";
     Tells { quotation, is_hint } => "you get this hint: {quotation}" if is_hint, else "the job is refused with this message: {quotation}";
+    Advises { checks } => "you get a hint if one of these checks finds a mistake:{checks}";
     Quoted { text } => "“{text}”";
     GpuType(Some(kind)) => "the GPU type {kind}";
     GpuType(None) => "the GPU type";

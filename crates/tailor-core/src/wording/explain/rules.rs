@@ -3,6 +3,7 @@
 use super::markdown::{code, filled, quotation};
 use super::selectors::{Place, cases, figure, figure_degree, predicates};
 use crate::base::language::Language;
+use crate::checks::Check;
 use crate::policy::{Assignment, Choice, Comparison, Limit, Quantity, Rule, Verb};
 use crate::vocabulary::{Amount, Flag, Key, Mode, Name, Word};
 use crate::wording::topics::{
@@ -56,6 +57,14 @@ fn effect(rule: &Rule, language: Language) -> String {
         }
         Verb::Reject(why) => Effect::Tells { quotation: quotation(why, language), is_hint },
         Verb::Hint(hint) => Effect::Tells { quotation: quotation(hint, language), is_hint: true },
+        Verb::Advise(checks) => {
+            let item = |check: &&Check| {
+                let explanation = (check.explanation)(language);
+                let gist = explanation.split_inclusive(". ").next().unwrap_or(explanation);
+                format!("\n  - {}. {}", code(check.name), gist.trim_end())
+            };
+            Effect::Advises { checks: checks.iter().map(item).collect() }
+        }
     })
 }
 

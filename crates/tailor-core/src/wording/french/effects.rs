@@ -16,6 +16,7 @@ sentences! { effects::Effect<'_>:
     HintsAtBreach { breach } => "si le travail {breach}, il est accepté, mais un conseil s'affiche.";
     Requires { predicates, is_hint } => "un simple conseil s'affiche, sauf si le travail{predicates}" if is_hint, else "le travail est refusé, sauf s'il{predicates}";
     Tells { quotation, is_hint } => "ce conseil s'affiche : {quotation}" if is_hint, else "le travail est refusé avec ce message : {quotation}";
+    Advises { checks } => "un conseil s'affiche si l'une de ces vérifications trouve une erreur :{checks}";
     Quoted { text } => "« {text} »";
     GpuType(Some(kind)) => "le type de GPU {kind}";
     GpuType(None) => "le type de GPU";

@@ -18,6 +18,7 @@ pub enum Effect<'a> {
     HintsAtBreach { breach: String },
     Requires { predicates: String, is_hint: bool },
     Tells { quotation: String, is_hint: bool },
+    Advises { checks: String },
     Quoted { text: String },
     GpuType(Option<String>),
     Variable(String),

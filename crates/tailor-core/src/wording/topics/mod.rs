@@ -4,6 +4,7 @@
 /// The list of topics, for this folder and for each language's.
 macro_rules! topics {
     () => {
+        pub mod advice;
         pub mod conditions;
         pub mod effects;
         pub mod joints;

@@ -1,0 +1,86 @@
+//! The built-in checks that `advise` runs. Each file holds one: its name, its explanation, its
+//! examples, its test and what it finds. `wording/advice.rs` turns that into a hint.
+//!
+//! A check speaks only on evidence, and is silent in doubt. One that reads the script first looks
+//! for a word in the raw text, so that other jobs do not pay for cutting it up.
+
+mod evidence;
+
+use std::fmt;
+
+use crate::base::language::Language;
+use crate::placement::Job;
+
+/// Lists the checks: each one's file, and the type in it that it finds.
+macro_rules! checks {
+    ($($file:ident::$found:ident,)*) => {
+        $(pub(crate) mod $file;)*
+
+        /// What a check has found in a job.
+        pub(crate) enum Found {
+            $($found($file::$found),)*
+        }
+
+        impl Found {
+            pub fn check(&self) -> &'static Check {
+                match self { $(Self::$found(_) => &$file::CHECK,)* }
+            }
+        }
+
+        impl Check {
+            /// Every check, in the order in which they speak.
+            pub const ALL: &[&Self] = &[$(&$file::CHECK,)*];
+        }
+    };
+}
+
+checks! {
+    ignored_directive::IgnoredDirective,
+    memory_without_unit::MemoryWithoutUnit,
+    more_processes_than_gpus::MoreProcessesThanGpus,
+    tasks_for_threads::TasksForThreads,
+    several_slices::SeveralSlices,
+    conda_not_initialised::CondaNotInitialised,
+    not_bash::NotBash,
+    maintenance_ahead::MaintenanceAhead,
+}
+
+/// A common mistake that the plugin can see at submission.
+pub struct Check {
+    /// What a policy calls it.
+    pub name: &'static str,
+    /// Whether a bare `*` leaves it out, so that a site has to name it.
+    pub is_named_only: bool,
+    /// What it sees, why that matters and when it is silent, in Markdown.
+    pub explanation: fn(Language) -> &'static str,
+    /// Batch scripts on which it speaks, the manual's first. They are its tests, and start with
+    /// `#!/bin/bash` unless they say otherwise.
+    pub mistakes: &'static [&'static str],
+    /// Scripts on which it is silent. The first is the first mistake, mended.
+    pub sound: &'static [&'static str],
+    test: fn(&Job<'_>) -> Option<Found>,
+}
+
+impl Check {
+    /// The check of that name.
+    pub fn named(name: &str) -> Option<&'static Self> {
+        Self::ALL.iter().copied().find(|check| check.name == name)
+    }
+
+    pub(crate) fn run(&self, job: &Job<'_>) -> Option<Found> {
+        // An unreadable field looks as if it was not given, which is no evidence.
+        job.request.unreadable.is_empty().then(|| (self.test)(job))?
+    }
+}
+
+impl PartialEq for Check {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl fmt::Debug for Check {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name)
+    }
+}
