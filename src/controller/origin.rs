@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-use tailor_core::{Batch, Submitter};
+use tailor_core::{Batch, Site, Submitter};
 
 use super::Controller;
 use crate::slurm::daemon::Locked;
@@ -18,6 +18,7 @@ pub struct JobOrigin<'a> {
     uid: u32,
     user: OnceCell<Option<Arc<String>>>,
     groups: OnceCell<Option<Arc<Vec<String>>>>,
+    site: OnceCell<Option<Arc<Site>>>,
     script: OnceCell<Option<&'a [u8]>>,
 }
 
@@ -34,8 +35,8 @@ impl<'a> JobOrigin<'a> {
         job: &'a JobDesc,
         uid: u32,
     ) -> Self {
-        let (user, groups, script) = Default::default();
-        Self { controller, locked, job, uid, user, groups, script }
+        let (user, groups, site, script) = Default::default();
+        Self { controller, locked, job, uid, user, groups, site, script }
     }
 }
 
@@ -48,6 +49,11 @@ impl Submitter for JobOrigin<'_> {
     fn groups(&self) -> Option<&[String]> {
         let groups = self.groups.get_or_init(|| self.controller.groups.get(self.uid));
         groups.as_deref().map(Vec::as_slice)
+    }
+
+    fn name_in_accounting(&self) -> Option<&str> {
+        let site = self.site.get_or_init(|| Some(self.controller.in_force.get()?.site));
+        site.as_ref()?.user_with(self.uid).or_else(|| self.user())
     }
 
     fn association(&self, account: Option<&str>, partition: &str) -> Option<u32> {

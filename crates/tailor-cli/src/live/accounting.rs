@@ -10,7 +10,7 @@ use super::{Whose, run};
 use crate::status::Result;
 
 /// The columns that QoS and associations share, in the order in which [`limits`] takes them.
-const LIMITS: &str = "MaxWall,MaxTRES,MaxTRESPerNode,MaxTRESMins,GrpTRES";
+const LIMITS: &str = "MaxWall,GrpWall,MaxTRES,MaxTRESPerNode,MaxTRESMins,GrpTRES";
 
 /// The part of the inventory that comes from accounting.
 #[derive(Default)]
@@ -163,9 +163,10 @@ fn qos(line: &str) -> Option<(String, Qos)> {
 }
 
 fn limits(cells: &[&str]) -> Option<Limits> {
-    let [wall, per_job, per_node, mins, group] = cells else { return None };
+    let [wall, group_wall, per_job, per_node, mins, group] = cells else { return None };
     Some(Limits {
         max_wall: minutes(wall),
+        grp_wall: minutes(group_wall),
         max_tres: tres(per_job),
         max_tres_per_node: tres(per_node),
         max_tres_mins: tres(mins),

@@ -15,6 +15,7 @@ stored! {
     #[expect(missing_docs, reason = "each is as in sacctmgr")]
     Limits {
         max_wall: Option<u64>,
+        grp_wall: Option<u64>,
         max_tres: Tres,
         max_tres_per_node: Tres,
         max_tres_mins: Tres,
@@ -38,7 +39,7 @@ stored! {
         qos: Option<Vec<String>>,
         /// The QoS of a job that names none.
         default_qos: Option<String>,
-        /// Its limits. `grp-tres` is not inherited: it holds for all that lies below, together.
+        /// Its limits. Those of a group are not inherited: they hold for all that lies below, together.
         limits: Limits,
     }
 

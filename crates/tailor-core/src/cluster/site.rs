@@ -25,6 +25,7 @@ pub struct Site {
     pub kinds: Vec<Pool>,
     kinds_by_partition: HashMap<String, Vec<usize>>,
     kind_by_host: HashMap<String, usize>,
+    users_by_uid: HashMap<u32, String>,
     /// Every feature of a node.
     pub(crate) features: HashSet<String>,
     pub(crate) maintenance: Vec<Maintenance>,
@@ -51,6 +52,9 @@ impl Site {
             }
         }
         site.maintenance = inventory.as_deref().map(Maintenance::all).unwrap_or_default();
+        let users = inventory.iter().flat_map(|inventory| &inventory.users);
+        site.users_by_uid =
+            users.filter_map(|(name, user)| Some((user.uid?, name.clone()))).collect();
         site.real_gpu_types = stated.iter().flat_map(|pool| &pool.aliases).rev().cloned().collect();
         let pools = stated.iter().chain(site.kinds.iter().filter(|_| follows_slurm));
         let types = pools.flat_map(|pool| &pool.gpu_types).map(Glob::as_str);
@@ -61,6 +65,11 @@ impl Site {
             }
         }
         Self { inventory, ..site }
+    }
+
+    /// The name under which accounting knows a user.
+    pub fn user_with(&self, uid: u32) -> Option<&str> {
+        self.users_by_uid.get(&uid).map(String::as_str)
     }
 
     /// The indices of the kinds of node in a partition.

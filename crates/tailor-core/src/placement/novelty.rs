@@ -10,10 +10,14 @@ impl Cluster<'_> {
     /// Whether a fresher cluster file might hold a name that the request uses and this one lacks.
     pub fn lacks_a_name(&self, submitter: &dyn Submitter, request: &Request<'_>) -> bool {
         let (Some(inventory), options) = (self.inventory(), &request.options) else { return false };
+        let account = options.text(Field::Account);
         let named = |field| options.text(field).into_iter().flat_map(items);
         let lacks_terms =
             |partition| match Terms::in_partition(inventory, partition, submitter, options) {
-                Some(terms) => !inventory.users.is_empty() && terms.association.is_none(),
+                Some(terms) => {
+                    terms.association.is_none()
+                        && submitter.association(account, partition).is_some()
+                }
                 None => true,
             };
         let has_gpu_type = |kind| self.site.has_gpu_type(kind);

@@ -4,7 +4,7 @@ use std::iter;
 
 use crate::base::hosts::items;
 use crate::base::units::Memory;
-use crate::cluster::{Association, Cluster, Grants, Inventory, Partition, Qos, User};
+use crate::cluster::{Association, Cluster, Grants, Inventory, Limits, Partition, Qos, User};
 use crate::request::{MemoryRequest, Options, Submitter};
 use crate::vocabulary::Field;
 
@@ -38,7 +38,7 @@ pub(super) fn partitions<'a>(cluster: &Cluster<'a>, options: &'a Options) -> Opt
 /// What the cluster file holds of the job's owner.
 pub(crate) fn owner<'a>(inventory: &'a Inventory, submitter: &dyn Submitter) -> Option<&'a User> {
     // Without accounting, nobody has to wait for a name.
-    Some(&inventory.users).filter(|users| !users.is_empty())?.get(submitter.user()?)
+    Some(&inventory.users).filter(|users| !users.is_empty())?.get(submitter.name_in_accounting()?)
 }
 
 impl<'a> Terms<'a> {
@@ -120,15 +120,22 @@ impl<'a> Terms<'a> {
 
     /// The longest time that the job's QoS, or else its association, allows.
     pub fn max_wall(&self) -> Option<u64> {
-        let of_qos = self.qos_in_order().find_map(|(_, qos)| qos.limits.max_wall);
-        let of_association = || self.grants().find_map(|(_, grants)| grants.limits.max_wall);
+        self.first_limit(|limits| limits.max_wall)
+    }
+
+    fn first_limit(&self, of: impl Fn(&Limits) -> Option<u64>) -> Option<u64> {
+        let of_qos = self.qos_in_order().find_map(|(_, qos)| of(&qos.limits));
+        let of_association = || self.grants().find_map(|(_, grants)| of(&grants.limits));
         of_qos.or_else(of_association).filter(|_| self.enforces("limits"))
     }
 
     /// The minutes that a job gets without `--time`.
     pub fn default_time(&self) -> u64 {
-        let of_partition = self.partition.default_time.or(self.partition.max_time);
-        of_partition.into_iter().chain(self.max_wall()).min().unwrap_or(u32::MAX.into())
+        // Slurm takes the first that there is, even if another then keeps the job waiting.
+        let of_accounting = || self.max_wall().into_iter().chain(self.first_limit(|limits| limits.grp_wall)).min();
+        (self.partition.default_time.or_else(of_accounting))
+            .or(self.partition.max_time)
+            .unwrap_or(u32::MAX.into())
     }
 
     /// The memory that a job gets without a memory option.
@@ -137,8 +144,6 @@ impl<'a> Terms<'a> {
         (def_mem_per_gpu.filter(|_| has_gpus).map(Memory).map(MemoryRequest::PerGpu))
             .or(def_mem_per_cpu.map(Memory).map(MemoryRequest::PerCpu))
             .or(def_mem_per_node.map(Memory).map(MemoryRequest::PerNode))
-            .or(self.partition.max_mem_per_cpu.map(Memory).map(MemoryRequest::PerCpu))
-            .or(self.partition.max_mem_per_node.map(Memory).map(MemoryRequest::PerNode))
             .unwrap_or(MemoryRequest::WholeNode)
     }
 }

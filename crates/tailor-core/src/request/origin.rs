@@ -11,6 +11,10 @@ pub trait Submitter {
     fn user(&self) -> Option<&str>;
     /// The names of all the owner's groups, the primary one first.
     fn groups(&self) -> Option<&[String]>;
+    /// The owner's name in the cluster file, which the controller may know without a lookup.
+    fn name_in_accounting(&self) -> Option<&str> {
+        self.user()
+    }
     /// The controller's number for the association that a job would get, if it can be asked.
     fn association(&self, _account: Option<&str>, _partition: &str) -> Option<u32> {
         None
