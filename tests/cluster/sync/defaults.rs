@@ -80,7 +80,8 @@ fn the_account_qos_time_and_memory_are_those_that_the_job_gets() {
     let mut differences = Vec::new();
     for (job, check) in jobs {
         // Slurm's own default may keep a job waiting for ever.
-        let is_settled = |info: &JobInfo| &info["JobState"] == "COMPLETED" || info["Reason"].contains("Limit");
+        let is_settled =
+            |info: &JobInfo| &info["JobState"] == "COMPLETED" || info["Reason"].contains("Limit");
         let info = wait_for("the job's end", || Some(job.info()).filter(is_settled));
         let lines = job.submission.messages();
         let time: Minutes = info["TimeLimit"].parse().unwrap();

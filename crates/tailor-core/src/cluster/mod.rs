@@ -13,6 +13,7 @@ macro_rules! stored {
 }
 
 mod accounting;
+mod alike;
 mod file;
 mod inventory;
 mod maintenance;

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use super::alike::Alike;
 use super::maintenance::Maintenance;
 use super::mig::Card;
 use super::naming::Naming;
@@ -24,6 +25,7 @@ pub struct Site {
     /// A pool for each kind of node of the inventory, at the same index.
     pub kinds: Vec<Pool>,
     kinds_by_partition: HashMap<String, Vec<usize>>,
+    pub(super) alike_by_partition: HashMap<String, Vec<Alike>>,
     kind_by_host: HashMap<String, usize>,
     users_by_uid: HashMap<u32, String>,
     /// Every feature of a node.
@@ -51,6 +53,9 @@ impl Site {
                 site.kinds_by_partition.entry(partition.clone()).or_default().push(index);
             }
         }
+        site.alike_by_partition = (site.kinds_by_partition.iter())
+            .map(|(name, members)| (name.clone(), Alike::all(members, &site.kinds)))
+            .collect();
         site.maintenance = inventory.as_deref().map(Maintenance::all).unwrap_or_default();
         let users = inventory.iter().flat_map(|inventory| &inventory.users);
         site.users_by_uid =

@@ -1,6 +1,7 @@
 //! The pools on which a job may land.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ptr;
 
 use crate::base::hosts::{any_host, host_count, items};
 use crate::cluster::{Cluster, Pool, Site};
@@ -47,14 +48,16 @@ fn kinds<'a>(
     let (site, inventory) = (cluster.site, cluster.inventory()?);
     let mut kinds = Vec::new();
     for name in items(partitions?) {
-        kinds.extend(Some(site.kinds_in(name)).filter(|kinds| !kinds.is_empty())?);
+        kinds.extend(Some(site.nodes_for(name, options)).filter(|kinds| !kinds.is_empty())?);
     }
-    kinds.sort_unstable();
-    kinds.dedup();
+    kinds.sort_by_key(|&(index, _)| index);
+    kinds.dedup_by(|(_, one), (_, other)| ptr::eq(*one, *other));
 
     if let Some(excluded) = options.text(Field::Exclude).map(|list| census(site, list)) {
-        kinds.retain(|kind| {
-            excluded.get(kind).is_none_or(|&count| count < site.kinds[*kind].node_count)
+        kinds.retain(|(index, pool)| {
+            index
+                .and_then(|index| excluded.get(&index))
+                .is_none_or(|&count| count < pool.node_count)
         });
     }
     // Slurm adds other nodes to a list that is too short for the job.
@@ -64,9 +67,11 @@ fn kinds<'a>(
         options.text(Field::Reservation).and_then(|name| inventory.reservations.get(name));
     let reserved = reservation.and_then(|it| it.confines_to());
     for allowed in named.into_iter().chain(reserved).map(|list| census(site, list)) {
-        kinds.retain(|kind| allowed.is_empty() || allowed.contains_key(kind));
+        kinds.retain(|(index, _)| {
+            allowed.is_empty() || index.is_some_and(|index| allowed.contains_key(&index))
+        });
     }
-    Some(kinds.into_iter().map(|kind| &site.kinds[kind]).collect())
+    Some(kinds.into_iter().map(|(_, pool)| pool).collect())
 }
 
 /// How many nodes of each kind a host list names.

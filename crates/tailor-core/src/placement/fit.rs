@@ -1,11 +1,12 @@
 //! Whether a partition's nodes, each taken whole, can hold a job.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use super::candidates::census;
 use super::claim::{Claim, Counted};
 use crate::base::units::Memory;
-use crate::cluster::NodeKind;
+use crate::cluster::{NodeKind, Pool};
 use crate::request::{Gres, MemoryRequest, Per, Shape, Threads};
 use crate::vocabulary::Field;
 
@@ -53,11 +54,11 @@ impl<'a> Claim<'a> {
         &self,
         is_wanted: impl Fn(&NodeKind) -> bool,
     ) -> Option<Result<Fit<'a>, Misfit<'a>>> {
-        let in_partition = self.site.kinds_in(self.terms.partition_name);
+        let in_partition = self.site.nodes_for(self.terms.partition_name, &self.options);
         if in_partition.is_empty() || self.terms.partition.has_unknown_nodes {
             return None;
         }
-        let (mut kinds, mut is_narrowed) = self.allowed(in_partition);
+        let (mut kinds, mut is_narrowed) = self.allowed(&in_partition);
         let (mut nearest, mut furthest) = (None, None);
         kinds.retain(|&(kind, count)| {
             if count == 0 || !is_wanted(kind) {
@@ -83,7 +84,10 @@ impl<'a> Claim<'a> {
     }
 
     /// The nodes that `--exclude`, `--nodelist` and a reservation leave, and whether any did.
-    fn allowed(&self, in_partition: &[usize]) -> (Vec<(&'a NodeKind, u64)>, bool) {
+    fn allowed(
+        &self,
+        in_partition: &[(Option<usize>, &'a Pool)],
+    ) -> (Vec<(&'a NodeKind, u64)>, bool) {
         let (options, inventory) = (&self.options, self.terms.inventory);
         let count = |list| census(self.site, list);
         let excluded = options.text(Field::Exclude).map(count);
@@ -93,12 +97,11 @@ impl<'a> Claim<'a> {
         let reserved = reservation.and_then(|name| inventory.reservations.get(name)?.confines_to());
         let within = [named, reserved.map(count)].map(|list| list.filter(|it| !it.is_empty()));
 
-        let kinds = in_partition.iter().filter_map(|index| {
-            let pool = self.site.kinds.get(*index)?;
-            let gone = excluded.as_ref().and_then(|list| list.get(index)).unwrap_or(&0);
-            let listed = within.iter().flatten().map(|list| *list.get(index).unwrap_or(&0));
-            let left = listed.fold(pool.node_count.saturating_sub(*gone), u64::min);
-            Some((inventory.nodes.get(*index)?, left))
+        let kinds = in_partition.iter().filter_map(|&(index, pool)| {
+            let on =
+                |list: &BTreeMap<usize, u64>| *index.and_then(|it| list.get(&it)).unwrap_or(&0);
+            let left = pool.node_count.saturating_sub(excluded.as_ref().map_or(0, on));
+            Some((pool.nodes.as_ref()?, within.iter().flatten().map(on).fold(left, u64::min)))
         });
         (kinds.collect(), excluded.is_some() || within.iter().any(Option::is_some))
     }

@@ -177,8 +177,8 @@ impl<'a> Reckoning<'_, 'a> {
         if terms.partition.max_mem_per_node.or(terms.partition.max_mem_per_cpu).is_none() {
             return (None, None);
         }
-        let kinds = site.kinds_in(terms.partition_name).iter();
-        let kinds = kinds.filter_map(|&index| terms.inventory.nodes.get(index));
+        let kinds = site.nodes_for(terms.partition_name, options).into_iter();
+        let kinds = kinds.filter_map(|(_, pool)| pool.nodes.as_ref());
         let tasks =
             options.ntasks_per_node.unwrap_or(1).max(self.shape.tasks.div_ceil(*most_nodes));
         let cpus = tasks.saturating_mul(options.cpus_per_task.unwrap_or(1));

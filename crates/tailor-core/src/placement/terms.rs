@@ -132,7 +132,8 @@ impl<'a> Terms<'a> {
     /// The minutes that a job gets without `--time`.
     pub fn default_time(&self) -> u64 {
         // Slurm takes the first that there is, even if another then keeps the job waiting.
-        let of_accounting = || self.max_wall().into_iter().chain(self.first_limit(|limits| limits.grp_wall)).min();
+        let of_accounting =
+            || self.max_wall().into_iter().chain(self.first_limit(|limits| limits.grp_wall)).min();
         (self.partition.default_time.or_else(of_accounting))
             .or(self.partition.max_time)
             .unwrap_or(u32::MAX.into())
