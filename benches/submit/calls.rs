@@ -58,7 +58,7 @@ impl Case {
 }
 
 /// Microseconds for each of `count` calls, and what the last one said.
-fn time<'s>(
+pub fn time<'s>(
     slurmctld: &'s Slurmctld,
     count: usize,
     job: impl Fn() -> MockJob<'s>,

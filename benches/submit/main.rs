@@ -1,13 +1,14 @@
 //! What a submission costs: inside the plugin, and on a real slurmctld beside Lua and no plugin.
 //!
 //! Arguments: `calls` or `cluster` for one half, `quick` for a short run whose figures mean little,
-//! `profile` for a fixed number of calls to count with callgrind.
+//! `profile` for a fixed number of calls to count with callgrind, `large` for a large cluster.
 
 #![allow(clippy::unwrap_used, clippy::expect_used, reason = "a benchmark that cannot run stops")]
 
 mod calls;
 mod chart;
 mod cluster;
+mod large;
 mod rival;
 mod samples;
 #[path = "../../tests/limits/worst.rs"]
@@ -30,10 +31,12 @@ fn main() {
     if has("profile") {
         return calls::profile();
     }
+    let [calls, cluster]: [fn(bool); 2] =
+        if has("large") { [large::calls, large::cluster] } else { [calls::run, cluster::run] };
     if !has("cluster") {
-        calls::run(has("quick"));
+        calls(has("quick"));
     }
     if !has("calls") {
-        cluster::run(has("quick"));
+        cluster(has("quick"));
     }
 }

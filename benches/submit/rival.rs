@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
 use std::time::Instant;
 
-use tailor_testkit::{Cluster, Generation, Node, User, checkout};
+use tailor_testkit::{Builder, Cluster, Generation, Node, User, checkout};
 
 use crate::{SCRIPT, environment};
 
@@ -19,6 +19,15 @@ pub struct Rival {
 impl Rival {
     /// A cluster with this `JobSubmitPlugins`, or none.
     pub fn start(plugin: Option<&str>, client: &Path) -> Self {
+        Self::start_in(plugin, client, |cluster| cluster)
+    }
+
+    /// The same, with more in it.
+    pub fn start_in(
+        plugin: Option<&str>,
+        client: &Path,
+        more: impl Fn(Builder) -> Builder,
+    ) -> Self {
         let node = |name| Node::new(name).without_slurmd();
         let cluster = Cluster::builder()
             .node(node("mig").cores(32).memory_gib(500).features("a100").gres("gpu:3g.20gb:4"))
@@ -30,8 +39,8 @@ impl Rival {
             .without_plugin()
             .policy(include_str!("policy.toml"))
             .file("job_submit.lua", include_str!("job_submit.lua"))
-            .copy(client, "/usr/local/bin/client")
-            .start();
+            .copy(client, "/usr/local/bin/client");
+        let cluster = more(cluster).start();
         let clients = (0..CLIENTS).map(|_| Client::start(&cluster)).collect();
         let mut rival = Self { clients, cluster };
         rival.assert_corrections(plugin.is_some());
