@@ -9,6 +9,7 @@
 
 mod accounting;
 mod arch_module;
+mod checks;
 mod controller;
 mod cookbook;
 mod corrections;

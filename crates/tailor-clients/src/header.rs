@@ -156,7 +156,7 @@ impl Words {
 fn why_stray(word: &str, before: Option<&Directive>) -> String {
     let look_alike = look_alike(word);
     match before.map(|directive| (directive.spec, directive.value.as_deref())) {
-        _ if !look_alike.is_empty() => look_alike.to_owned(),
+        _ if !look_alike.is_empty() => look_alike,
         Some((spec, Some("" | "="))) => format!("; write --{}=VALUE without spaces", spec.name),
         Some((spec, None)) if spec.argument == Argument::Optional => {
             format!("; a value of --{} must be joined to it by `=`", spec.name)

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use tailor_core::printable;
+use tailor_core::{Language, ScriptSentence, printable};
 
 use crate::options::{self, Spec};
 
@@ -44,34 +44,49 @@ pub(crate) fn quoted(text: &str) -> String {
     format!("`{}`", printable(text))
 }
 
-/// The slip that gave an option this value, as a clause to end a message with. Empty if none.
-pub fn why_not_a_value(spec: &Spec, value: &str) -> String {
+/// The slip that gave an option this value.
+pub fn slip_in_value(spec: &Spec, value: &str) -> Option<ScriptSentence<'static>> {
     let name = value.split('=').next().unwrap_or_default();
     let long = spec.short.filter(|_| value.contains('=')).and_then(|letter| {
         options::TABLE.iter().find(|long| long.name.strip_prefix(letter) == Some(name))
     });
-    match long {
-        Some(long) => format!("; --{} needs two dashes", long.name),
-        None if value == "=" => "; write no spaces around `=`".to_owned(),
-        None if value.starts_with('=') => "; a short option takes no `=`".to_owned(),
-        None if value.starts_with("--") => "; its own value is missing".to_owned(),
-        None if value.contains('$') => "; variables are not expanded in an option".to_owned(),
-        None if value.contains(['–', '—', '−']) && !value.starts_with(['–', '—', '−']) => {
-            String::new()
+    Some(match long {
+        Some(long) => ScriptSentence::NeedsTwoDashes { option: long.name },
+        None if value == "=" => ScriptSentence::SpacesAroundEquals,
+        None if value.starts_with('=') => ScriptSentence::ShortTakesNoEquals,
+        None if value.starts_with("--") => ScriptSentence::ValueIsMissing,
+        None if value.contains('$') => ScriptSentence::VariablesAreNotExpanded,
+        None if value.contains(['–', '—', '−']) && !value.starts_with(['–', '—', '−']) =>
+        {
+            return None;
         }
-        None => look_alike(value).to_owned(),
-    }
+        None => odd_character(value)?,
+    })
 }
 
-/// Names a character that a word processor put in place of the right one. Empty if there is none.
-pub fn look_alike(word: &str) -> &'static str {
-    let named = word.chars().find_map(|c| match c {
-        '–' => Some("; it holds an en dash (–) in place of `-`"),
-        '—' => Some("; it holds an em dash (—) in place of `--`"),
-        '−' | '‐' | '‑' => Some("; it holds a typographic dash in place of `-`"),
-        '\u{a0}' | '\u{202f}' => Some("; it holds a no-break space, which separates no words"),
-        '“' | '”' | '‘' | '’' => Some("; curly quotes are not quotes"),
+/// A character that a word processor put in place of the right one.
+fn odd_character(word: &str) -> Option<ScriptSentence<'static>> {
+    word.chars().find_map(|c| match c {
+        '–' => Some(ScriptSentence::EnDash),
+        '—' => Some(ScriptSentence::EmDash),
+        '−' | '‐' | '‑' => Some(ScriptSentence::TypographicDash),
+        '\u{a0}' | '\u{202f}' => Some(ScriptSentence::NoBreakSpace),
+        '“' | '”' | '‘' | '’' => Some(ScriptSentence::CurlyQuotes),
         _ => None,
-    });
-    named.unwrap_or_default()
+    })
+}
+
+/// [`slip_in_value`] as a clause to end a refusal with. Empty if there is none.
+pub fn why_not_a_value(spec: &Spec, value: &str) -> String {
+    clause(slip_in_value(spec, value))
+}
+
+/// [`odd_character`] as such a clause.
+pub fn look_alike(word: &str) -> String {
+    clause(odd_character(word))
+}
+
+/// Refusals stand for sbatch's own, which are in English.
+fn clause(slip: Option<ScriptSentence<'_>>) -> String {
+    slip.map(|slip| format!("; {}", Language::English.say(slip))).unwrap_or_default()
 }

@@ -125,7 +125,7 @@ fn remarks_on(text: &str) -> Vec<String> {
     let env = Environment::from([("SBATCH_QOS".to_owned(), "low".to_owned())]);
     let script = Some(text.as_bytes());
     let invocation = Invocation { script, env: &env, ..Invocation::new(Program::Sbatch, &[]) };
-    remarks(&invocation).iter().map(Remark::to_string).collect()
+    remarks(&invocation, tailor_core::Language::English).iter().map(Remark::to_string).collect()
 }
 
 #[test]
@@ -168,7 +168,7 @@ proptest! {
         let text = script(&format!("#SBATCH {}", args.join(" ")));
         let typed = Invocation { release, ..Invocation::new(Program::Srun, &args) };
         let written = Invocation { script: Some(text.as_bytes()), release, ..Invocation::new(Program::Sbatch, &[]) };
-        remarks(&written);
+        remarks(&written, tailor_core::Language::French);
         for invocation in [typed, written] {
             match invocation.submit() {
                 Ok(job) => prop_assert!(job.components[0].fields.min_cpus.is_some()),

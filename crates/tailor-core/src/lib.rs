@@ -47,4 +47,7 @@ pub use request::{Batch, Identity, MigProfile, Request, Submitter};
 pub use script::{IgnoredLine, Script, Search, Slip, ignored_lines};
 pub use vocabulary::{Client, JobFields, Mode, OnError, Sharing, Subject};
 pub use wire::{Release, Rewrite};
-pub use wording::{Answer, Message, NodeSentence, Trace, explain, trace};
+pub use wording::{
+    Answer, Message, NodeSentence, ScriptSentence, Trace, explain, explain_check, explain_rule,
+    trace,
+};

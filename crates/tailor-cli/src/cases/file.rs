@@ -42,6 +42,7 @@ pub struct Case {
     pub verdict: Spanned<Verdict>,
     pub options: Option<Spanned<Options>>,
     pub rules: Option<Spanned<Vec<Spanned<String>>>>,
+    pub checks: Option<Spanned<BTreeSet<String>>>,
     pub says: Option<Spanned<Vec<Spanned<String>>>>,
 }
 

@@ -34,7 +34,7 @@ Exit status:
 /// Run the cases in NAME.test.toml against the policy NAME.toml
 ///
 /// A case has a name, a command (sbatch, srun, salloc or scontrol update) and a verdict. It may give
-/// a script, user, groups and env, and expect options, rules, and texts that the answer says.
+/// a script, user, groups and env, and expect options, rules, checks, and texts that the answer says.
 /// An update may give `job`, the command that submitted its job, and `sender`.
 /// `cluster = "FILE"`, above the first case, names the cluster file that they are judged on.
 #[derive(clap::Args)]
@@ -138,6 +138,9 @@ fn failure(case: &Case, answer: &Answer) -> Option<Remark> {
     let wrong_rules = case.rules.as_ref().filter(|expected| {
         rules != expected.get_ref().iter().map(|id| id.get_ref().as_str()).collect()
     });
+    let findings = answer.findings.iter().filter(|finding| finding.counts_under(answer.verdict));
+    let checks = BTreeSet::from_iter(findings.filter_map(|finding| finding.check.clone()));
+    let wrong_checks = case.checks.as_ref().filter(|expected| *expected.get_ref() != checks);
     let unsaid = case.says.as_ref().and_then(|says| {
         let is_said = |text: &str| answer.messages.iter().any(|line| line.text.contains(text));
         match says.get_ref().as_slice() {
@@ -149,6 +152,7 @@ fn failure(case: &Case, answer: &Answer) -> Option<Remark> {
     let (span, what) = (wrong_verdict.map(|verdict| (verdict.span(), "the verdict differs")))
         .or(wrong_options.map(|options| (options.span(), "the options differ")))
         .or(wrong_rules.map(|rules| (rules.span(), "the rules differ")))
+        .or(wrong_checks.map(|checks| (checks.span(), "the checks differ")))
         .or(unsaid)?;
 
     let options: Vec<_> = options.iter().map(written).collect();
@@ -158,6 +162,9 @@ fn failure(case: &Case, answer: &Answer) -> Option<Remark> {
         options.join(", "),
         Vec::from_iter(rules)
     );
+    if !checks.is_empty() {
+        outcome += &format!("\nchecks = {:?}", Vec::from_iter(checks));
+    }
     answer.messages.iter().for_each(|line| outcome += &format!("\n# {}", line.text));
     Some(Remark::new(span, format!("{}: {what}", case.name)).help(outcome.replace("{  }", "{}")))
 }

@@ -2,13 +2,16 @@
 
 mod fix;
 mod judge;
+mod logs;
 
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use tailor_clients::{Environment, Invocation, NEWEST_RELEASE, Program, Remark, Submission};
-use tailor_core::{Answer, Change, Identity, Level, Policy, Verdict, printable};
+use tailor_core::{
+    Answer, Change, Identity, Language, Level, Policy, ScriptSentence, Verdict, printable,
+};
 use tailor_users::{group_names, own_uid, uid_of, user_name};
 
 use crate::cluster_file::ClusterArg;
@@ -181,19 +184,23 @@ struct Check<'a> {
 impl Check<'_> {
     fn report(&self, out: &mut Output) -> Verdict {
         let mut err = Output::stderr();
-        for remark in tailor_clients::remarks(&self.invocation) {
-            let warning = err.paint(output::WARNING, "warning");
-            writeln!(err, "{}: {warning}: {}", self.place(&remark), remark.message);
-        }
-        let submission = self.invocation.submit().inspect_err(|refusal| {
-            let (error, program) = (err.paint(output::ERROR, "error"), self.args.program.name());
-            let place = self.place(refusal);
-            writeln!(err, "{place}: {error}: {program} would refuse this: {}", refusal.message);
-        });
+        let submission = self.invocation.submit();
         let answers = submission.as_ref().map(|job| judge(self.policy, job, &self.origin));
         let mut answer = merge(answers.clone().unwrap_or_default());
         if submission.is_err() {
             answer.verdict = Verdict::Rejected;
+        }
+
+        // The clients print a refusal as an error, with any notice on an earlier component.
+        let is_hidden = submission.as_ref().is_ok_and(|submission| submission.is_quiet)
+            && answer.verdict != Verdict::Rejected;
+        let told = answer.messages.iter().filter(|_| self.args.json || !is_hidden);
+        let told = Vec::from_iter(told.flat_map(|it| &it.ignored_lines).map(|&line| line as usize));
+        self.write_remarks(submission.as_ref().ok(), &told, &mut err);
+        if let Err(refusal) = &submission {
+            let (error, program) = (err.paint(output::ERROR, "error"), self.args.program.name());
+            let place = self.place(refusal);
+            writeln!(err, "{place}: {error}: {program} would refuse this: {}", refusal.message);
         }
 
         // Standard output holds one thing only: the lines, the JSON or the script.
@@ -201,9 +208,6 @@ impl Check<'_> {
         if let (true, Ok(submission)) = (self.args.verbose, &submission) {
             self.write_traces(submission, lines);
         }
-        // The clients print a refusal as an error, with any notice on an earlier component.
-        let is_hidden = submission.as_ref().is_ok_and(|submission| submission.is_quiet)
-            && answer.verdict != Verdict::Rejected;
         if self.args.json {
             out.json(&answer);
         } else if !is_hidden {
@@ -214,6 +218,25 @@ impl Check<'_> {
             out.bytes(&self.fixed_script(&answers.unwrap_or_default()));
         }
         answer.verdict
+    }
+
+    /// What only this command can see, but for the lines of which a hint has `told`.
+    fn write_remarks(&self, submission: Option<&Submission>, told: &[usize], err: &mut Output) {
+        let language = (self.policy.language.fixed())
+            .unwrap_or_else(|| Language::of_locale(|name| self.invocation.env.get(name)));
+        let mut remarks = tailor_clients::remarks(&self.invocation, language);
+        remarks.retain(|remark| remark.line.is_none_or(|line| !told.contains(&line)));
+        let is_own_batch_job = self.args.program == Program::Sbatch && self.args.user.is_none();
+        let job = submission.and_then(|job| job.components.first()).filter(|_| is_own_batch_job);
+        let log =
+            job.and_then(|job| logs::obstacle(&job.fields, self.invocation.release, language));
+        remarks.extend(log.map(|message| Remark { line: None, message }));
+
+        let label = &err.paint(output::WARNING, language.say(ScriptSentence::WarningLabel));
+        for remark in &remarks {
+            let (place, remark) = (&self.place(remark), &remark.message);
+            writeln!(err, "{}", language.say(ScriptSentence::Warning { place, label, remark }));
+        }
     }
 
     fn place(&self, remark: &Remark) -> String {

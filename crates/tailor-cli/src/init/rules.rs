@@ -80,5 +80,10 @@ pub fn for_cluster(inventory: &Inventory, all: &[Nodes]) -> String {
             ),
         );
     }
+    rule(
+        "advice",
+        "Hints on common mistakes in scripts. Add \"not-bash\" if /bin/sh on the nodes is not bash.",
+        "advise = [\"*\"]",
+    );
     text
 }

@@ -7,6 +7,7 @@
     reason = "helpers fail tests as the tests do"
 )]
 
+mod advice;
 mod cases;
 mod check;
 mod cluster;

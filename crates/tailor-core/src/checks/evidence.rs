@@ -33,7 +33,7 @@ pub fn runs_one_process(job: &Job<'_>, script: ScriptText<'_>) -> bool {
 
 /// It may be a quoted command line, or the value of a variable.
 fn names_a_launcher(word: &str) -> bool {
-    word.split([' ', '=', '/']).any(|name| {
+    word.split([' ', '=', '/']).filter(|name| name.len() > 2).any(|name| {
         let goes_on = |rest: &str| !rest.starts_with(|c: char| c.is_ascii_alphanumeric());
         LAUNCHERS.iter().any(|launcher| name.strip_prefix(launcher).is_some_and(goes_on))
     })

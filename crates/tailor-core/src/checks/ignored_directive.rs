@@ -82,9 +82,9 @@ pub enum Mend {
 fn test(job: &Job<'_>) -> Option<Found> {
     let script = job.request.script_text()?;
     let ignored = script.ignored_lines();
-    let missed = ignored.iter().filter(|line| is_missed(job, line.options));
+    let mut missed = ignored.iter().filter(|line| is_missed(job, line.options));
     let mut has_directives = None;
-    let first = missed.into_iter().find(|line| match line.slip {
+    let first = missed.find(|line| match line.slip {
         Slip::Late(_) | Slip::Indented => true,
         // Many turn a line off with a space, but hardly all their lines.
         Slip::Misspelt(mark) if mark.contains([' ', '\t']) => {
@@ -95,14 +95,15 @@ fn test(job: &Job<'_>) -> Option<Found> {
             !(mark.len() > "#SBATCH".len() && mark.ends_with("SBATCH")) && !has_operand(line)
         }
     })?;
+    let has_variable = first.options.contains('$');
     let mend = match first.slip {
-        _ if first.options.contains('$') => Mend::MoveToCommandLine,
+        _ if has_variable => Mend::MoveToCommandLine,
         Slip::Late(command) => Mend::MoveAbove(command),
         Slip::Indented => Mend::Unindent,
         Slip::Misspelt(mark) => Mend::Respell(printable(mark)),
     };
     let is_alike = |line: &&IgnoredLine<'_>| {
-        line.slip == first.slip && line.options.contains('$') == first.options.contains('$')
+        line.slip == first.slip && line.options.contains('$') == has_variable
     };
     Some(Found::IgnoredDirective(IgnoredDirective {
         line: first.number,

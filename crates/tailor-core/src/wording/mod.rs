@@ -20,10 +20,11 @@ mod trace;
 mod values;
 
 pub use answer::Answer;
-pub use explain::explain;
+pub use explain::{explain, explain_check, explain_rule};
 use line::Line;
 pub use line::Message;
 pub use topics::nodes::NodeSentence;
+pub use topics::remarks::ScriptSentence;
 use topics::{joints::Joint, notices::Notice};
 pub use trace::{Trace, trace};
 

@@ -10,6 +10,7 @@ use std::collections::BTreeSet;
 
 use super::topics::page::Page;
 use crate::base::language::Language;
+use crate::checks::Check;
 use crate::cluster::Site;
 use crate::policy::{Policy, Rule, Selector, Verb};
 use crate::vocabulary::Mode;
@@ -45,6 +46,19 @@ pub fn explain<'a>(policy: &'a Policy, site: &Site, language: Language) -> (Stri
     blocks.extend(key.map(|note| format!("- {}", language.say(note))).reduce(|a, b| a + "\n" + &b));
     blocks.extend(rules);
     (blocks.join("\n\n"), left_out)
+}
+
+/// One rule's section, unless it is about a hidden partition.
+pub fn explain_rule(rule: &Rule, site: &Site, language: Language) -> Option<String> {
+    let hidden = Hidden::of(site);
+    Some(rules::section(&hidden.rule(rule)?, language)).filter(|text| !hidden.is_named_in(text))
+}
+
+/// What a built-in check looks for, with an example.
+pub fn explain_check(check: &Check, language: Language) -> String {
+    let (name, explanation) = (markdown::code(check.name), (check.explanation)(language));
+    let examples = check.mistakes.iter().take(1).map(|script| format!("\n\n```sh\n{script}\n```"));
+    format!("### {name}\n\n{explanation}{}", String::from_iter(examples))
 }
 
 /// The notes that explain those of the page's conventions that its `text` of the rules uses.

@@ -15,6 +15,7 @@ macro_rules! topics {
         pub mod quantities;
         pub mod reasons;
         pub mod refusals;
+        pub mod remarks;
         pub mod values;
     };
 }
