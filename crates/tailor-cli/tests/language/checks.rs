@@ -14,12 +14,12 @@ const NOW: u64 = 1_800_000_000;
 const CLUSTER: &str = r#"{
     "version": 1,
     "nodes": [
-        { "names": "c[1-4]", "partitions": ["cpu"], "cores": 32, "mem": 128000 },
+        { "names": "c[1-4]", "partitions": ["cpu", "one-node"], "cores": 32, "mem": 128000 },
         { "names": "l[1-2]", "partitions": ["long"], "cores": 32, "mem": 128000 },
         { "names": "g[1-2]", "partitions": ["gpu"], "cores": 32, "mem": 512000, "gres": { "gpu:a100": 4 } },
         { "names": "m1", "partitions": ["gpu"], "cores": 32, "mem": 512000, "gres": { "gpu:3g.20gb": 4 } }
     ],
-    "partitions": { "cpu": { "default": true }, "long": { "max-time": 10080 }, "gpu": {} },
+    "partitions": { "cpu": { "default": true }, "long": { "max-time": 10080 }, "gpu": {}, "one-node": { "max-nodes": 1 } },
     "reservations": {
         "upgrade": { "start": 1800036000, "end": 1800064800, "nodes": "l[1-2],c1", "flags": ["MAINT"] }
     }

@@ -35,6 +35,7 @@ pub static CHECK: Check = Check {
     sound: &[
         "#SBATCH --cpus-per-task=8\nbowtie2 --threads $SLURM_CPUS_PER_TASK -x genome -U reads.fq",
         "#SBATCH -N1 -n 8\nbowtie2 --threads 8",
+        "#SBATCH -p one-node -n 8\nbowtie2 --threads 8",
         "#SBATCH -n 8\nexport OMP_NUM_THREADS=$SLURM_CPUS_PER_TASK\nsrun ./solve",
         "#SBATCH -n 8\nRUN='mpirun -np 8'\nexport OMP_NUM_THREADS=$SLURM_CPUS_PER_TASK\n$RUN ./solve",
         "#SBATCH -n 8\nfor f in *.fq; do bowtie2 --threads 8 $f & done; wait",
@@ -66,7 +67,12 @@ fn test(job: &Job<'_>) -> Option<Found> {
     let mut commands = script.commands()?.filter(|command| !command.only_quotes());
     let is_empty = options.cpus_per_task.is_none() && script.mentions(CPUS_PER_TASK);
     let reader = is_empty.then(|| commands.clone().find(|&it| reads_cpus_per_task(it))).flatten();
-    let is_spread = shape.nodes > 1 || !(shape.nodes_are_settled || options.is_exclusive());
+    let is_kept_together = shape.nodes_are_settled
+        || options.is_exclusive()
+        || job.terms().is_some_and(|all| {
+            all.iter().all(|terms| terms.partition.max_nodes == Some(1) || terms.partition.exclusive)
+        });
+    let is_spread = shape.nodes > 1 || !is_kept_together;
     let mut budget = MAX_RESOLVED;
     let command = reader.or_else(|| {
         is_spread.then(|| commands.find(|&it| counts_on_all(script, it, shape.tasks, &mut budget)))?
