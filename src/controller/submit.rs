@@ -24,7 +24,8 @@ impl Controller {
     pub fn submit(&self, locked: &Locked, job: &mut JobDesc, reply: Reply<'_>) -> c_int {
         let Some(current) = self.in_force.get() else { return SUCCESS };
         let policy = current.policy();
-        let fields = job.submitted_fields();
+        let mut fields = job.submitted_fields();
+        fields.core_spec.take_if(|_| !locked.allows_spec_resources());
         let answer = guard(|| self.correct(locked, &current, job, &fields)).flatten();
         self.conclude(locked, policy, None, job, fields, answer, reply)
     }
@@ -63,8 +64,12 @@ impl Controller {
             Answer::from(evaluate(policy, &cluster, &owner, &request))
         });
         // Holding an array would otherwise fill the decision log with a line for each task.
-        if answer.as_ref().is_some_and(|d| d.verdict != Verdict::Rejected && d.findings.is_empty())
-        {
+        let is_uneventful = |answer: &Answer| {
+            answer.verdict != Verdict::Rejected
+                && answer.findings.is_empty()
+                && answer.unknown.is_empty()
+        };
+        if answer.as_ref().is_some_and(is_uneventful) {
             return SUCCESS;
         }
         self.conclude(locked, policy, Some(Sent { sender, job }), update, fields, answer, reply)
@@ -146,6 +151,7 @@ fn record(
         verdict: answer.verdict,
         changes: answer.changes,
         findings: answer.findings,
+        unknown: answer.unknown,
     }
 }
 

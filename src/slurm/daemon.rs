@@ -82,6 +82,13 @@ impl Locked {
         Some(String::from_utf8_lossy(name).into_owned())
     }
 
+    /// `AllowSpecResourcesUsage`, without which Slurm ignores `--core-spec` and `--thread-spec`.
+    pub fn allows_spec_resources(&self) -> bool {
+        // SAFETY: the struct's layout is fixed within a series, and the configuration is locked.
+        let flags = unsafe { (*self.0.conf.as_ptr()).conf_flags };
+        u64::from(flags) & sys::TAILOR_ALLOW_SPEC_RESOURCES != 0
+    }
+
     /// The number of the association that a job of `uid` would get.
     pub fn association(&self, uid: u32, account: Option<&str>, partition: &str) -> Option<u32> {
         let (account, partition) =

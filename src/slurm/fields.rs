@@ -70,8 +70,9 @@ field_table! {
         tres_per_node, tres_per_socket, tres_per_task, mem_per_tres, cpus_per_tres;
     values: het_job_offset, cpus_per_task, pn_min_cpus, min_cpus, num_tasks, ntasks_per_node,
         ntasks_per_tres, ntasks_per_core, threads_per_core, sockets_per_node, min_nodes, max_nodes,
-        time_limit, time_min, shared, requeue, overcommit, nice;
-    flags: cpus_set = sys::TAILOR_JOB_CPUS_SET, ntasks_set = sys::TAILOR_JOB_NTASKS_SET;
+        core_spec, time_limit, time_min, shared, requeue, overcommit, nice;
+    flags: cpus_set = sys::TAILOR_JOB_CPUS_SET, ntasks_set = sys::TAILOR_JOB_NTASKS_SET,
+        spread_job = sys::TAILOR_SPREAD_JOB, use_min_nodes = sys::TAILOR_USE_MIN_NODES;
 }
 
 /// # Safety

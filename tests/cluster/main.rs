@@ -17,6 +17,7 @@ mod differential;
 mod doctor;
 mod first_policy;
 mod limits;
+mod maximum;
 mod mig_memory;
 mod mps;
 mod mps_exclusive;

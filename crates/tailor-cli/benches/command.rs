@@ -113,6 +113,7 @@ fn write_log(path: &Path) -> Result<()> {
             verdict: Verdict::Accepted,
             changes: Vec::new(),
             findings: Vec::new(),
+            unknown: Vec::new(),
         };
         writeln!(file, "{}", serde_json::to_string(&record)?)?;
     }

@@ -57,6 +57,8 @@ struct Report {
     to: Option<u64>,
     #[serde(flatten)]
     tally: Tally,
+    /// For each rule, the requests that it let pass only because something was not known.
+    unknown: BTreeMap<String, u64>,
     users: Vec<UserCount>,
     skipped: Skipped,
 }
@@ -76,7 +78,9 @@ impl Args {
             |user: &String| record.user.as_ref() == Some(user) || user.parse() == Ok(record.uid);
         let is_owned = self.user.is_empty() || self.user.iter().any(is_owner);
         record.findings.retain(|found| self.rule.is_empty() || self.rule.contains(&found.rule));
-        (is_owned && (self.rule.is_empty() || !record.findings.is_empty())).then_some(record)
+        record.unknown.retain(|rule| self.rule.is_empty() || self.rule.contains(rule));
+        let is_concerned = !record.findings.is_empty() || !record.unknown.is_empty();
+        (is_owned && (self.rule.is_empty() || is_concerned)).then_some(record)
     }
 }
 
@@ -117,6 +121,9 @@ impl Report {
         self.to = self.to.max(Some(record.time));
         let user = record.user.unwrap_or_else(|| record.uid.to_string());
         self.tally.add(record.event, Some(&user), record.verdict, &record.findings);
+        for rule in record.unknown {
+            *self.unknown.entry(rule).or_default() += 1;
+        }
         if record.event == Event::Submit {
             let count = users.entry(user).or_default();
             count.jobs.add(record.verdict);
@@ -129,6 +136,10 @@ impl Report {
             writeln!(out, "From {} to {}", date(from), date(to));
         }
         self.tally.write(out);
+        for (rule, &count) in &self.unknown {
+            let (rule, requests) = (printable(rule), counted(count, "request"));
+            writeln!(out, "{rule} let {requests} pass because something was unknown.");
+        }
         if self.users.is_empty() {
             return;
         }

@@ -4,8 +4,8 @@
 
 use serde_json::{Map, Value, json};
 use tailor_core::vocabulary::{
-    Amount, Field, Flag, Kind, LanguageChoice, MigShare, Name, PolicyKey, PoolKey, RuleKey, Stance,
-    Unit, VerbName, Word,
+    Amount, Field, Flag, Kind, LanguageChoice, MigShare, Name, OnUnknown, PolicyKey, PoolKey,
+    RuleKey, Stance, Unit, VerbName, Word,
 };
 use tailor_core::{Check, Language, Mode, OnError, Policy};
 
@@ -84,6 +84,7 @@ fn rule() -> Value {
             RuleKey::Id => matching("[A-Za-z0-9_.-]+"),
             RuleKey::When | RuleKey::Unless => defined("selector"),
             RuleKey::Mode => word::<Mode>(),
+            RuleKey::OnUnknown => word::<OnUnknown>(),
             RuleKey::Clamp | RuleKey::Quiet | RuleKey::GuardUpdates => boolean(),
             RuleKey::Message => defined("text"),
             RuleKey::Url => string(),

@@ -243,6 +243,12 @@ impl Layout {
         fields.ntasks_per_tres = given.count("ntasks-per-gpu").and_then(narrow);
         fields.ntasks_per_core = self.tasks_per_core.and_then(narrow);
         fields.sockets_per_node = self.topology[0].and_then(narrow);
+        fields.spread_job = given.has("spread-job");
+        fields.use_min_nodes = given.has("use-min-nodes");
+        fields.core_spec = given.last_of(&["core-spec", "thread-spec"]).and_then(|(key, count)| {
+            let unit = if key == "thread-spec" { JobFields::THREAD_SPEC } else { 0 };
+            Some(count.parse::<u16>().ok()? | unit)
+        });
         fields.threads_per_core = self.topology[2].and_then(narrow);
     }
 }

@@ -79,7 +79,7 @@ const VARIABLES: &[(&str, &str)] = &[
 ];
 
 /// SplitMix64: a seed means the same sample for ever, which no crate promises.
-struct Dice(u64);
+pub struct Dice(pub u64);
 
 impl Dice {
     fn below(&mut self, bound: u64) -> u64 {
@@ -89,11 +89,11 @@ impl Dice {
         (mixed ^ (mixed >> 31)) % bound
     }
 
-    fn one_in(&mut self, chances: u64) -> bool {
+    pub fn one_in(&mut self, chances: u64) -> bool {
         self.below(chances) == 0
     }
 
-    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+    pub fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
         choices[self.below(choices.len() as u64) as usize]
     }
 }

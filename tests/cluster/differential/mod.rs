@@ -5,7 +5,7 @@
 //! `TAILOR_TEST_SEED` draws another generated sample. See docs/check.md.
 
 mod bench;
-mod generated;
+pub mod generated;
 mod request;
 
 use std::collections::BTreeMap;

@@ -31,11 +31,8 @@ pub fn two_of_one_job(dice: &mut Dice<'_>) -> [Trial; 2] {
     ];
     // Over several nodes, a total leaves the split to the scheduler.
     aspects[1].extend((nodes == 1).then(|| format!("--gpus={kind}{gpus}")));
-    // Clients ignore a hint beside a count of sockets.
     if dice.one_in(2) {
         aspects.push(vec!["--hint=nomultithread".into(), "--threads-per-core=1".into()]);
-    } else {
-        aspects[1].push(format!("--gpus-per-socket={kind}{gpus} --sockets-per-node=1"));
     }
     let optional = [
         vec![

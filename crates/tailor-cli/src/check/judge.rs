@@ -46,11 +46,13 @@ pub fn merge(answers: Vec<Answer>) -> Answer {
         all.changes.extend(next.changes);
         all.messages.extend(next.messages);
         all.findings.extend(next.findings);
+        all.unknown.extend(next.unknown);
         if next.verdict != Verdict::Accepted {
             all.verdict = next.verdict;
         }
         if all.verdict == Verdict::Rejected {
             all.changes.clear();
+            all.unknown.clear();
         }
         all
     });

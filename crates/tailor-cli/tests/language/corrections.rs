@@ -151,7 +151,7 @@ fn a_range_of_nodes_keeps_the_end_that_is_within_bounds() {
             ("-N3-4 -n8", ""),
         ],
     );
-    expect(&clamp("max = 3"), &[("-N4-8 -n8", "nodes=3"), ("-N2-4 -n8", "")]);
+    expect(&clamp("max = 3"), &[("-N4-8 -n8", "nodes=3"), ("-N2-4 -n8", "nodes=2-3")]);
     expect(&clamp("min = 2, max = 3"), &[("-N1-8 -n8", "nodes=2-3")]);
 
     let refusal = &decide(&policy(&["limit = { nodes = { min = 3 } }"]), "-N2-4").messages[0].text;

@@ -3,9 +3,11 @@
 
 mod checks;
 mod corrections;
+mod maximums;
 mod modes;
 mod selectors;
 mod shares;
+mod unknown;
 mod updates;
 mod values;
 mod version_2;

@@ -172,7 +172,7 @@ fn write_quantity(
     {
         return Err(Obstacle::NoGpu);
     }
-    let is_whole_node = options.is_exclusive() && quantity.is_share();
+    let is_whole_node = job.gets_whole_nodes(Extreme::Smallest) && quantity.is_share();
     if is_whole_node && amount.subject() == Subject::Memory && quantity == Quantity::FULL_SHARE {
         options.memory = Some(MemoryRequest::WholeNode);
         return Ok(());
@@ -209,8 +209,11 @@ fn already_has(job: &Job<'_>, amount: Amount, value: u64) -> bool {
     let follows_nodes = matches!(amount, Amount::Nodes | Amount::Gpus | Amount::GpusPerNode)
         || (amount == Amount::NtasksPerNode && job.options.ntasks_per_node.is_none());
     let is_settled = job.shape.nodes_are_settled || !follows_nodes;
+    // `--mem=0` follows the node, which may have more than its pool says.
+    let follows_size =
+        amount.subject() == Subject::Memory && job.options.memory == Some(MemoryRequest::WholeNode);
     let is_same = |extreme| job.measure(amount, extreme) == Some(value.into());
-    is_settled && is_same(Extreme::Smallest) && is_same(Extreme::Largest)
+    is_settled && !follows_size && is_same(Extreme::Smallest) && is_same(Extreme::Largest)
 }
 
 /// The options with `value` appended to a list, where it is not there yet.
@@ -319,7 +322,7 @@ fn remove(options: &mut Options, amount: Amount) {
 fn write_flag(options: &mut Options, flag: Flag, on: bool) {
     match flag {
         Flag::Exclusive if on != options.is_exclusive() => {
-            options.sharing = on.then_some(Sharing::Exclusive)
+            (options.sharing, options.core_spec) = (on.then_some(Sharing::Exclusive), None);
         }
         Flag::Multithread if !on => options.threads = Some(Threads::PerCore(1)),
         Flag::Multithread if matches!(options.threads, None | Some(Threads::PerCore(1))) => {

@@ -133,6 +133,8 @@ pub struct Decision<'a> {
     pub changes: Vec<Change>,
     /// Every rule that had something to do.
     pub findings: Vec<Finding>,
+    /// The ids of the rules that let the request pass only because something is not known.
+    pub unknown: Vec<String>,
     /// The part of the request at fault, if the first refusal is about one.
     pub refused_for: Option<Subject>,
     pub(crate) is_exempt: bool,
@@ -144,8 +146,18 @@ pub struct Decision<'a> {
 
 impl<'a> Decision<'a> {
     pub(super) fn new(policy: &'a Policy, job: Rc<Job<'a>>) -> Self {
-        let (verdict, changes, findings, refused_for, deeds) = Default::default();
-        Self { verdict, changes, findings, refused_for, is_exempt: false, policy, deeds, job }
+        let (verdict, changes, findings, unknown, refused_for, deeds) = Default::default();
+        Self {
+            verdict,
+            changes,
+            findings,
+            unknown,
+            refused_for,
+            is_exempt: false,
+            policy,
+            deeds,
+            job,
+        }
     }
 
     /// What to write into the job, in the spelling of `release`, if anything.
@@ -153,7 +165,9 @@ impl<'a> Decision<'a> {
         let job = &self.job;
         let is_told = job.request.is_within(Reach::BatchScript) && !self.is_exempt;
         let module = job.arch_modules().and_then(<[String]>::first).filter(|_| is_told);
-        if self.verdict == Verdict::Rejected || (self.changes.is_empty() && module.is_none()) {
+        let is_capped = job.options.node_cap != job.request.options.node_cap;
+        let is_untouched = self.changes.is_empty() && module.is_none() && !is_capped;
+        if self.verdict == Verdict::Rejected || is_untouched {
             return None;
         }
         let mut rewrite = Rewrite::new(job.request, &job.options, release);
@@ -167,8 +181,9 @@ impl<'a> Decision<'a> {
     pub(super) fn take(
         &mut self,
         author: Author<'a>,
-        Outcome { acts, corrected, .. }: Outcome<'a>,
+        Outcome { acts, corrected, passed_in_doubt, .. }: Outcome<'a>,
     ) {
+        self.unknown.extend(passed_in_doubt.map(|_| author.id().to_owned()));
         if !acts.is_empty() {
             self.record(Deed { author, job: Rc::clone(&self.job), acts });
         }
@@ -179,7 +194,7 @@ impl<'a> Decision<'a> {
 
     pub(super) fn record(&mut self, deed: Deed<'a>) {
         let (id, mode) = (deed.author.id(), deed.author.mode());
-        for act in &deed.acts {
+        for act in deed.acts.iter().filter(|act| !act.is_silent()) {
             let level = if mode == Mode::Warn { Level::Hint } else { act.level() };
             if level == Level::Error && self.verdict != Verdict::Rejected {
                 (self.verdict, self.refused_for) = (Verdict::Rejected, act.subject());
@@ -207,6 +222,7 @@ impl<'a> Decision<'a> {
     pub(super) fn settled(mut self) -> Self {
         if self.verdict == Verdict::Rejected {
             self.changes.clear();
+            self.unknown.clear();
             self.findings.retain(|finding| finding.level == Level::Error);
         } else if !self.changes.is_empty() {
             self.verdict = Verdict::Changed;

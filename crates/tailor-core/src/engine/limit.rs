@@ -1,11 +1,13 @@
 //! Amounts outside their bounds, and the nearest request that is inside.
 
+use std::iter;
+
 use super::assign::write;
 use super::honour::outgrows;
 use crate::base::units::Ratio;
 use crate::placement::{Extreme, Job};
 use crate::policy::{Bounds, Quantity};
-use crate::request::{MemoryRequest, NodeRange, Options, Per};
+use crate::request::{MemoryRequest, NodeRange, Options, Per, Shape};
 use crate::vocabulary::{Amount, Field, Subject};
 
 /// A bound that a job does not keep.
@@ -16,6 +18,8 @@ pub(crate) struct Breach {
     pub bound: Quantity,
     /// The job's own amount.
     pub value: Ratio,
+    /// The node count of the allocation that has `value`, if the job does not ask for as much.
+    pub granted_on: Option<u64>,
 }
 
 /// An end of a `limit`.
@@ -38,17 +42,33 @@ impl Side {
 }
 
 pub(crate) fn breach(job: &Job<'_>, Bounds { amount, min, max }: Bounds) -> Option<Breach> {
-    let check = |side: Side, bound: Quantity| {
+    let check = |job: &Job<'_>, side: Side, bound: Quantity| {
         let (value, limit) =
             (job.measure(amount, side.lenient())?, job.resolve(amount, bound, side.lenient())?);
         let is_outside = if side == Side::Min { value < limit } else { value > limit };
-        is_outside.then_some(Breach { amount, side, bound, value })
+        let granted_on = job.is_granted().then_some(job.shape.nodes);
+        is_outside.then_some(Breach { amount, side, bound, value, granted_on })
     };
-    min.and_then(|min| check(Side::Min, min)).or_else(|| check(Side::Max, max?))
+    let above = |max| {
+        let mut allocations = iter::once(job).chain(job.as_granted().allocations(amount));
+        allocations.find_map(|one| check(one, Side::Max, max))
+    };
+    min.and_then(|min| check(job, Side::Min, min)).or_else(|| above(max?))
 }
 
 /// The options with the breached amount moved to `target`, if that ends up within `bounds`.
 pub(crate) fn moved(
+    job: &Job<'_>,
+    breach: &Breach,
+    target: Quantity,
+    bounds: Bounds,
+) -> Option<Options> {
+    let larger = (breach.side == Side::Max).then(|| job.as_granted().allocations(breach.amount));
+    let mut allocations = iter::once(job).chain(larger.into_iter().flatten());
+    allocations.find_map(|allocation| moved_in(allocation, breach, target, bounds))
+}
+
+fn moved_in(
     job: &Job<'_>,
     &Breach { amount, side, .. }: &Breach,
     target: Quantity,
@@ -64,7 +84,7 @@ pub(crate) fn moved(
     let names_nodes = job.options.text(Field::Nodelist).is_some();
     let rewritten =
         rewritten(job, bounds, target, side).filter(|_| !names_nodes || amount != Amount::Nodes);
-    rewritten.and_then(passing).or_else(|| {
+    rewritten.and_then(passing).or_else(|| passing(evened(job, amount)?)).or_else(|| {
         let factor = target.over(job.measure(amount, side.lenient())?.ceil());
         passing(scaled(job, factor).filter(|_| side == Side::Max && !names_nodes)?)
     })
@@ -89,6 +109,17 @@ fn rewritten(job: &Job<'_>, bounds: Bounds, target: Ratio, side: Side) -> Option
         }
     }
     Some(options)
+}
+
+/// The same GPUs, stated per node, which leaves Slurm no say in where they go.
+fn evened(job: &Job<'_>, amount: Amount) -> Option<Options> {
+    let (mut options, asked) = (Options::clone(&job.options), Shape::stated(&job.options));
+    let is_open = options.gpus().all(|gpu| matches!(gpu.per, Per::Job | Per::Socket));
+    let is_even = asked.gpus_per_node.checked_mul(asked.nodes) == Some(asked.gpus);
+    if amount.subject() != Subject::Gres || !is_open || !is_even {
+        return None;
+    }
+    write(&mut options, Amount::GpusPerNode, asked.gpus_per_node).ok().map(|()| options)
 }
 
 /// The same job on fewer nodes and with fewer tasks, in proportion.

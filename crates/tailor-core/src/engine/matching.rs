@@ -3,6 +3,8 @@
 use std::cell::RefCell;
 use std::collections::HashSet;
 
+use std::cmp::Ordering;
+
 use super::name_filter::{NameFilter, folded};
 use super::values::quantity;
 use crate::base::hosts::{any_host, items};
@@ -69,6 +71,11 @@ pub(crate) fn satisfies(job: &Job<'_>, condition: &Condition, stance: Stance) ->
             _ => compares(job, amount, how, to, stance),
         }
         .into(),
+        // The other side may grow with the allocation too.
+        &Condition::Computed(amount, how, _) if job.stands_for_several() => {
+            let each = job.allocations(amount).map(|one| satisfies(one, condition, stance));
+            if how.accepts(Ordering::Greater) { Truth::any(each) } else { Truth::all(each) }
+        }
         Condition::Computed(amount, how, figure) => {
             let at = |extreme| {
                 let to = quantity(job, *amount, figure, extreme).ok()??;
@@ -221,7 +228,9 @@ fn compares_at(
         let is_whole_node = job.options.memory? == MemoryRequest::WholeNode;
         return Some(is_whole_node == (how == Comparison::Equals));
     }
-    Some(how.accepts(job.measure(amount, extreme)?.cmp(&job.resolve(amount, to, extreme)?)))
+    let order =
+        |job: &Job<'_>| Some(job.measure(amount, extreme)?.cmp(&job.resolve(amount, to, extreme)?));
+    Some(how.accepts(job.allocations(amount).filter_map(order).max()?))
 }
 
 fn has_flag(job: &Job<'_>, flag: Flag, stance: Stance) -> Truth {

@@ -4,9 +4,11 @@ mod assign;
 mod captures;
 mod choose;
 mod decision;
+mod doubt;
 mod honour;
 mod limit;
 mod matching;
+mod maximum;
 mod name_filter;
 mod placeholders;
 mod record;
@@ -20,6 +22,7 @@ use std::rc::Rc;
 pub(crate) use choose::{Chosen, choose};
 pub(crate) use decision::{Author, Deed};
 pub use decision::{Change, Decision, Finding, Verdict};
+pub(crate) use doubt::Doubt;
 pub(crate) use honour::Obstacle;
 pub(crate) use limit::{Breach, Side};
 pub(crate) use matching::{passes, selects};
@@ -57,6 +60,9 @@ pub fn evaluate<'a>(
         let is_real = |id: &str| decision.findings.iter().any(|real| real.rule == id);
         let is_audited =
             |id: &str| policy.rules.iter().any(|rule| rule.id == id && rule.mode == Mode::Audit);
+        if decision.verdict != Verdict::Rejected {
+            decision.unknown.extend(rehearsal.unknown.into_iter().filter(|id| is_audited(id)));
+        }
         let mut audit = rehearsal.findings;
         audit.retain(|found| {
             is_audited(&found.rule) || (found.level == Level::Error && !is_real(&found.rule))

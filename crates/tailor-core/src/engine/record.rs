@@ -56,6 +56,9 @@ pub struct Record {
     /// Every rule that had something to do.
     #[serde(default)]
     pub findings: Vec<Finding>,
+    /// The ids of the rules that let it pass only because something was not known.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unknown: Vec<String>,
 }
 
 impl Record {

@@ -46,6 +46,9 @@ pub(super) fn judge<'a>(
         match deed {
             Some(_) if rule.mode == Mode::Audit => decision.findings.push(Finding::audit(rule)),
             Some(deed) => decision.record(deed),
+            None if after.first().is_some_and(|job| judge.passes_in_doubt(rule, job)) => {
+                decision.unknown.push(rule.id.clone());
+            }
             None => {}
         }
     }
@@ -109,7 +112,7 @@ impl<'a> Judge<'a> {
         if ((when == Truth::No || unless == Truth::Yes) && !may_mislead) || self.is_exempt(part) {
             return None;
         }
-        let mut acts = objections(rule, verbs::perform(part, rule));
+        let mut acts = objections(rule, verbs::perform(part.largest(), rule));
         // What the update leaves alone still holds, unless it is one of several ways to pass.
         let all_count = selects_anew || rule.required().is_some_and(|ways| ways.tables.len() > 1);
         let is_open = |fact: &Fact| !request.tells(*fact) && (all_count || is_touched(fact));
@@ -119,6 +122,10 @@ impl<'a> Judge<'a> {
             acts.push(Act::refusal(Cause::Unseen(subject), None));
         }
         deed(rule, part, acts)
+    }
+
+    fn passes_in_doubt(&self, rule: &'a Rule, job: &Job<'a>) -> bool {
+        !self.is_exempt(job) && verbs::apply(job, rule).is_ok_and(|it| it.passed_in_doubt.is_some())
     }
 
     fn is_exempt(&self, job: &Job<'a>) -> bool {

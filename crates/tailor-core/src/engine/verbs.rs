@@ -6,9 +6,11 @@ use serde::{Deserialize, Serialize};
 
 use super::assign::{assigned, extended, has_option};
 use super::choose::{Chosen, choose};
+use super::doubt::{self, Doubt};
 use super::honour::{Obstacle, default_obstacle, obstacle, pin_tasks};
 use super::limit::{Breach, Side, breach, moved};
 use super::matching::selects;
+use super::maximum;
 use super::values;
 use crate::base::truth::Truth;
 use crate::base::units::Ratio;
@@ -53,6 +55,8 @@ pub(crate) enum Cause<'a> {
     Unreadable(&'a Unreadable),
     /// An update of this subject might break the rule, in a job that is not known.
     Unseen(Option<Subject>),
+    /// `on-unknown = "reject"`
+    Doubt(Doubt),
 }
 
 /// One thing that a rule does, which makes one line or a few.
@@ -113,6 +117,11 @@ impl<'a> Act<'a> {
         }
     }
 
+    /// Whether it is a correction that no option spells: the cap on a job without a node count.
+    pub fn is_silent(&self) -> bool {
+        matches!(self, Self::Correct { edits, .. } if edits.is_empty())
+    }
+
     pub fn level(&self) -> Level {
         match self {
             Self::Correct { .. } => Level::Change,
@@ -143,11 +152,13 @@ pub(crate) struct Outcome<'a> {
     pub corrected: Option<Rc<Job<'a>>>,
     /// Corrections that were left out.
     pub skipped: Vec<Obstacle>,
+    /// What is not known, if the job passes only for that.
+    pub passed_in_doubt: Option<Doubt>,
 }
 
 pub(crate) fn apply<'a>(job: &Job<'a>, rule: &'a Rule) -> Result<Outcome<'a>, Spared> {
-    is_concerned(job, rule)?;
-    Ok(perform(job, rule))
+    let as_concerned = |job: &Job<'a>| is_concerned(job, rule).map(|()| perform(job, rule));
+    doubt::weighed(job, rule, maximum::held(job, rule, as_concerned))
 }
 
 /// What the verb of `rule` does to the job, whether or not the rule concerns it.
@@ -182,14 +193,14 @@ pub(super) fn perform<'a>(job: &Job<'a>, rule: &'a Rule) -> Outcome<'a> {
         }
     }
     // Nothing is half-corrected.
-    if outcome.acts.iter().any(|act| matches!(act, Act::Refuse { .. })) {
+    if outcome.refuses() {
         outcome.acts.retain(|act| matches!(act, Act::Refuse { .. }));
         outcome.corrected = None;
     }
     outcome
 }
 
-fn is_concerned(job: &Job<'_>, rule: &Rule) -> Result<(), Spared> {
+pub(super) fn is_concerned(job: &Job<'_>, rule: &Rule) -> Result<(), Spared> {
     if rule.mode == Mode::Off {
         return Err(Spared::Off);
     }
@@ -197,6 +208,10 @@ fn is_concerned(job: &Job<'_>, rule: &Rule) -> Result<(), Spared> {
         Truth::Yes => {}
         truth => return Err(Spared::When(truth)),
     }
+    is_not_excepted(job, rule)
+}
+
+pub(super) fn is_not_excepted(job: &Job<'_>, rule: &Rule) -> Result<(), Spared> {
     // Doubt exempts from nothing that is enforced, and is reason enough not to give advice.
     let is_advice = rule.mode == Mode::Warn || !rule.can_act();
     match rule.unless.as_ref().map_or(Truth::No, |unless| selects(job, unless, Stance::Must)) {
@@ -231,6 +246,10 @@ pub(crate) fn resolve_aliases<'a>(job: &Job<'a>) -> Outcome<'a> {
 }
 
 impl<'a> Outcome<'a> {
+    pub fn refuses(&self) -> bool {
+        self.acts.iter().any(|act| matches!(act, Act::Refuse { .. }))
+    }
+
     fn fill(&mut self, job: &Job<'a>, assignment: &'a Assignment) {
         let job = self.corrected.as_deref().unwrap_or(job);
         if has_option(job, assignment) {
@@ -304,8 +323,12 @@ impl<'a> Outcome<'a> {
         let nearest = [(Side::Min, value.over(step).ceil()), (Side::Max, value.over(step).floor())];
         let wanted = nearest.into_iter().find_map(|(side, steps)| {
             let bound = Quantity::Absolute(steps.saturating_mul(step));
-            let tried =
-                job.with(moved(job, &Breach { amount, side, bound, value }, bound, bounds)?);
+            let tried = job.with(moved(
+                job,
+                &Breach { amount, side, bound, value, granted_on: None },
+                bound,
+                bounds,
+            )?);
             tried
                 .measure(amount, Extreme::Smallest)
                 .is_some_and(is_multiple)

@@ -47,9 +47,13 @@ impl Change<'_, '_, '_> {
     /// Whether the amount has moved towards `side`, in the smallest allocation or the largest.
     fn moves(&self, amount: Amount, side: Side) -> bool {
         [Extreme::Smallest, Extreme::Largest].into_iter().any(|extreme| {
-            let old = self.before.measure(amount, extreme);
-            let new = self.after.measure(amount, extreme);
-            if side == Side::Max { new > old } else { new < old }
+            let least = |job: &Job<'_>| job.measure(amount, extreme);
+            let most = |job: &Job<'_>| job.largest().allocations(amount).map(least).max();
+            let (before, after) = (self.before, self.after);
+            match side {
+                Side::Max => least(after) > least(before) || most(after) > most(before),
+                Side::Min => least(after) < least(before),
+            }
         })
     }
 
@@ -66,7 +70,9 @@ impl Change<'_, '_, '_> {
 
     /// Whether a test of `selector` has newly the `bad` truth, or has it with a worse value.
     fn deepens(&self, selector: &Selector, stance: Stance, bad: Truth) -> bool {
-        let is_bad = |job: &Job<'_>, test: &Test| passes(job, test, stance) == bad;
+        let is_bad = |job: &Job<'_>, test: &Test| {
+            [job, job.largest()].into_iter().any(|job| passes(job, test, stance) == bad)
+        };
         // A table of `when` that does not hold is no part of the objection.
         let tables = (selector.tables.iter())
             .filter(|table| bad == Truth::No || table.iter().all(|test| is_bad(self.after, test)));

@@ -137,7 +137,7 @@ impl<'a> Claim<'a> {
             gpus = if gres.is_gpu() { asked.max(gpus) } else { gpus };
         }
         // With counts, a constraint is about some of the job's nodes only.
-        let is_counted = options.constraint.as_ref().is_some_and(|it| it.has_counts());
+        let is_counted = options.constraint.as_ref().is_some_and(|it| it.counted_nodes().is_some());
         let has_feature = |feature: &str| kind.features.iter().any(|held| held == feature);
         if !is_counted && !options.admits_features(has_feature) {
             return Some(Short::Features);

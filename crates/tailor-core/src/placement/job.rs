@@ -4,9 +4,10 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+use super::allocation::Allocations;
 use super::terms::{self, Terms};
 use super::{Extreme, PLACE, candidates};
-use crate::cluster::{Cluster, Pool, User};
+use crate::cluster::{Cluster, Inventory, Pool, User};
 use crate::request::{Capacity, Options, Request, Shape, Submitter, Threads};
 use crate::script::Arch;
 use crate::vocabulary::{Field, Resource, Subject};
@@ -23,6 +24,7 @@ pub(crate) struct Job<'a> {
     pub shape: Shape,
     /// What the regular expressions of the rule at hand have captured, by group.
     pub captures: Option<Rc<[(String, String)]>>,
+    pub(super) allocations: Allocations<'a>,
     arch: OnceCell<Arch>,
     terms: OnceCell<Option<Vec<Terms<'a>>>>,
 }
@@ -34,10 +36,25 @@ impl<'a> Job<'a> {
         submitter: &'a dyn Submitter,
         request: &'a Request<'a>,
     ) -> Self {
-        let (options, (pools, shape, arch, terms)) =
-            (Cow::Borrowed(&request.options), Default::default());
-        Self { cluster, submitter, request, options, pools, shape, arch, terms, captures: None }
-            .placed(None)
+        let mut options = Cow::Borrowed(&request.options);
+        let is_ignored = |file: &Inventory| !file.settings.allow_spec_resources_usage;
+        if options.core_spec.is_some() && cluster.inventory().is_some_and(is_ignored) {
+            options.to_mut().core_spec = None;
+        }
+        let (pools, shape, allocations, arch, terms) = Default::default();
+        Self {
+            cluster,
+            submitter,
+            request,
+            options,
+            pools,
+            shape,
+            allocations,
+            arch,
+            terms,
+            captures: None,
+        }
+        .placed(None)
     }
 
     /// The same job with other options.
@@ -49,8 +66,9 @@ impl<'a> Job<'a> {
                 .into_iter()
                 .chain(narrowing)
                 .all(|subject| options.agrees(&self.options, subject));
-        let (pools, arch, terms) = Default::default();
+        let (pools, allocations, arch, terms) = Default::default();
         Self {
+            allocations,
             options: Cow::Owned(options),
             pools,
             arch,
@@ -75,13 +93,33 @@ impl<'a> Job<'a> {
         self.pools = known_pools.unwrap_or_else(|| {
             candidates::pools(&self.cluster, &self.options, self.text(Field::Partition))
         });
+        Self { shape: Shape::new(&self.options, self.capacity()), ..self }
+    }
+
+    /// The same job in one of the layouts that Slurm may give it.
+    pub(super) fn laid_out(&self, shape: Shape, allocations: Allocations<'a>) -> Self {
+        let (options, pools) = (self.options.clone(), self.pools.clone());
+        let (arch, terms) = (OnceCell::new(), self.terms.clone());
+        Self {
+            options,
+            pools,
+            shape,
+            allocations,
+            arch,
+            terms,
+            captures: self.captures.clone(),
+            ..*self
+        }
+    }
+
+    pub(super) fn capacity(&self) -> Capacity {
         let largest = |of: &dyn Fn(&Pool) -> Option<u64>| self.across_pools(Extreme::Largest, of);
-        let capacity = Capacity {
+        Capacity {
+            sockets: largest(&|pool| pool.nodes.as_ref()?.sockets),
             gpus: largest(&|pool| self.node_gpus(pool)),
             cpus: largest(&|pool| self.node_total(pool, Resource::Cpus)),
             memory: largest(&|pool| self.node_total(pool, Resource::Memory)),
-        };
-        Self { shape: Shape::new(&self.options, capacity), ..self }
+        }
     }
 
     /// The terms of each partition in which the job may run, if the cluster file holds them all.

@@ -3,7 +3,7 @@
 use super::{Extreme, Job, Terms};
 use crate::base::units::{Memory, Ratio};
 use crate::cluster::Pool;
-use crate::request::MemoryRequest;
+use crate::request::{MemoryRequest, Shape};
 use crate::vocabulary::{Amount, Fact, Quantity, Resource, UNBOUNDED};
 
 /// What a job needs of each of its nodes.
@@ -18,16 +18,20 @@ impl Job<'_> {
     /// The job's `amount`, or `None` for memory or time whose default is not known.
     pub fn measure(&self, amount: Amount, extreme: Extreme) -> Option<Ratio> {
         let (shape, options) = (&self.shape, &self.options);
+        let counted = || self.counted_shape(extreme);
         Some(match amount {
             _ if !self.request.tells(Fact::Amount(amount)) => return None,
-            Amount::Gpus => shape.gpus.into(),
-            Amount::GpusPerNode => shape.gpus_per_node.into(),
-            Amount::Cpus => shape.cpus.into(),
+            Amount::Gpus => counted().gpus.into(),
+            Amount::GpusPerNode => counted().gpus_per_node.into(),
+            Amount::Cpus => counted().cpus.into(),
             Amount::CpusPerTask => {
                 Ratio::new(shape.cpus, shape.tasks).max(options.cpus_per_task.unwrap_or(1).into())
             }
             Amount::CpusPerGpu if self.has_only_shards() => shape.cpus_per_node.into(),
-            Amount::CpusPerGpu => (shape.gpus > 0).then(|| Ratio::new(shape.cpus, shape.gpus))?,
+            Amount::CpusPerGpu => {
+                let Shape { cpus, gpus, .. } = self.shape_per_gpu(extreme);
+                (shape.gpus > 0).then(|| Ratio::new(cpus, gpus))?
+            }
             Amount::Mem | Amount::MemPerCpu | Amount::MemPerGpu => {
                 Ratio::new(self.node_memory(extreme)?, self.memory_owners(amount, extreme)?)
             }
@@ -59,7 +63,7 @@ impl Job<'_> {
         match memory {
             MemoryRequest::WholeNode => Some(
                 self.across_pools(extreme, |pool| pool.total(Resource::Memory))
-                    .unwrap_or(UNBOUNDED),
+                    .map_or(UNBOUNDED, |mib| mib.saturating_mul(self.reckoned().nodes)),
             ),
             asked => {
                 Some(asked.size().0.saturating_mul(self.memory_owners(asked.amount(), extreme)?))
@@ -69,16 +73,17 @@ impl Job<'_> {
 
     /// What Slurm multiplies a memory option by on one node. An exclusive job gets all it has.
     pub fn memory_owners(&self, amount: Amount, extreme: Extreme) -> Option<u64> {
+        let reckoned = self.reckoned();
         let owners = |asked: u64, on_node: &dyn Fn(&Pool) -> Option<u64>| {
-            let whole = self.options.is_exclusive().then(|| self.across_pools(extreme, on_node));
-            (asked > 0).then(|| whole.flatten().unwrap_or(asked))
+            let whole = self.gets_whole_nodes(extreme).then(|| self.across_pools(extreme, on_node));
+            (asked > 0).then(|| whole.flatten().map_or(asked, |n| n.saturating_mul(reckoned.nodes)))
         };
         if amount == Amount::MemPerCpu {
-            owners(self.shape.cpus_per_node, &|pool| self.node_total(pool, Resource::Cpus))
+            owners(reckoned.cpus, &|pool| self.node_total(pool, Resource::Cpus))
         } else if amount == Amount::MemPerGpu && !self.has_only_shards() {
-            owners(self.shape.gpus_per_node, &|pool| self.node_gpus(pool))
+            owners(reckoned.gpus, &|pool| self.node_gpus(pool))
         } else {
-            Some(1)
+            Some(reckoned.nodes)
         }
     }
 
@@ -87,7 +92,7 @@ impl Job<'_> {
         if !self.request.tells(Fact::Hardware) {
             return None;
         }
-        if self.options.is_exclusive() {
+        if self.gets_whole_nodes(extreme) {
             return self.across_pools(extreme, |pool| self.node_total(pool, resource));
         }
         if self.has_only_shards() {
@@ -146,16 +151,22 @@ impl Job<'_> {
         let shape = &self.shape;
         let on_node = Ratio::from(self.node_share(amount.resource()?, extreme)?);
         let share = match amount {
-            Amount::Cpus if self.options.is_exclusive() || self.has_only_shards() => {
+            Amount::Cpus if self.gets_whole_nodes(extreme) || self.has_only_shards() => {
                 on_node.times(shape.nodes)
             }
             Amount::CpusPerGpu if self.has_only_shards() => on_node,
             Amount::Cpus => on_node.times(shape.gpus).over(shape.gpus_per_node),
-            Amount::CpusPerGpu => (shape.gpus > 0).then(|| on_node.over(shape.gpus_per_node))?,
+            Amount::CpusPerGpu => {
+                (shape.gpus > 0).then(|| on_node.over(self.shape_per_gpu(extreme).gpus_per_node))?
+            }
             Amount::CpusPerTask if !shape.gpus_per_task_are_settled => return None,
             Amount::CpusPerTask => on_node.over(shape.tasks_per_node).floor().max(1).into(),
             Amount::Mem | Amount::MemPerCpu | Amount::MemPerGpu => {
-                on_node.over(self.memory_owners(amount, extreme)?)
+                let reckoned = match self.gets_whole_nodes(extreme) || self.has_only_shards() {
+                    true => on_node.times(self.reckoned().nodes),
+                    false => on_node.times(self.reckoned().gpus).over(shape.gpus_per_node),
+                };
+                reckoned.over(self.memory_owners(amount, extreme)?)
             }
             Amount::Gpus | Amount::GpusPerNode | Amount::Nodes | Amount::Time => return None,
             Amount::Ntasks | Amount::NtasksPerNode | Amount::ArraySize => return None,

@@ -1,6 +1,7 @@
 //! Where a job may land, and what its options come to there.
 
 mod access;
+mod allocation;
 mod candidates;
 mod claim;
 mod fit;
@@ -10,6 +11,7 @@ mod measure;
 mod novelty;
 mod prospect;
 mod terms;
+mod whole_nodes;
 
 pub(crate) use claim::Counted;
 pub(crate) use fit::{Lack, Misfit};

@@ -7,7 +7,7 @@ use super::{Case, Choice, Condition, Figure, Parts, Placeholder, Selector};
 use crate::checks::Check;
 use crate::policy::{Template, Text};
 use crate::vocabulary::{
-    Amount, Fact, Field, Flag, Key, Kind, Mode, Name, Quantity, Subject, Word,
+    Amount, Fact, Field, Flag, Key, Kind, Mode, Name, OnUnknown, Quantity, Subject, Word,
 };
 
 /// One `[[rule]]`.
@@ -23,6 +23,8 @@ pub struct Rule {
     pub verb: Verb,
     /// How far it acts, after the policy's `default-mode`.
     pub mode: Mode,
+    /// What it does when something that it needs cannot be known.
+    pub on_unknown: OnUnknown,
     /// Whether it corrects without a notice.
     pub quiet: bool,
     /// Whether it also holds against `scontrol update`, after the policy's `guard-updates`.
@@ -178,6 +180,17 @@ impl Rule {
         let mut parts = Parts::default();
         parts.rule(self);
         parts
+    }
+}
+
+impl Verb {
+    /// Whether it demands something of a job, and refuses one that cannot be made to comply.
+    pub(crate) fn can_refuse(&self) -> bool {
+        match self {
+            Self::Set(_) | Self::Add(_) | Self::Limit { .. } | Self::Require(_) => true,
+            Self::Reject(_) | Self::Choose(_) => true,
+            Self::Default(_) | Self::Hint(_) | Self::Advise(_) => false,
+        }
     }
 }
 

@@ -10,7 +10,8 @@ use crate::base::units::{BadSpelling, number};
 pub(crate) struct Constraint {
     text: String,
     tokens: Vec<Token>,
-    has_counts: bool,
+    /// The sum of its counts, as in `[a*1&b*2]`, if it has any.
+    counted_nodes: Option<u64>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -24,7 +25,8 @@ enum Token {
 
 impl Constraint {
     pub fn parse(text: &str) -> Result<Self, BadSpelling> {
-        let mut constraint = Self { text: text.to_owned(), tokens: Vec::new(), has_counts: false };
+        let mut constraint =
+            Self { text: text.to_owned(), tokens: Vec::new(), counted_nodes: None };
         // Slurm allows parentheses inside brackets and no other nesting.
         let mut closers = Vec::new();
         let (mut at, mut wants_operand) = (0, true);
@@ -43,7 +45,8 @@ impl Constraint {
                 ('&' | ',', false, _) => Some(Token::And),
                 ('|', false, _) => Some(Token::Or),
                 ('*', false, _) if number(word).is_some() => {
-                    constraint.has_counts = true;
+                    let so_far = constraint.counted_nodes.unwrap_or(0);
+                    constraint.counted_nodes = number(word).map(|n| so_far.saturating_add(n));
                     end += word.len();
                     None
                 }
@@ -58,6 +61,11 @@ impl Constraint {
             at = end;
         }
         if wants_operand || !closers.is_empty() { Err(BadSpelling) } else { Ok(constraint) }
+    }
+
+    /// How many nodes its counts ask for, whatever the job's own node count.
+    pub fn counted_nodes(&self) -> Option<u64> {
+        self.counted_nodes
     }
 
     /// Every feature named, whether it is required or one of several alternatives.
@@ -79,7 +87,7 @@ impl Constraint {
             let operand = match token {
                 Token::Feature(range) => has(&self.text[range.clone()]),
                 Token::And | Token::Or => {
-                    let joins_counts = self.has_counts && outer.len() == counted_depth;
+                    let joins_counts = self.counted_nodes.is_some() && outer.len() == counted_depth;
                     conjunction = *token == Token::And && !joins_counts;
                     continue;
                 }
@@ -104,20 +112,15 @@ impl Constraint {
         !self.admits(|feature| !wanted(feature))
     }
 
-    /// Whether it asks for a number of nodes with some feature, as in `a*2`.
-    pub fn has_counts(&self) -> bool {
-        self.has_counts
-    }
-
     /// Whether any nodes that it admits will do together, unlike those of `[a|b]`.
     pub fn holds_node_by_node(&self) -> bool {
-        !self.has_counts && !self.text.contains('[')
+        self.counted_nodes.is_none() && !self.text.contains('[')
     }
 
     /// Whether it is `a&b&…` or `a|b|…`, the shapes that can be appended to any other.
     pub fn is_flat(&self) -> bool {
         let has = |token| self.tokens.contains(&token);
-        !(self.has_counts || has(Token::Open) || (has(Token::And) && has(Token::Or)))
+        !(self.counted_nodes.is_some() || has(Token::Open) || (has(Token::And) && has(Token::Or)))
     }
 
     /// This and the flat expression `extra`, appending only what is not yet required.
@@ -130,7 +133,7 @@ impl Constraint {
             suffix = format!("&({extra})");
         }
         // Slurm refuses anything after a count that is not in brackets.
-        if self.has_counts && !self.text.contains('[') && !suffix.is_empty() {
+        if self.counted_nodes.is_some() && !self.text.contains('[') && !suffix.is_empty() {
             return Self::parse(&format!("[{self}]{suffix}"));
         }
         Self::parse(&format!("{self}{suffix}"))

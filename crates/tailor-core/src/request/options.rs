@@ -85,6 +85,9 @@ pub(crate) struct Options {
     pub cpus: Option<u64>,
     pub overcommit: bool,
     pub nodes: Option<NodeRange>,
+    /// The most nodes for a job that states no upper end. It still gets as few as will do.
+    pub node_cap: Option<u64>,
+    pub spread_job: bool,
     pub sockets_per_node: Option<u64>,
     pub ntasks: Option<u64>,
     pub ntasks_per_node: Option<u64>,
@@ -94,6 +97,8 @@ pub(crate) struct Options {
     pub time_min: Option<Minutes>,
     pub array_size: Option<u64>,
     pub sharing: Option<Sharing>,
+    /// `--core-spec` or `--thread-spec`, as Slurm holds it. Either takes whole nodes.
+    pub core_spec: Option<u16>,
     pub threads: Option<Threads>,
     /// Variables that rules set or, with `None`, deleted.
     pub env: BTreeMap<String, Option<String>>,
@@ -176,7 +181,7 @@ impl Options {
     }
 
     pub fn is_exclusive(&self) -> bool {
-        self.sharing == Some(Sharing::Exclusive)
+        self.sharing == Some(Sharing::Exclusive) || self.core_spec.is_some()
     }
 
     /// Whether a node with the features for which `has` holds could serve the job.
@@ -207,7 +212,7 @@ impl Options {
             }
             Subject::Time => self.time.is_some(),
             Subject::Array => self.array_size.is_some(),
-            Subject::Exclusive => self.sharing.is_some(),
+            Subject::Exclusive => self.sharing.is_some() || self.core_spec.is_some(),
             Subject::Multithread => self.threads.is_some(),
         }
     }
@@ -228,7 +233,7 @@ impl Options {
             Subject::Tasks => same!(ntasks, ntasks_per_node, ntasks_per_gpu),
             Subject::Time => same!(time, time_min),
             Subject::Array => same!(array_size),
-            Subject::Exclusive => same!(sharing),
+            Subject::Exclusive => same!(sharing, core_spec),
             Subject::Multithread => same!(threads),
         }
     }

@@ -8,6 +8,7 @@ pub(crate) struct Capacity {
     pub gpus: Option<u64>,
     pub cpus: Option<u64>,
     pub memory: Option<u64>,
+    pub sockets: Option<u64>,
 }
 
 /// A request laid out on the fewest nodes that can hold it. Counts saturate.
@@ -20,16 +21,19 @@ pub(crate) struct Shape {
     pub gpus_per_node: u64,
     pub cpus: u64,
     pub cpus_per_node: u64,
+    /// The most nodes that Slurm may lay it out on.
+    pub most_nodes: u64,
     /// The scheduler has no say in the node count.
     pub nodes_are_settled: bool,
     /// The scheduler has no say in how many GPUs go with a task.
     pub gpus_per_task_are_settled: bool,
 }
 
-/// GPU counts by what they are per. Sockets are folded into nodes.
+/// GPU counts by what they are per. `node` includes those on the sockets asked for.
 struct Gpus {
     job: u64,
     node: u64,
+    socket: u64,
     task: u64,
 }
 
@@ -46,7 +50,7 @@ impl Gpus {
             *sum = sum.saturating_add(item.count);
         }
         let on_sockets = socket.saturating_mul(options.sockets_per_node.unwrap_or(1));
-        Self { job, node: node.max(on_sockets), task }
+        Self { job, node: node.max(on_sockets), socket, task }
     }
 
     fn on_a_node(&self, nodes: u64, tasks_per_node: u64) -> u64 {
@@ -82,7 +86,7 @@ impl<'a> Demand<'a> {
 
     /// Whether it states a total, which Slurm spreads over as many nodes as it takes.
     fn spreads(&self) -> bool {
-        self.tasks.is_some() || self.gpus.job > 0
+        self.tasks.is_some() || self.gpus.job > 0 || self.options.cpus.is_some()
     }
 
     fn nodes_for_gpus(&self) -> Option<u64> {
@@ -93,17 +97,26 @@ impl<'a> Demand<'a> {
         // From Slurm 23.02, a node count below the length of the list picks among its nodes.
         let stated = self.options.nodes.map(|range| range.min).or(self.options.named_nodes);
         let for_tasks = needed(self.tasks, self.options.ntasks_per_node);
-        stated.max(for_tasks).max(self.nodes_for_gpus()).unwrap_or(1).max(1)
+        let features = self.options.constraint.iter().chain(&self.options.prefer);
+        let counted = features.filter_map(|features| features.counted_nodes()).max();
+        stated.max(for_tasks).max(self.nodes_for_gpus()).max(counted).unwrap_or(1).max(1)
     }
 
     fn most_nodes(&self, fewest: u64) -> u64 {
-        let Options { nodes, ntasks_per_node, .. } = self.options;
+        let Options { nodes, ntasks_per_node, spread_job, .. } = self.options;
         let stated = nodes.and_then(|range| range.max);
         let is_fixed = self.nodes_for_gpus().is_some()
-            || (nodes.is_none() && self.tasks.is_some() && ntasks_per_node.is_some())
+            || (nodes.is_none()
+                && self.tasks.is_some()
+                && ntasks_per_node.is_some()
+                && !spread_job)
             || (stated.is_none() && !self.spreads());
-        // Each node has at least one task, and one of the job's GPUs.
-        let ceilings = [stated, self.tasks, positive(self.gpus.job)];
+        // Each node has at least one task or CPU, and one of the job's GPUs.
+        let ceilings = [
+            stated.or(self.options.node_cap),
+            self.tasks.or(self.options.cpus.filter(|_| stated.is_none())),
+            positive(self.gpus.job).or(needed(self.tasks, self.options.ntasks_per_gpu)),
+        ];
         let ceiling = ceilings.into_iter().flatten().min().unwrap_or(u64::MAX);
         if is_fixed { fewest } else { ceiling.max(fewest) }
     }
@@ -124,6 +137,7 @@ impl<'a> Demand<'a> {
             .max(for_tasks(memory, capacity.memory))
     }
 
+    /// Laid out evenly.
     fn on(&self, nodes: u64) -> Shape {
         let Self { options, gpus: asked, .. } = self;
         let on_gpus = options.ntasks_per_gpu.map(|each| each.saturating_mul(asked.node));
@@ -136,16 +150,50 @@ impl<'a> Demand<'a> {
             .max(needed(Some(tasks), options.ntasks_per_gpu).unwrap_or(0));
         let gpus_per_node = asked.on_a_node(nodes, tasks_per_node).max(gpus.div_ceil(nodes));
 
-        let cpus_for = |tasks: u64, gpus: u64, nodes: u64| {
-            let owners = if options.overcommit { nodes } else { tasks };
-            (options.cpus_per_task.unwrap_or(1).saturating_mul(owners))
-                .max(options.cpus_per_gpu.unwrap_or(0).saturating_mul(gpus))
-                .max(options.cpus_per_node.unwrap_or(0).saturating_mul(nodes))
-        };
-        let cpus = cpus_for(tasks, gpus, nodes).max(options.cpus.unwrap_or(0));
-        let cpus_per_node = cpus_for(tasks_per_node, gpus_per_node, 1).max(cpus.div_ceil(nodes));
+        let cpus = self.cpus_for(tasks, gpus, nodes).max(options.cpus.unwrap_or(0));
+        let cpus_per_node =
+            self.cpus_for(tasks_per_node, gpus_per_node, 1).max(cpus.div_ceil(nodes));
         let totals = Shape { nodes, tasks, gpus, cpus, ..Shape::default() };
         Shape { tasks_per_node, gpus_per_node, cpus_per_node, ..totals }
+    }
+
+    fn cpus_for(&self, tasks: u64, gpus: u64, nodes: u64) -> u64 {
+        let options = self.options;
+        let owners = if options.overcommit { nodes } else { tasks };
+        (options.cpus_per_task.unwrap_or(1).saturating_mul(owners))
+            .max(options.cpus_per_gpu.unwrap_or(0).saturating_mul(gpus))
+            .max(options.cpus_per_node.unwrap_or(0).saturating_mul(nodes))
+    }
+
+    /// `even`, with as much on one node as the other nodes can spare and that node can hold.
+    fn uneven(&self, even: Shape, capacity: Capacity) -> Shape {
+        let Self { options, gpus: asked, .. } = self;
+        let fullest = |total: u64, evenly: u64, room: Option<u64>| {
+            total.saturating_sub(even.nodes - 1).min(room.unwrap_or(u64::MAX)).max(evenly)
+        };
+        let fitting = |room: Option<u64>, each: u64| room?.checked_div(each);
+        let (mut tasks, mut gpus) = (even.tasks_per_node, even.gpus_per_node);
+
+        if asked.node == 0 {
+            let room = [capacity.gpus, fitting(capacity.cpus, options.cpus_per_gpu.unwrap_or(0))];
+            gpus = fullest(even.gpus, gpus, room.into_iter().flatten().min());
+        }
+        if self.tasks.is_some() {
+            let cpus = capacity.cpus.filter(|_| !options.overcommit);
+            let room = [
+                options.ntasks_per_node,
+                options.ntasks_per_gpu.map(|each| each.saturating_mul(gpus)),
+                fitting(Some(gpus), asked.task),
+                fitting(cpus, options.cpus_per_task.unwrap_or(1)),
+            ];
+            tasks = fullest(even.tasks, tasks, room.into_iter().flatten().min());
+        }
+        if asked.task > 0 {
+            gpus = gpus.min(asked.task.saturating_mul(tasks)).max(even.gpus_per_node);
+        }
+        let of_total = fullest(options.cpus.unwrap_or(0), even.cpus_per_node, capacity.cpus);
+        let cpus_per_node = self.cpus_for(tasks, gpus, 1).max(of_total);
+        Shape { tasks_per_node: tasks, gpus_per_node: gpus, cpus_per_node, ..even }
     }
 }
 
@@ -181,10 +229,28 @@ impl Shape {
             fewest == most || tasks.is_none() || options.ntasks_per_node.is_some();
         let knows_gpus_per_node = gpus.node > 0 || gpus.job == 0 || most == 1;
         let ties_gpus_to_tasks = gpus.task > 0 || options.ntasks_per_gpu.is_some();
+        shape.most_nodes = most;
         shape.nodes_are_settled = fewest == most;
         shape.gpus_per_task_are_settled =
             ties_gpus_to_tasks || (knows_tasks_per_node && knows_gpus_per_node);
         shape
+    }
+
+    /// The most that the same request can come to on `nodes` nodes: laid out evenly, and with the
+    /// amounts per node of its fullest one.
+    pub fn at_most(self, options: &Options, capacity: Capacity, nodes: u64) -> [Self; 2] {
+        let mut demand = Demand::of(options);
+        // `--sockets-per-node` is a minimum: each socket on which the job has a CPU brings GPUs.
+        let cpus = demand.uneven(demand.on(nodes), capacity).cpus_per_node;
+        let cpus = if options.is_exclusive() { capacity.cpus.unwrap_or(cpus) } else { cpus };
+        let on_sockets =
+            demand.gpus.socket.saturating_mul(capacity.sockets.unwrap_or(cpus).min(cpus));
+        demand.gpus.node = demand.gpus.node.max(on_sockets.min(capacity.gpus.unwrap_or(u64::MAX)));
+
+        let Self { most_nodes, nodes_are_settled, gpus_per_task_are_settled, .. } = self;
+        let even =
+            Self { most_nodes, nodes_are_settled, gpus_per_task_are_settled, ..demand.on(nodes) };
+        [even, demand.uneven(even, capacity)]
     }
 
     /// How many GPUs of each type are on one node.

@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 
 use super::{Gres, Options, Per, Request, Threads};
-use crate::vocabulary::{Amount, Field, Flag, Key, Name, Sharing, Subject, Variant, Word};
+use crate::vocabulary::{
+    Amount, Field, Flag, JobFields, Key, Name, Sharing, Subject, Variant, Word,
+};
 
 /// One option with its value. Flags have the value `true` or `false`.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -90,9 +92,13 @@ impl Request<'_> {
                 one(Key::Variant(Variant::TimeMin), o.time_min),
             ],
             Subject::Array => &mut [one(Key::Amount(Amount::ArraySize), o.array_size)],
-            Subject::Exclusive => {
-                &mut [one(Key::Flag(Flag::Exclusive), o.sharing.map(sharing_value))]
-            }
+            Subject::Exclusive => &mut [
+                one(Key::Flag(Flag::Exclusive), o.sharing.map(sharing_value)),
+                o.core_spec.map(|count| match count.checked_sub(JobFields::THREAD_SPEC) {
+                    Some(threads) => Spelled::new(Key::Variant(Variant::ThreadSpec), threads),
+                    None => Spelled::new(Key::Variant(Variant::CoreSpec), count),
+                }),
+            ],
             Subject::Multithread => &mut [o.threads.map(|threads| match threads {
                 Threads::PerCore(1) => Spelled::new(Key::Flag(Flag::Multithread), false),
                 Threads::PerCore(count) => {

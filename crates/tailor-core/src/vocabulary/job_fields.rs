@@ -96,6 +96,12 @@ job_fields! {
     sockets_per_node: Option<u16>,
     min_nodes: Option<u32>,
     max_nodes: Option<u32>,
+    /// The `SPREAD_JOB` bit.
+    spread_job: bool,
+    /// The `USE_MIN_NODES` bit.
+    use_min_nodes: bool,
+    /// A count of cores, or of threads plus [`JobFields::THREAD_SPEC`].
+    core_spec: Option<u16>,
 
     /// Minutes, or [`JobFields::UNLIMITED_TIME`].
     time_limit: Option<u32>,
@@ -134,4 +140,6 @@ impl JobFields {
     pub const UNLIMITED_TIME: u32 = u32::MAX;
     /// Slurm's `INFINITE16`.
     pub const ANY_TASKS_PER_CORE: u16 = u16::MAX;
+    /// Slurm's `CORE_SPEC_THREAD`.
+    pub const THREAD_SPEC: u16 = 0x8000;
 }

@@ -10,6 +10,8 @@ words! {
     /// An option of sbatch that a policy reaches only through another.
     Variant {
         Prefer = "prefer": "Features to try in place of --constraint",
+        CoreSpec = "core-spec": "Cores of each node to leave to the system",
+        ThreadSpec = "thread-spec": "Threads of each node to leave to the system",
         GpusPerSocket = "gpus-per-socket": "GPUs on each socket",
         GpusPerTask = "gpus-per-task": "GPUs for each task",
         MinCpus = "mincpus": "CPUs on each node",

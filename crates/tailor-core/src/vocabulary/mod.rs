@@ -424,6 +424,14 @@ words! {
 }
 
 words! {
+    /// What a rule does with a job when something that it needs cannot be known.
+    OnUnknown {
+        Accept = "accept": "The job passes, and the decision log says so",
+        Reject = "reject": "The job is refused",
+    }
+}
+
+words! {
     /// Which fraction of a card a MIG slice's share follows.
     MigShare {
         Compute = "compute": "Its compute slices",

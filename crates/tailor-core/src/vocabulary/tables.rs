@@ -47,6 +47,7 @@ words! {
         When = "when": "The jobs that it is for",
         Unless = "unless": "The jobs that it spares",
         Mode = "mode": "How far it acts",
+        OnUnknown = "on-unknown": "What a job gets if a name, a group or a share cannot be known",
         Clamp = "clamp": "Moves a value to its limit instead of rejecting",
         Quiet = "quiet": "Corrects without a notice",
         Message = "message": "Its reason, in place of the verb's own",

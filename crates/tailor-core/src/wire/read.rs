@@ -59,6 +59,9 @@ pub(super) fn request(fields: Cow<'_, JobFields>) -> Request<'_> {
             .field((Subject::Constraint, option), text.as_deref(), Constraint::parse)
             .map(Arc::new)
     };
+    // Slurm gives as many nodes as it can up to a maximum, unless it is told to use few.
+    let max_nodes = count(fields.max_nodes);
+    let min_nodes = fields.min_nodes.or(max_nodes.and((!fields.use_min_nodes).then_some(1)));
     let mut options = Options {
         constraint: constraint("constraint", &fields.features),
         prefer: constraint("prefer", &fields.prefer),
@@ -69,9 +72,10 @@ pub(super) fn request(fields: Cow<'_, JobFields>) -> Request<'_> {
         ),
         cpus_per_task: count(fields.cpus_per_task),
         overcommit: fields.overcommit,
-        nodes: fields
-            .min_nodes
-            .map(|min| NodeRange { min: min.into(), max: count(fields.max_nodes) }),
+        nodes: min_nodes.map(|min| NodeRange { min: min.into(), max: max_nodes }),
+        node_cap: max_nodes.filter(|_| min_nodes.is_none()),
+        spread_job: fields.spread_job,
+        core_spec: fields.core_spec,
         sockets_per_node: count(fields.sockets_per_node),
         ntasks: count(fields.num_tasks),
         ntasks_per_node: count(fields.ntasks_per_node),
@@ -105,11 +109,11 @@ pub(super) fn request(fields: Cow<'_, JobFields>) -> Request<'_> {
         for item in items.into_iter().flatten() {
             match item {
                 Tres::Gres(item) => options.put_gres(item),
-                Tres::Cpus(cpus) => {
+                Tres::Cpus(cpus) if per == Per::Task => {
                     options.cpus_per_task = options.cpus_per_task.or(count(Some(cpus)))
                 }
                 Tres::License(name) => options.task_licenses.push(name),
-                Tres::Other => {}
+                Tres::Cpus(_) | Tres::Other => {}
             }
         }
     }
@@ -148,7 +152,8 @@ fn drop_derived_counts(options: &mut Options) {
     let derived = NodeRange { min: tasks.div_ceil(per_node), max: None };
     options.nodes = options.nodes.filter(|&nodes| nodes != derived);
     let nodes = options.nodes.map_or(1, |range| range.min);
-    options.ntasks = options.ntasks.filter(|&tasks| tasks != nodes * per_node);
+    // Each task of a job that is spread may get a node.
+    options.ntasks = Some(tasks).filter(|&tasks| tasks != nodes * per_node || options.spread_job);
 }
 
 pub(super) enum Tres {

@@ -149,6 +149,11 @@ impl Writer<'_, '_> {
             self.out.fields.min_nodes = narrow(new.nodes.map(|range| range.min));
             self.out.fields.max_nodes = narrow(new.nodes.and_then(|range| range.max));
         }
+        if let Some(cap) = new.node_cap.filter(|_| new.nodes.is_none_or(|it| it.max.is_none())) {
+            self.out.fields.max_nodes = narrow(Some(cap));
+            // Slurm would take a maximum for the count that the job prefers.
+            self.out.fields.use_min_nodes |= !new.spread_job;
+        }
         if self.changed(Subject::Tasks) {
             self.out.fields.num_tasks = narrow(new.ntasks);
             self.out.fields.ntasks_set = new.ntasks.is_some();
@@ -215,6 +220,7 @@ impl Writer<'_, '_> {
             self.out.fields.time_min = new.time_min.map(|minutes| minutes.0);
         }
         self.out.fields.shared = new.sharing;
+        self.out.fields.core_spec = new.core_spec;
     }
 }
 

@@ -17,6 +17,8 @@ pub struct Answer {
     pub changes: Vec<Change>,
     /// What the user is told.
     pub messages: Vec<Message>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unknown: Vec<String>,
     #[serde(skip)]
     pub findings: Vec<Finding>,
     #[serde(skip)]
@@ -26,8 +28,8 @@ pub struct Answer {
 impl From<Decision<'_>> for Answer {
     fn from(decision: Decision<'_>) -> Self {
         let messages = if decision.deeds.is_empty() { Vec::new() } else { lines(&decision) };
-        let Decision { verdict, changes, findings, refused_for, .. } = decision;
-        Self { verdict, changes, messages, findings, refused_for }
+        let Decision { verdict, changes, findings, unknown, refused_for, .. } = decision;
+        Self { verdict, changes, messages, unknown, findings, refused_for }
     }
 }
 

@@ -12,6 +12,14 @@ use crate::vocabulary::{Amount, Subject, Word};
 
 /// "--time=8-00:00:00 is more than the maximum of 7-00:00:00"
 pub fn breached(job: &Job<'_>, language: Language, breach: &Breach, is_advice: bool) -> String {
+    if let Some(nodes) = breach.granted_on {
+        let amount = breach.amount;
+        let granted = job.largest().allocations(amount).find(|it| it.shape.nodes == nodes);
+        let bound = bound(granted.unwrap_or(job), language, breach);
+        let total = language.say(Measure::Of(amount, breach.value.ceil()));
+        let nodes = Some(nodes).filter(|&nodes| nodes > job.shape.nodes && amount != Amount::Nodes);
+        return language.say(Reason::MayGet { total, nodes, bound });
+    }
     let breach = &restated(job, breach);
     let (asked, bound) = (asked(job, language, breach), bound(job, language, breach));
     language.say(match (breach.side, breach.bound.is_share()) {

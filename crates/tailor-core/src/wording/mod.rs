@@ -62,7 +62,9 @@ fn messages(Deed { author, job, acts }: &Deed<'_>, language: Language) -> Vec<Me
     let line = Line { language, id: author.id(), url: rule.and_then(|rule| rule.url.as_deref()) };
     let objection = |text: &str| if is_warning { line.hint(text) } else { line.refusal(text) };
     let reason = |cause| match (cause, message) {
-        (Cause::ArchReminder, _) | (_, None) => reasons::reason(job, language, cause, is_warning),
+        (Cause::ArchReminder | Cause::Doubt(_), _) | (_, None) => {
+            reasons::reason(job, language, cause, is_warning)
+        }
         (_, Some(message)) => reasons::site_text(job, language, message),
     };
     let mut messages = Vec::new();

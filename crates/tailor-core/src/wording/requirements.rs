@@ -5,7 +5,7 @@ use super::topics::{joints::Joint, reasons::Reason};
 use crate::base::language::Language;
 use crate::base::text::printable;
 use crate::base::truth::Truth;
-use crate::engine::passes;
+use crate::engine::{passes, selects};
 use crate::placement::Job;
 use crate::policy::{Condition, Pattern, Selector, Test};
 use crate::request::Batch;
@@ -16,6 +16,8 @@ use crate::vocabulary::{Amount, Flag, Key, Name, Stance, Subject, Word};
 const WRAP_HEADER: &[u8] = b"#!/bin/sh\n# This script was created by sbatch --wrap.";
 
 pub fn unmet(job: &Job<'_>, language: Language, selector: &Selector, is_advice: bool) -> String {
+    // What fails may be an allocation larger than the one asked for.
+    let job = if selects(job, selector, Stance::Must) == Truth::No { job } else { job.largest() };
     let fails = |test: &&Test| passes(job, test, Stance::Must) == Truth::No;
     let tables = selector.tables.iter();
     let failing: Vec<Vec<&Condition>> =

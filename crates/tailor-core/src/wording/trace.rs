@@ -1,12 +1,13 @@
 //! Why each rule did or did not apply, for an administrator trying a policy.
 
+use super::topics::{doubts::Unsure, quantities::Measure};
 use super::{describe, edits, refusals};
 use crate::base::language::Language::English;
 use crate::base::truth::Truth;
-use crate::engine::{Act, Decision, Outcome, Pass, Spared, passes, selects};
+use crate::engine::{Act, Cause, Decision, Outcome, Pass, Spared, passes, selects};
 use crate::placement::{Extreme, Job};
 use crate::policy::{Rule, Selector, Verb};
-use crate::vocabulary::{Mode, Stance, Word};
+use crate::vocabulary::{Amount, Mode, Stance, Word};
 
 /// What one rule made of a request.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -71,6 +72,16 @@ fn why_spared(rule: &Rule, job: &Job<'_>, spared: Spared) -> String {
 
 fn what_it_did(rule: &Rule, job: &Job<'_>, outcome: &Outcome<'_>) -> String {
     let acts = outcome.acts.iter().map(|act| match act {
+        _ if act.is_silent() => {
+            let cap = outcome.corrected.as_ref().map_or(0, |capped| capped.shape.most_nodes);
+            format!(
+                "kept it to {} at most, without a notice",
+                English.say(Measure::Of(Amount::Nodes, cap))
+            )
+        }
+        Act::Refuse { cause: Cause::Doubt(doubt), .. } => {
+            format!("the request does not pass, as {}", English.say(Unsure::Cause(*doubt)))
+        }
         Act::Correct { edits, .. } => {
             Vec::from_iter(edits.iter().map(edits::edit_in_full)).join(", ")
         }
@@ -85,6 +96,9 @@ fn what_it_did(rule: &Rule, job: &Job<'_>, outcome: &Outcome<'_>) -> String {
     let done: Vec<_> = acts.chain(skipped).collect();
     if !done.is_empty() {
         return format!("applied ({}): {}", rule.mode.key(), done.join("; "));
+    }
+    if let Some(doubt) = outcome.passed_in_doubt {
+        return format!("passed in doubt: {}", English.say(Unsure::Cause(doubt)));
     }
     let why = match &rule.verb {
         Verb::Default(_) => "the request already says so, or gives a value of its own",

@@ -6,7 +6,7 @@ use super::selector::selector;
 use super::verb::{text, verb};
 use crate::base::diagnostic::Problem;
 use crate::policy::{Rule, Selector, Verb};
-use crate::vocabulary::{Mode, RuleKey, VerbName, Word};
+use crate::vocabulary::{Mode, OnUnknown, RuleKey, VerbName, Word};
 
 const MAX_ID_BYTES: usize = 64;
 
@@ -27,6 +27,7 @@ pub(super) fn rule(table: &Table<'_>, defaults: Defaults) -> Option<Rule> {
     table.report().captures.replace(captures);
     let unless = table.read("unless", selector);
     let mode = table.read("mode", Node::word).unwrap_or(defaults.mode);
+    let on_unknown = table.read("on-unknown", Node::word).unwrap_or(OnUnknown::Accept);
     let quiet = table.read("quiet", Node::boolean).unwrap_or(false);
     let guard_updates =
         table.read("guard-updates", Node::boolean).unwrap_or(defaults.guard_updates);
@@ -44,6 +45,7 @@ pub(super) fn rule(table: &Table<'_>, defaults: Defaults) -> Option<Rule> {
         verb,
         mode,
         has_captures,
+        on_unknown,
         quiet,
         guard_updates,
         message,
@@ -88,6 +90,7 @@ fn refuse_idle_keys(table: &Table<'_>, verb: &Verb, quiet: bool) {
     );
     let idle = [
         ("clamp", !matches!(verb, Verb::Limit { .. }), "it goes with `limit`"),
+        ("on-unknown", !verb.can_refuse(), "this rule refuses no job"),
         (
             "quiet",
             quiet && !corrects,

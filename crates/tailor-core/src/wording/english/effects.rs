@@ -4,6 +4,7 @@ sentences! { effects::Effect<'_>:
     ExceptWhen { predicates } => "**Except** when it{predicates}";
     Listed { items } => ":\n  - {items}.";
     Does { effect, is_quiet } => "**Effect:** {effect} No notice is shown." if is_quiet, else "**Effect:** {effect}";
+    RefusesInDoubt { is_hint } => "**In doubt:** if the cluster cannot tell whether the job keeps this rule, you get a hint." if is_hint, else "**In doubt:** if the cluster cannot tell whether the job keeps this rule, the job is refused.";
     Why { quotation } => "**Why:** {quotation}";
     More { url } => "**More:** <{url}>";
     ByDefault { change } => "unless you have chosen otherwise, {change}";

@@ -17,6 +17,8 @@ sentences! { reasons::Reason<'_>:
     BeyondShare { asked, bound, is_minimum } => "{asked} is less than {bound}" if is_minimum, else "{asked} is more than {bound}";
     BelowMinimum { asked, bound, is_advice } => "{asked} is less than the advised minimum of {bound}" if is_advice, else "{asked} is less than the minimum of {bound}";
     AboveMaximum { asked, bound, is_advice } => "{asked} is more than the advised maximum of {bound}" if is_advice, else "{asked} is more than the maximum of {bound}";
+    MayGet { total, nodes: Some(nodes), bound } => "on {nodes} nodes this job could get {total}, and the maximum is {bound}";
+    MayGet { total, nodes: None, bound } => "this job could get {total}, and the maximum is {bound}";
     SiteBound { bound, is_minimum } => "the site's minimum is {bound}" if is_minimum, else "the site's maximum is {bound}";
     Demand { wanted, is_advice } => "this request should have {wanted}" if is_advice, else "this request must have {wanted}";
     Example { demand, example } => "{demand}, as in {example}";

@@ -5,7 +5,7 @@ use super::selectors::{Place, cases, figure, figure_degree, predicates};
 use crate::base::language::Language;
 use crate::checks::Check;
 use crate::policy::{Assignment, Choice, Comparison, Limit, Quantity, Rule, Verb};
-use crate::vocabulary::{Amount, Flag, Key, Mode, Name, Word};
+use crate::vocabulary::{Amount, Flag, Key, Mode, Name, OnUnknown, Word};
 use crate::wording::topics::{
     conditions::Having, effects::Effect, joints::Joint, predicates::Predicate, quantities::Measure,
     values::Depending,
@@ -19,6 +19,8 @@ pub fn section(rule: &Rule, language: Language) -> String {
         Some(when.map_or(Effect::AppliesToAll, |predicates| Effect::AppliesTo { predicates })),
         unless.map(|predicates| Effect::ExceptWhen { predicates }),
         Some(Effect::Does { effect: effect(rule, language), is_quiet }),
+        (rule.on_unknown == OnUnknown::Reject)
+            .then_some(Effect::RefusesInDoubt { is_hint: rule.mode == Mode::Warn }),
         rule.message.as_ref().map(|why| Effect::Why { quotation: quotation(why, language) }),
         rule.url.as_deref().map(|url| Effect::More { url }),
     ];

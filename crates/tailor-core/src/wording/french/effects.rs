@@ -4,6 +4,7 @@ sentences! { effects::Effect<'_>:
     ExceptWhen { predicates } => "**Sauf** s'il{predicates}";
     Listed { items } => " :\n  - {items}.";
     Does { effect, is_quiet } => "**Effet :** {effect} Aucun message ne le signale." if is_quiet, else "**Effet :** {effect}";
+    RefusesInDoubt { is_hint } => "**En cas de doute :** si le cluster ne peut pas savoir si le travail respecte cette règle, un conseil s'affiche." if is_hint, else "**En cas de doute :** si le cluster ne peut pas savoir si le travail respecte cette règle, le travail est refusé.";
     Why { quotation } => "**Raison :** {quotation}";
     More { url } => "**Pour en savoir plus :** <{url}>";
     ByDefault { change } => "sauf choix contraire de votre part, {change}";

@@ -17,6 +17,8 @@ sentences! { reasons::Reason<'_>:
     BeyondShare { asked, bound, is_minimum } => "{asked}, c'est moins que {bound}" if is_minimum, else "{asked}, c'est plus que {bound}";
     BelowMinimum { asked, bound, is_advice } => "{asked}, c'est moins que le minimum conseillé de {bound}" if is_advice, else "{asked}, c'est moins que le minimum de {bound}";
     AboveMaximum { asked, bound, is_advice } => "{asked}, c'est plus que le maximum conseillé de {bound}" if is_advice, else "{asked}, c'est plus que le maximum de {bound}";
+    MayGet { total, nodes: Some(nodes), bound } => "sur {nodes} nœuds, ce travail pourrait recevoir {total}, et le maximum est {bound}";
+    MayGet { total, nodes: None, bound } => "ce travail pourrait recevoir {total}, et le maximum est {bound}";
     SiteBound { bound, is_minimum } => "le site fixe le minimum à {bound}" if is_minimum, else "le site fixe le maximum à {bound}";
     Demand { wanted, is_advice } => "le site recommande {wanted}" if is_advice, else "le site exige {wanted}";
     Example { demand, example } => "{demand}, par exemple {example}";

@@ -8,6 +8,7 @@ pub enum Effect<'a> {
     ExceptWhen { predicates: String },
     Listed { items: String },
     Does { effect: String, is_quiet: bool },
+    RefusesInDoubt { is_hint: bool },
     Why { quotation: String },
     More { url: &'a str },
     ByDefault { change: String },

@@ -6,6 +6,7 @@ macro_rules! topics {
     () => {
         pub mod advice;
         pub mod conditions;
+        pub mod doubts;
         pub mod effects;
         pub mod joints;
         pub mod nodes;

@@ -18,6 +18,7 @@ pub enum Reason<'a> {
     BeyondShare { asked: String, bound: String, is_minimum: bool },
     BelowMinimum { asked: String, bound: String, is_advice: bool },
     AboveMaximum { asked: String, bound: String, is_advice: bool },
+    MayGet { total: String, nodes: Option<u64>, bound: String },
     SiteBound { bound: String, is_minimum: bool },
     Demand { wanted: String, is_advice: bool },
     Example { demand: String, example: String },
