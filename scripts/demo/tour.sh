@@ -1,8 +1,17 @@
 #!/bin/bash
-# Runs inside the demo cluster: the three corrections, or with --shell a prompt.
+# Runs inside the demo cluster: three corrections, or with --shell a prompt.
 set -euo pipefail
 
 if [[ $EUID -eq 0 ]]; then
+    sacctmgr --immediate >/dev/null <<-END
+	add qos course MaxTRES=mem=100G
+	add account physics QOS=normal,course DefaultQOS=normal
+	add user alice Account=physics
+	END
+    cluster-init await-accounting
+    # The plugin would learn of these within its next interval.
+    setpriv --reuid=slurm --regid=slurm --init-groups tailor sync
+
     # The visitor is an ordinary user, but may edit the policy.
     chown alice /etc/slurm /etc/slurm/tailor.toml
     exec setpriv --reuid=alice --regid=physics --init-groups \
@@ -46,6 +55,7 @@ if [[ ${1:-} == --shell ]]; then
 	Try:
 	  sbatch -p gpu --gres=gpu:3g.20gb:1 basecall.sh
 	  sbatch -p gpu --gres=gpu:3g.20gb:1 --mem=16G basecall.sh
+	  sbatch -p gpu --gres=gpu:3g.20gb:1 --qos=course basecall.sh
 	  sbatch -C mps --gres=gpu:4 --ntasks-per-node=40 solver.sh
 	  sbatch -C a100 --gres=gpu:1 -c 8 train.sh
 	  squeue; scontrol show job; scancel --me

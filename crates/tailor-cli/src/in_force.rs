@@ -48,8 +48,12 @@ pub fn decision_log() -> Result<Option<String>> {
 fn last_good() -> Option<(PathBuf, Policy)> {
     let settings = SlurmConf::of_file(&slurm_conf::find()?).ok()?;
     let path = copy_in(Path::new(settings.get("StateSaveLocation")?));
+    read_copy(&path).map(|policy| (path, policy))
+}
+
+/// The plugin's copy, with the lists that it keeps beside it.
+pub fn read_copy(path: &Path) -> Option<Policy> {
     let lists = fs::read(path.with_extension(Policy::KEPT_LISTS)).unwrap_or_default();
     let lists = serde_json::from_slice(&lists).unwrap_or_default();
-    let policy = Policy::parse_with(&fs::read(&path).ok()?, &Policy::kept(&lists)).ok()?;
-    Some((path, policy))
+    Policy::parse_with(&fs::read(path).ok()?, &Policy::kept(&lists)).ok()
 }

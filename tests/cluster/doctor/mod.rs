@@ -124,9 +124,16 @@ fn finds_where_a_policy_differs_from_the_cluster() {
 
 #[test]
 fn a_rule_may_catch_a_retired_name() {
-    let policy =
-        format!("{POLICY}[[rule]]\nid = 'old'\nwhen.partition = 'old'\nset.partition = 'gpu'");
-    HEALTHY.sh("tailor doctor --policy -").stdin(policy).ok();
+    for (partition, verb) in [
+        ("'old'", "set.partition = 'gpu'"),
+        ("'old'", "set.partition = false"),
+        ("{ file = 'names' }", "limit.nodes.max = 1"),
+    ] {
+        let policy = format!("{POLICY}[[rule]]\nid = 'old'\nwhen.partition = {partition}\n{verb}");
+        let said =
+            HEALTHY.sh("cd /tmp; echo old > names; tailor doctor --policy -").stdin(policy).ok();
+        assert!(said.contains("note     rule old names the partition old"), "{said}");
+    }
 }
 
 #[test]

@@ -47,6 +47,8 @@ pub fn check(policy: &Policy, inventory: &Arc<Inventory>, is_known: bool, findin
             }
         }
     }
+    let mut cuts = Vec::from_iter(cuts);
+    cuts.sort_by_key(|(cut, _)| cut.written.is_some());
     for (Cut { rule, wanted, written, why }, job) in cuts.iter().take(SHOWN) {
         let effect = match written.as_deref() {
             _ if !is_known => {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use tailor_core::policy::{Condition, Pattern, Rule, Selector, Verb};
-use tailor_core::vocabulary::{Field, Name};
+use tailor_core::vocabulary::{Field, Key, Name};
 use tailor_core::{Glob, Inventory, Policy, Template, closest, hosts};
 
 use super::findings::Findings;
@@ -21,8 +21,8 @@ struct Known {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Use {
     Needs,
-    /// Catching a retired or misspelt name may be the very job of a rule that replaces or refuses it.
-    Catches,
+    /// It may be retired: a rule may be there to refuse or replace it, and a file may keep it.
+    Tolerates,
 }
 
 /// `is_partial` says that Slurm may keep some of the cluster from whoever asks.
@@ -44,15 +44,13 @@ pub fn check(policy: &Policy, inventory: &Inventory, is_partial: bool, findings:
                 (Name::GpuType, pool.gpu_types.iter().cloned().chain(aliased).collect()),
             ];
             let globs = listed.into_iter().filter(|(name, _)| *name == known.name);
-            let globs = globs.flat_map(|(_, globs)| globs);
-            known.require(globs, &format!("pool {}", pool.name), Use::Needs, findings);
+            let globs = globs.flat_map(|(_, globs)| globs).map(|glob| (glob, Use::Needs));
+            known.require(globs, &format!("pool {}", pool.name), findings);
         }
-        let exempted = policy.exempt.iter().flat_map(|selector| tested(selector, known.name));
-        known.require(exempted.cloned(), "exempt", Use::Needs, findings);
+        let exempted = policy.exempt.iter().flat_map(|it| tested(it, known.name, Use::Needs));
+        known.require(exempted, "exempt", findings);
         for rule in policy.active_rules() {
-            for (usage, globs) in named_by(rule, known.name) {
-                known.require(globs, &format!("rule {}", rule.id), usage, findings);
-            }
+            known.require(named_by(rule, known.name), &format!("rule {}", rule.id), findings);
         }
     }
 }
@@ -105,14 +103,13 @@ impl Known {
 
     fn require(
         &self,
-        globs: impl IntoIterator<Item = Glob>,
+        globs: impl Iterator<Item = (Glob, Use)>,
         owner: &str,
-        usage: Use,
         findings: &mut Findings,
     ) {
         let mut seen = BTreeSet::new();
-        for glob in
-            globs.into_iter().filter(|glob| seen.insert(glob.to_string()) && !self.has(glob))
+        for (glob, usage) in
+            globs.filter(|(glob, _)| seen.insert(glob.to_string()) && !self.has(glob))
         {
             let what = format!("{owner} names the {} {glob}", self.noun);
             match self.doubt {
@@ -137,29 +134,34 @@ impl Known {
     }
 }
 
-fn tested(selector: &Selector, name: Name) -> impl Iterator<Item = &Glob> {
-    let patterns = selector.conditions().filter_map(move |condition| {
+/// The values of `name` that `selector` tests, where it uses those that it spells out as `usage`.
+fn tested(selector: &Selector, name: Name, usage: Use) -> Vec<(Glob, Use)> {
+    let patterns = selector.conditions().filter_map(|condition| {
         let Condition::Matches(tested, patterns) = condition else { return None };
-        (*tested == name).then_some(patterns)
+        (*tested == name).then_some(patterns.include.iter().chain(&patterns.except))
     });
-    patterns.flat_map(|patterns| patterns.include.iter().chain(&patterns.except)).filter_map(
-        |pattern| {
-            if let Pattern::Fixed(glob) = pattern { Some(glob) } else { None }
-        },
-    )
+    let globs = |pattern: &Pattern| match pattern {
+        Pattern::Fixed(glob) => vec![(glob.clone(), usage)],
+        Pattern::List(list) => list.lines().map(|line| (Glob::new(line), Use::Tolerates)).collect(),
+        Pattern::Template(_) | Pattern::Regex(_) => Vec::new(),
+    };
+    patterns.flatten().flat_map(globs).collect()
 }
 
 /// The values of `name` in a rule.
-fn named_by(rule: &Rule, name: Name) -> [(Use, Vec<Glob>); 2] {
-    let written = Vec::from_iter(rule.values(name));
-    let catches = matches!(rule.verb, Verb::Reject(_) | Verb::Hint(_))
-        || (matches!(rule.verb, Verb::Set(_)) && !written.is_empty());
-    let catching = usize::from(catches && rule.when.is_some());
-    let caught = rule.selectors().take(catching).flat_map(|s| tested(s, name)).cloned();
-    let needed = rule.selectors().skip(catching).flat_map(|s| tested(s, name)).cloned();
-    let values = written.into_iter().filter_map(Template::as_literal);
-    let written = values.flat_map(|value| names_in(value, name)).map(|it| Glob::new(&it));
-    [(Use::Needs, needed.chain(written).collect()), (Use::Catches, caught.collect())]
+fn named_by(rule: &Rule, name: Name) -> impl Iterator<Item = (Glob, Use)> {
+    let replaces =
+        matches!(&rule.verb, Verb::Set(all) if all.iter().any(|it| it.key() == Key::Name(name)));
+    let catches =
+        rule.when.is_some() && (replaces || matches!(rule.verb, Verb::Reject(_) | Verb::Hint(_)));
+    let tested = rule.selectors().enumerate().flat_map(move |(index, selector)| {
+        tested(selector, name, if catches && index == 0 { Use::Tolerates } else { Use::Needs })
+    });
+    let values = rule.values(name).filter_map(Template::as_literal);
+    values
+        .flat_map(move |value| names_in(value, name))
+        .map(|it| (Glob::new(&it), Use::Needs))
+        .chain(tested)
 }
 
 /// The single names in the value of an option, without their counts.

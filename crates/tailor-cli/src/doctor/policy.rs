@@ -48,7 +48,7 @@ pub fn installed(installation: &Installation, findings: &mut Findings) -> Option
             "its log says why, on a line that holds `tailor:`",
         );
     }
-    let last_good = PolicyFile::find(Some(&copy)).ok().and_then(|file| file.load().ok());
+    let last_good = in_force::read_copy(&copy);
     match last_good.as_ref().zip(copy.metadata().and_then(|file| file.modified()).ok()) {
         Some((policy, saved)) => findings.note(format!(
             "the last good policy is in force: {}, with {}, taken at {}",

@@ -3,8 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::{fmt, iter};
 
+use serde_json::Value;
 use tailor_core::cluster::{Limits, NodeKind};
 use tailor_core::{Identity, Inventory, JobFields, Policy};
+
+/// A large site has thousands of figures for one limit, and the lowest show what it cuts.
+const FIGURES_TRIED: usize = 5;
 
 /// A request that states neither memory, CPUs nor time.
 pub struct Probe {
@@ -13,7 +17,7 @@ pub struct Probe {
 }
 
 /// A user, with the account or QoS that is asked for.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 struct Holder<'a> {
     user: Option<&'a str>,
     account: Option<&'a str>,
@@ -63,17 +67,18 @@ fn hardware(policy: &Policy, kind: &NodeKind) -> Vec<Hardware> {
     features.flat_map(|feature| gres.clone().map(move |gres| (feature.clone(), gres))).collect()
 }
 
-/// One for each set of grants that some association is under, then one for each QoS with limits.
+/// The plainest association; then, for each kind of limit, those that it holds most tightly.
 fn holders(inventory: &Inventory) -> Vec<Holder<'_>> {
-    let mut by_grants = BTreeMap::new();
+    let mut by_limits = BTreeMap::new();
     for (name, user) in inventory.users.iter().filter(|(name, _)| *name != "root") {
         for held in &user.associations {
             let account = |name: &String| inventory.accounts.get(name);
             let above = iter::successors(account(&held.account), |it| account(it.parent.as_ref()?));
             let grants = above.take(inventory.accounts.len()).map(|account| &account.grants);
-            let grants = Vec::from_iter(grants.chain([&held.grants]).flatten());
+            let limits = grants.chain([&held.grants]).flatten().map(|grants| &grants.limits);
+            let limits = Vec::from_iter(limits.filter(|limits| **limits != Limits::default()));
             let is_default = user.default_account.as_ref() == Some(&held.account);
-            by_grants.entry((grants.len(), grants, &held.partition)).or_insert(Holder {
+            by_limits.entry((limits.len(), &held.partition, limits)).or_insert(Holder {
                 user: Some(name),
                 account: (!is_default).then_some(&held.account),
                 partition: held.partition.as_deref(),
@@ -81,18 +86,35 @@ fn holders(inventory: &Inventory) -> Vec<Holder<'_>> {
             });
         }
     }
-    let mut holders = Vec::from_iter(by_grants.into_values());
-    let plainest = holders.first().copied().unwrap_or_default();
-    holders.extend(holders.is_empty().then_some(plainest));
+    let plainest = by_limits.values().next().copied().unwrap_or_default();
+    let associations = by_limits
+        .into_iter()
+        .flat_map(|((.., chain), holder)| chain.into_iter().map(move |limits| (limits, holder)));
     // A partition's own QoS is met by every job in it.
     let is_asked_for =
         |name: &String| inventory.partitions.values().all(|it| it.qos.as_ref() != Some(name));
-    let limiting = inventory
-        .qos
-        .iter()
-        .filter(|(name, qos)| qos.limits != Limits::default() && is_asked_for(name));
-    holders.extend(limiting.map(|(name, _)| Holder { qos: Some(name), ..plainest }));
-    holders
+    let qos = inventory.qos.iter().filter(|(name, _)| is_asked_for(name));
+    let qos = qos.map(|(name, qos)| (&qos.limits, Holder { qos: Some(name), ..plainest }));
+    iter::once(plainest).chain(tightest(associations)).chain(tightest(qos)).collect()
+}
+
+/// For each limit and resource, the holders of the few lowest figures.
+fn tightest<'a>(all: impl Iterator<Item = (&'a Limits, Holder<'a>)>) -> BTreeSet<Holder<'a>> {
+    let mut by_limit: BTreeMap<_, BTreeMap<u64, Holder>> = BTreeMap::new();
+    for (limits, holder) in all {
+        // As JSON, every limit is a number or a table of numbers.
+        let Ok(Value::Object(limits)) = serde_json::to_value(limits) else { continue };
+        for (name, limit) in &limits {
+            let amounts = limit.as_object().into_iter().flatten();
+            for (resource, figure) in amounts.chain([(name, limit)]) {
+                let holders = by_limit.entry((name.clone(), resource.clone())).or_default();
+                if let Some(figure) = figure.as_u64() {
+                    holders.entry(figure).or_insert(holder);
+                }
+            }
+        }
+    }
+    by_limit.into_values().flat_map(|holders| holders.into_values().take(FIGURES_TRIED)).collect()
 }
 
 impl Holder<'_> {

@@ -33,6 +33,12 @@ impl NameList {
         list
     }
 
+    /// Its globs, in alphabetical order.
+    pub fn lines(&self) -> impl Iterator<Item = &str> {
+        let globs = self.globs.values().flatten().map(Glob::as_str);
+        BTreeSet::from_iter(self.names.iter().map(|name| &**name).chain(globs)).into_iter()
+    }
+
     /// Whether one of its lines matches the whole of `text`.
     pub fn matches(&self, text: &str) -> bool {
         let anchored = |&(head, tail): &(usize, usize)| {
