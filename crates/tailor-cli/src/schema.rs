@@ -36,12 +36,19 @@ pub fn policy() -> Value {
     schema["$schema"] = "http://json-schema.org/draft-07/schema#".into();
     schema["title"] = "slurm-tailor policy".into();
     schema["required"] = json!(["version"]);
-    let same_facts = facts().map(|(key, _)| (key, defined(&format!("facts/properties/{key}"))));
+    let tests = || {
+        facts()
+            .map(|(key, _)| (key, defined(&format!("facts/properties/{key}"))))
+            .chain(entries(|_: Stance| Some(defined("facts"))))
+    };
+    let runnable =
+        entries(|flag: Flag| (flag == Flag::Runnable).then(|| json!({ "enum": [true] })));
     schema["definitions"] = json!({
         "pool": pool(),
         "rule": rule(),
         "selector": one_or_list(defined("tests")),
-        "tests": table(same_facts.chain(entries(|_: Stance| Some(defined("facts"))))),
+        "tests": table(tests()),
+        "requirements": table(tests().chain(runnable)),
         "facts": table(facts()),
         "options": options(),
         "names": one_or_list(string()),
@@ -111,7 +118,7 @@ fn verb(name: VerbName) -> Value {
             let lists = ["first", "all"].map(|key| (key, defined("entries")));
             Name::CHOSEN.contains(&name).then(|| table(lists))
         })),
-        VerbName::Require => defined("selector"),
+        VerbName::Require => one_or_list(defined("requirements")),
         VerbName::Reject | VerbName::Hint => defined("text"),
         VerbName::Advise => {
             let names = Vec::from_iter(Check::ALL.iter().map(|check| check.name));

@@ -10,7 +10,7 @@ use super::{Whose, run};
 use crate::status::Result;
 
 /// The columns that QoS and associations share, in the order in which [`limits`] takes them.
-const LIMITS: &str = "MaxWall,GrpWall,MaxTRES,MaxTRESPerNode,MaxTRESMins,GrpTRES";
+const LIMITS: &str = "MaxWall,GrpWall,MaxTRES,MaxTRESPerNode,MaxTRESMins,GrpTRES,MaxSubmitJobs";
 
 /// The part of the inventory that comes from accounting.
 #[derive(Default)]
@@ -30,7 +30,9 @@ struct Row {
 
 impl Accounting {
     pub fn ask(cluster: &str, whose: &Whose) -> Result<Self> {
-        let columns = format!("Name,Flags,MaxTRESPerUser,MaxTRESPerAccount,MinTRES,{LIMITS}");
+        let columns = format!(
+            "Name,Flags,MaxTRESPerUser,MaxTRESPerAccount,MinTRES,MaxSubmitJobsPerAccount,LimitFactor,{LIMITS}"
+        );
         let qos = sacctmgr(&["qos"], &columns)?.lines().filter_map(qos).collect();
         let mut users = vec!["show", "assoc_mgr", "flags=users"];
         let (rows, coordinators, only);
@@ -152,18 +154,21 @@ fn row(line: &str) -> Option<Row> {
 
 fn qos(line: &str) -> Option<(String, Qos)> {
     let cells = Vec::from_iter(line.split('|'));
-    let ([name, flags, per_user, per_account, min], rest) = cells.split_first_chunk()?;
+    let ([name, flags, per_user, per_account, min, submitted, factor], rest) =
+        cells.split_first_chunk()?;
     let limits = Limits {
         max_tres_per_user: tres(per_user),
         max_tres_per_account: tres(per_account),
         min_tres: tres(min),
+        max_submit_jobs_per_account: submitted.parse().ok(),
         ..limits(rest)?
     };
-    Some((name.to_lowercase(), Qos { flags: list(flags), limits }))
+    let limit_percent = factor.parse().ok().map(|factor: f64| (factor * 100.0).ceil() as u64);
+    Some((name.to_lowercase(), Qos { flags: list(flags), limits, limit_percent }))
 }
 
 fn limits(cells: &[&str]) -> Option<Limits> {
-    let [wall, group_wall, per_job, per_node, mins, group] = cells else { return None };
+    let [wall, group_wall, per_job, per_node, mins, group, submitted] = cells else { return None };
     Some(Limits {
         max_wall: minutes(wall),
         grp_wall: minutes(group_wall),
@@ -171,6 +176,7 @@ fn limits(cells: &[&str]) -> Option<Limits> {
         max_tres_per_node: tres(per_node),
         max_tres_mins: tres(mins),
         grp_tres: tres(group),
+        max_submit_jobs: submitted.parse().ok(),
         ..Limits::default()
     })
 }
@@ -181,6 +187,7 @@ fn without_inherited(mut grants: Grants, above: Option<&Grants>) -> Grants {
     grants.qos.take_if(|own| above.qos.as_ref() == Some(own));
     grants.default_qos.take_if(|own| above.default_qos.as_ref() == Some(own));
     let (own, above) = (&mut grants.limits, &above.limits);
+    own.max_submit_jobs.take_if(|own| above.max_submit_jobs == Some(*own));
     own.max_wall.take_if(|own| above.max_wall == Some(*own));
     for (own, above) in [
         (&mut own.max_tres, &above.max_tres),

@@ -5,6 +5,7 @@ mod checks;
 mod corrections;
 mod maximums;
 mod modes;
+mod runnable;
 mod selectors;
 mod shares;
 mod unknown;

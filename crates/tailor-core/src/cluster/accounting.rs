@@ -23,6 +23,9 @@ stored! {
         max_tres_per_account: Tres,
         grp_tres: Tres,
         min_tres: Tres,
+        /// For each user.
+        max_submit_jobs: Option<u64>,
+        max_submit_jobs_per_account: Option<u64>,
     }
 
     /// A quality of service.
@@ -31,6 +34,8 @@ stored! {
         flags: Vec<String>,
         /// Its limits.
         limits: Limits,
+        /// `LimitFactor` in percent, which scales the `max-tres` and `grp-tres` of associations.
+        limit_percent: Option<u64>,
     }
 
     /// What an account, or a user's association with one, states for itself.
@@ -75,5 +80,12 @@ stored! {
         partition: Option<String>,
         /// What it does not inherit.
         grants: Option<Box<Grants>>,
+    }
+}
+
+impl Qos {
+    /// Whether it has a flag, such as `DenyOnLimit`.
+    pub fn has_flag(&self, flag: &str) -> bool {
+        self.flags.iter().any(|held| held.eq_ignore_ascii_case(flag))
     }
 }

@@ -331,6 +331,6 @@ fn write_flag(options: &mut Options, flag: Flag, on: bool) {
         Flag::Field(field) => options.set(field, Some(on)),
         Flag::MpsDaemon => options.mps_daemon = on,
         Flag::Exclusive | Flag::Multithread => {}
-        Flag::Mig | Flag::Interactive | Flag::Hetjob | Flag::ArchModule => {}
+        Flag::Mig | Flag::Interactive | Flag::Hetjob | Flag::ArchModule | Flag::Runnable => {}
     }
 }

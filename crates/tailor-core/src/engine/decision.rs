@@ -125,6 +125,13 @@ pub(crate) struct Deed<'a> {
     pub acts: Vec<Act<'a>>,
 }
 
+impl Deed<'_> {
+    /// Whether it says that the job cannot run.
+    pub fn finds_it_stuck(&self) -> bool {
+        self.acts.iter().any(Act::finds_it_stuck)
+    }
+}
+
 /// The outcome of [`evaluate`](crate::evaluate). It holds no prose: that is for an `Answer`.
 pub struct Decision<'a> {
     /// What becomes of the request.
@@ -140,6 +147,8 @@ pub struct Decision<'a> {
     pub(crate) is_exempt: bool,
     pub(crate) policy: &'a Policy,
     pub(crate) deeds: Vec<Deed<'a>>,
+    /// For a job that cannot run, changes of which each would let it.
+    pub(crate) remedies: Vec<Vec<Edit>>,
     /// The job as the rules have left it.
     pub(crate) job: Rc<Job<'a>>,
 }
@@ -154,6 +163,7 @@ impl<'a> Decision<'a> {
             unknown,
             refused_for,
             is_exempt: false,
+            remedies: Vec::new(),
             policy,
             deeds,
             job,

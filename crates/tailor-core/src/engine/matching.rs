@@ -246,6 +246,7 @@ fn has_flag(job: &Job<'_>, flag: Flag, stance: Stance) -> Truth {
         },
         Flag::Hetjob => request.fields.het_job_offset.is_some().into(),
         Flag::MpsDaemon => options.mps_daemon.into(),
+        Flag::Runnable => job.prospect().truth(),
         Flag::ArchModule => match job.arch() {
             Arch::Holds => Truth::Yes,
             Arch::Unknown => Truth::Unknown,

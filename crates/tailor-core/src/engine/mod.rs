@@ -12,6 +12,7 @@ mod maximum;
 mod name_filter;
 mod placeholders;
 mod record;
+mod remedy;
 mod update;
 mod values;
 mod verbs;
@@ -54,6 +55,9 @@ pub fn evaluate<'a>(
         return Decision { is_exempt: true, ..Decision::new(policy, job) };
     }
     let mut decision = Pass::Real.run(policy, &job, |_, _, _| {});
+    if decision.deeds.iter().any(Deed::finds_it_stuck) {
+        decision.remedies = remedy::remedies(policy, &job, &decision.job);
+    }
     if policy.rules.iter().any(|rule| rule.mode == Mode::Audit) {
         let rehearsal = Pass::Rehearsal.run(policy, &job, |_, _, _| {});
         // An enforcing rule belongs here too if only an audited change sets it off.
@@ -124,6 +128,8 @@ impl Pass {
             }
         }
         decision.take(Author::Plugin(Rule::ALIAS_ID), verbs::resolve_aliases(&decision.job));
+        let last = rules.clone().filter(|rule| rule.comes_last());
+        let rules = rules.filter(|rule| !rule.comes_last()).chain(last);
         for rule in rules.filter(|rule| unreadable_for(rule.facts(), request).is_none()) {
             decision.job = captures::bind(&decision.job, rule);
             let outcome = verbs::apply(&decision.job, rule);

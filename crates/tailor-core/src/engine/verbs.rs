@@ -9,15 +9,15 @@ use super::choose::{Chosen, choose};
 use super::doubt::{self, Doubt};
 use super::honour::{Obstacle, default_obstacle, obstacle, pin_tasks};
 use super::limit::{Breach, Side, breach, moved};
-use super::matching::selects;
+use super::matching::{passes, selects};
 use super::maximum;
 use super::values;
 use crate::base::truth::Truth;
 use crate::base::units::Ratio;
 use crate::checks::Found;
-use crate::placement::{Extreme, Job};
+use crate::placement::{Extreme, Job, Prospect};
 use crate::policy::{
-    Assignment, Bounds, Choice, Condition, Limit, Quantity, Rule, Selector, Text, Verb,
+    Assignment, Bounds, Choice, Condition, Limit, Quantity, Rule, Selector, Test, Text, Verb,
 };
 use crate::request::{Edit, Options, Unreadable};
 use crate::vocabulary::{Amount, Field, Flag, Mode, Stance, Subject};
@@ -48,6 +48,8 @@ pub(crate) enum Cause<'a> {
     Chosen,
     /// `choose` found no value for the option, or not the job's own.
     Unsuited(&'a Choice),
+    /// Slurm would never start the job.
+    Stuck,
     Alias,
     /// srun and salloc have no script in which to look for the module.
     ArchReminder,
@@ -87,6 +89,11 @@ impl<'a> Act<'a> {
             }
             Self::Advise(_) => None,
         }
+    }
+
+    /// Whether it says that the job cannot run.
+    pub fn finds_it_stuck(&self) -> bool {
+        matches!(self.cause(), Some(Cause::Stuck))
     }
 
     /// What it changes, or would have the user change.
@@ -225,12 +232,28 @@ fn require<'a>(job: &Job<'_>, selector: &'a Selector) -> Option<Act<'a>> {
     let wants_module =
         || selector.conditions().any(|c| *c == Condition::Flag(Flag::ArchModule, true));
     match selects(job, selector, Stance::Must) {
-        Truth::No => Some(Act::refusal(Cause::Unmet(selector), None)),
+        Truth::No => {
+            Some(stuck(job, selector).unwrap_or(Act::refusal(Cause::Unmet(selector), None)))
+        }
         Truth::Unknown if job.request.is_interactive() && wants_module() => {
             job.arch_modules().map(|_| Act::Hint(Cause::ArchReminder))
         }
         Truth::Unknown | Truth::Yes => None,
     }
+}
+
+/// The objection of a `require` that fails, if it fails only because the job cannot run.
+fn stuck<'a>(job: &Job<'_>, selector: &Selector) -> Option<Act<'a>> {
+    let may_hold = |test: &Test| {
+        test.condition == Condition::RUNNABLE || passes(job, test, Stance::Must) != Truth::No
+    };
+    selector.tables.iter().find(|table| table.iter().all(may_hold))?;
+    let Prospect::Stuck(hindrance) = job.prospect() else { return None };
+    Some(if hindrance.may_be_outdated() {
+        Act::Hint(Cause::Stuck)
+    } else {
+        Act::refusal(Cause::Stuck, None)
+    })
 }
 
 /// Gives aliased GPU types the names that Slurm knows.

@@ -6,7 +6,7 @@ use super::prospect::{Barred, Hindrance, Named, Verdict};
 use super::terms::{MAX_ACCOUNT_DEPTH, owner};
 use super::{Job, Setter, Terms};
 use crate::base::truth::Truth;
-use crate::cluster::Reservation;
+use crate::cluster::{Inventory, Reservation};
 use crate::vocabulary::Field;
 
 impl<'a> Job<'a> {
@@ -16,6 +16,14 @@ impl<'a> Job<'a> {
             & self.qos(terms)?
             & self.partition(terms)?
             & self.reservation(terms)?)
+    }
+
+    /// Whether a partition is open to the job, with its own QoS or with another.
+    pub fn may_enter(&self, inventory: &'a Inventory, partition: &str) -> bool {
+        let terms = Terms::in_partition(inventory, partition, self.submitter, &self.options);
+        terms.is_some_and(|terms| {
+            matches!(self.partition(&terms), Ok(true) | Err(Hindrance::Barred(_, Barred::Qos(_))))
+        })
     }
 
     fn account(&self, terms: &Terms<'a>) -> Verdict<'a> {
@@ -126,7 +134,8 @@ impl<'a> Job<'a> {
         }
     }
 
-    pub(super) fn may_use(&self, terms: &Terms<'a>, reservation: &Reservation) -> Truth {
+    /// Whether the owner may use a reservation under `terms`.
+    pub fn may_use(&self, terms: &Terms<'a>, reservation: &Reservation) -> Truth {
         // A list either names those who may, or with `-` those who may not.
         fn signed(
             list: &[String],

@@ -68,7 +68,8 @@ impl<'a> Claim<'a> {
         }
         let memory_as_asked = options.memory;
         if let Some(cap) = partition.max_mem_per_cpu.filter(|&cap| cap > 0) {
-            trade_memory_for_cpus(&mut options, cap);
+            let smallest_node = || job.nodes_in(terms.partition_name).map(|kind| kind.mem).min();
+            trade_memory_for_cpus(&mut options, cap, smallest_node);
         }
         Self {
             site: job.cluster.site,
@@ -105,7 +106,7 @@ impl<'a> Claim<'a> {
 }
 
 /// Slurm does not refuse more memory per CPU than `cap`: it adds CPUs.
-fn trade_memory_for_cpus(options: &mut Options, cap: u64) {
+fn trade_memory_for_cpus(options: &mut Options, cap: u64, smallest_node: impl Fn() -> Option<u64>) {
     match options.memory {
         Some(MemoryRequest::PerCpu(Memory(each))) if each > cap => {
             let factor = each.div_ceil(cap);
@@ -114,6 +115,10 @@ fn trade_memory_for_cpus(options: &mut Options, cap: u64) {
         }
         Some(MemoryRequest::PerNode(Memory(on_node))) if on_node > cap => {
             options.cpus_per_node = options.cpus_per_node.max(Some(on_node.div_ceil(cap)));
+        }
+        Some(MemoryRequest::WholeNode) => {
+            options.cpus_per_node =
+                options.cpus_per_node.max(smallest_node().map(|mem| mem.div_ceil(cap)));
         }
         _ => {}
     }

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use super::candidates::census;
 use super::claim::{Claim, Counted};
 use crate::base::units::Memory;
-use crate::cluster::{NodeKind, Pool};
+use crate::cluster::NodeKind;
 use crate::request::{Gres, MemoryRequest, Per, Shape, Threads};
 use crate::vocabulary::Field;
 
@@ -54,11 +54,8 @@ impl<'a> Claim<'a> {
         &self,
         is_wanted: impl Fn(&NodeKind) -> bool,
     ) -> Option<Result<Fit<'a>, Misfit<'a>>> {
-        let in_partition = self.site.nodes_for(self.terms.partition_name, &self.options);
-        if in_partition.is_empty() || self.terms.partition.has_unknown_nodes {
-            return None;
-        }
-        let (mut kinds, mut is_narrowed) = self.allowed(&in_partition);
+        let (kinds, mut is_narrowed) = self.allowed()?;
+        let mut kinds = Vec::from_iter(kinds);
         let (mut nearest, mut furthest) = (None, None);
         kinds.retain(|&(kind, count)| {
             if count == 0 || !is_wanted(kind) {
@@ -83,11 +80,20 @@ impl<'a> Claim<'a> {
         })
     }
 
+    /// The job on the first kind of node that can hold it all, which spares a look at the others.
+    pub fn first_fit(&self) -> Option<Fit<'a>> {
+        self.allowed()?.0.filter(|(kind, _)| self.short_on(kind).is_none()).find_map(|only| {
+            let nodes = self.nodes_needed(&[only]).ok()?;
+            Some(Fit { kinds: vec![only], nodes, is_sure: self.is_plain(&[only]) })
+        })
+    }
+
     /// The nodes that `--exclude`, `--nodelist` and a reservation leave, and whether any did.
-    fn allowed(
-        &self,
-        in_partition: &[(Option<usize>, &'a Pool)],
-    ) -> (Vec<(&'a NodeKind, u64)>, bool) {
+    fn allowed(&self) -> Option<(impl Iterator<Item = (&'a NodeKind, u64)>, bool)> {
+        let in_partition = self.site.nodes_for(self.terms.partition_name, &self.options);
+        if in_partition.is_empty() || self.terms.partition.has_unknown_nodes {
+            return None;
+        }
         let (options, inventory) = (&self.options, self.terms.inventory);
         let count = |list| census(self.site, list);
         let excluded = options.text(Field::Exclude).map(count);
@@ -97,13 +103,14 @@ impl<'a> Claim<'a> {
         let reserved = reservation.and_then(|name| inventory.reservations.get(name)?.confines_to());
         let within = [named, reserved.map(count)].map(|list| list.filter(|it| !it.is_empty()));
 
-        let kinds = in_partition.iter().filter_map(|&(index, pool)| {
+        let is_narrowed = excluded.is_some() || within.iter().any(Option::is_some);
+        let kinds = in_partition.into_iter().filter_map(move |(index, pool)| {
             let on =
                 |list: &BTreeMap<usize, u64>| *index.and_then(|it| list.get(&it)).unwrap_or(&0);
             let left = pool.node_count.saturating_sub(excluded.as_ref().map_or(0, on));
             Some((pool.nodes.as_ref()?, within.iter().flatten().map(on).fold(left, u64::min)))
         });
-        (kinds.collect(), excluded.is_some() || within.iter().any(Option::is_some))
+        Some((kinds, is_narrowed))
     }
 
     /// The tasks that each of the job's nodes must have room for.
@@ -276,7 +283,10 @@ impl<'a> Claim<'a> {
             && (options.named_nodes.is_none() || options.named_nodes == Some(self.most_nodes))
             && (is_on_one || options.gpu_kinds().len() < 2)
             && kinds.iter().all(|(kind, _)| kind.cores > 0 && kind.mem > 0)
+            && (options.memory != Some(MemoryRequest::WholeNode)
+                || self.terms.partition.max_mem_per_cpu.is_none())
             && kinds.iter().any(has_threads)
+            && options.gpus().all(|gpu| options.gpus().all(|other| other.per == gpu.per))
     }
 }
 

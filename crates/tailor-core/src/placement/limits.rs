@@ -126,6 +126,12 @@ impl<'a> Reckoning<'_, 'a> {
     fn add(&mut self, setter: Setter<'a>, counted: Counted<'a>, scope: Scope, figure: Option<u64>) {
         let Some(figure) = figure else { return };
         let Some(total) = self.total(&counted) else { return };
+        // Accounting then scales the job's time by a factor that the cluster file does not hold.
+        let is_timed = counted == Counted::Time || scope == Scope::Minutes;
+        let is_accounting = !matches!(setter, Setter::Partition(_));
+        if is_timed && is_accounting && self.claim.terms.has_qos_flag("UsageFactorSafe") {
+            return;
+        }
         let asked = match scope {
             Scope::Job | Scope::Floor | Scope::Shared | Scope::Cpu => Some(total),
             Scope::Node => self.on_a_node(&counted, total),
@@ -217,6 +223,12 @@ impl<'a> Reckoning<'_, 'a> {
         if let Some((setter, limits)) = setters.iter().find(|(_, it)| it.max_wall.is_some()) {
             self.add(*setter, Counted::Time, Scope::Job, limits.max_wall);
         }
+        let submitted = |limits: &Limits| {
+            limits.max_submit_jobs.into_iter().chain(limits.max_submit_jobs_per_account).min()
+        };
+        if let Some((setter, limits)) = setters.iter().find(|(_, it)| submitted(it).is_some()) {
+            self.add(*setter, Counted::Jobs, Scope::Shared, submitted(limits));
+        }
         let tables = PER_JOB.iter().map(|table| (table, &setters[..]));
         for (&(table, scope), setters) in tables.chain(OF_QOS_ONLY.iter().map(|it| (it, of_qos))) {
             for (rank, &(setter, limits)) in setters.iter().enumerate() {
@@ -237,7 +249,21 @@ impl<'a> Reckoning<'_, 'a> {
         (table, scope): Table,
         stronger: &[(Setter<'a>, &'a Limits)],
     ) {
+        let terms = self.claim.terms;
+        let mut qos = terms.qos_in_order().map(|(_, qos)| qos);
+        let percent = match (setter, scope) {
+            (Setter::Account(_), Scope::Job | Scope::Shared) => {
+                qos.find_map(|qos| qos.limit_percent)
+            }
+            // Its figures are parts of the cluster, in percent.
+            _ if qos.any(|qos| std::ptr::eq(&qos.limits, limits) && qos.has_flag("Relative")) => {
+                return;
+            }
+            _ => None,
+        };
         for (name, &figure) in table(limits) {
+            let scaled = |percent: u64| figure.saturating_mul(percent) / 100;
+            let figure = percent.filter(|&percent| percent > 0).map_or(figure, scaled);
             let counted = match name.split_once('/').unwrap_or((name, "")) {
                 ("cpu", _) => Counted::Cpus,
                 ("mem", _) => Counted::Memory,
@@ -261,7 +287,10 @@ impl<'a> Reckoning<'_, 'a> {
             Counted::Time => {
                 let asked = options.time_min.filter(|_| self.extreme == Extreme::Smallest);
                 let asked = asked.filter(|time| time.0 > 0).or(options.time);
-                asked.map(|time| time.0.into()).or(claim.terms.partition.default_time)
+                // Without a `DefaultTime`, a budget of minutes may shorten what the job gets.
+                let longest =
+                    (self.extreme == Extreme::Largest).then(|| claim.terms.default_time());
+                asked.map(|time| time.0.into()).or(claim.terms.partition.default_time).or(longest)
             }
             Counted::Nodes => Some(shape.nodes),
             Counted::Jobs => options.array_size.or(Some(1)),

@@ -18,8 +18,8 @@ pub(crate) use fit::{Lack, Misfit};
 pub(crate) use job::Job;
 pub(crate) use limits::{Limit, Scope, Setter};
 pub(crate) use measure::Need;
-pub(crate) use prospect::{Barred, Hindrance, Named, Prospect};
-pub(crate) use terms::Terms;
+pub(crate) use prospect::{Barred, Choice, Hindrance, Named, Prospect};
+pub(crate) use terms::{Terms, owner};
 
 use crate::vocabulary::{Field, Subject};
 

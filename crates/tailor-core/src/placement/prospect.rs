@@ -1,13 +1,13 @@
 //! Whether Slurm would ever start a job, however idle the cluster became, and if not, why.
 
 use super::claim::{Claim, Counted};
-use super::fit::{Lack, Misfit};
+use super::fit::{Fit, Lack, Misfit};
 use super::terms::partitions;
 use super::{Extreme, Job, Limit, Setter, Terms};
 use crate::base::hosts::{any_host, host_count, items};
 use crate::base::truth::Truth;
 use crate::cluster::{Inventory, NodeKind};
-use crate::request::license_counts;
+use crate::request::{Stage, license_counts};
 use crate::vocabulary::Field;
 
 /// What Slurm would make of a job.
@@ -59,6 +59,15 @@ pub(crate) enum Barred<'a> {
     Qos(&'a str),
 }
 
+/// Which of the nodes that can hold a job Slurm is taken to give it.
+#[derive(Clone, Copy)]
+pub(crate) enum Choice<'f> {
+    /// Those on which it keeps the limits, if there are such.
+    Best,
+    /// Any of those for which this holds, as if there were no others.
+    AnyOf(&'f dyn Fn(&NodeKind) -> bool),
+}
+
 /// A hindrance, or else whether it is sure that there is none.
 pub(super) type Verdict<'a> = Result<bool, Hindrance<'a>>;
 
@@ -91,36 +100,39 @@ impl Hindrance<'_> {
 impl<'a> Job<'a> {
     /// What Slurm would make of the job as it stands.
     pub fn prospect(&self) -> Prospect<'a> {
-        self.prospect_on(&|_| true)
+        self.prospect_on(Choice::Best)
     }
 
-    /// The same, if the cluster had only the nodes for which `is_wanted` holds.
-    pub fn prospect_on(&self, is_wanted: &dyn Fn(&NodeKind) -> bool) -> Prospect<'a> {
+    /// The same, with a say in the nodes that the job would get.
+    pub fn prospect_on(&self, choice: Choice<'_>) -> Prospect<'a> {
         let is_ground = |inventory: &&Inventory| {
             !self.cluster.is_stale
                 && !inventory.settings.federated
                 && !inventory.partitions.is_empty()
                 && self.request.unreadable.is_empty()
+                && !matches!(self.request.stage, Stage::Halfway | Stage::Unseen(_))
                 // Such a job only makes or destroys a burst buffer.
                 && self.options.nodes.is_none_or(|range| range.min > 0)
         };
         let Some(inventory) = self.cluster.inventory().filter(is_ground) else {
             return Prospect::Unknown;
         };
-        match self.verdict(inventory, is_wanted) {
+        match self.verdict(inventory, choice) {
             Ok(true) => Prospect::Runs,
             Ok(false) => Prospect::Unknown,
             Err(hindrance) => Prospect::Stuck(hindrance),
         }
     }
 
-    fn verdict(
-        &self,
-        inventory: &'a Inventory,
-        is_wanted: &dyn Fn(&NodeKind) -> bool,
-    ) -> Verdict<'a> {
+    /// The kinds of node in a partition.
+    pub fn nodes_in(&self, partition: &str) -> impl Iterator<Item = &'a NodeKind> + use<'a> {
+        let site = self.cluster.site;
+        site.kinds_in(partition).iter().filter_map(|&index| site.kinds.get(index)?.nodes.as_ref())
+    }
+
+    fn verdict(&self, inventory: &'a Inventory, choice: Choice<'_>) -> Verdict<'a> {
         let Some(all) = self.terms() else { return self.missing_partition(inventory) };
-        let mut verdicts = all.iter().map(|terms| self.in_partition(terms, is_wanted));
+        let mut verdicts = all.iter().map(|terms| self.in_partition(terms, choice));
         if all.len() == 1 {
             return verdicts.next().unwrap_or(Ok(false));
         }
@@ -132,11 +144,18 @@ impl<'a> Job<'a> {
             matches!(hindrance, Hindrance::NeedsReservation(_))
                 || (enforces_all && hindrance.is_the_partitions_own())
         };
+        let denies =
+            |terms: &Terms<'_>| terms.qos_in_order().any(|(_, qos)| qos.has_flag("DenyOnLimit"));
+        let may_be_fatal = |hindrance: &Hindrance<'_>| match hindrance {
+            Hindrance::Limit(_) => all.iter().any(denies),
+            Hindrance::Misfit(..) => enforces_all,
+            _ => true,
+        };
         let has_hope = verdicts.iter().any(Result::is_ok);
         let fatal = hindrances.clone().find(is_fatal);
         match fatal.or(hindrances.clone().next().filter(|_| !has_hope)) {
             Some(hindrance) => Err(hindrance.clone()),
-            None => Ok(verdicts.contains(&Ok(true)) && hindrances.next().is_none()),
+            None => Ok(verdicts.contains(&Ok(true)) && !hindrances.any(may_be_fatal)),
         }
     }
 
@@ -154,13 +173,8 @@ impl<'a> Job<'a> {
         }
     }
 
-    fn in_partition(
-        &self,
-        terms: &Terms<'a>,
-        is_wanted: &dyn Fn(&NodeKind) -> bool,
-    ) -> Verdict<'a> {
-        let verdict =
-            || Ok(self.access(terms)? & self.names(terms)? & self.size(terms, is_wanted)?);
+    fn in_partition(&self, terms: &Terms<'a>, choice: Choice<'_>) -> Verdict<'a> {
+        let verdict = || Ok(self.access(terms)? & self.names(terms)? & self.size(terms, choice)?);
         verdict().map_err(|hindrance| match terms.partition.hidden {
             true => Hindrance::Missing(Named::Partition, terms.partition_name.to_owned()),
             false => hindrance,
@@ -229,9 +243,21 @@ impl<'a> Job<'a> {
     }
 
     /// The nodes and the limits.
-    fn size(&self, terms: &Terms<'a>, is_wanted: &dyn Fn(&NodeKind) -> bool) -> Verdict<'a> {
+    fn size(&self, terms: &Terms<'a>, choice: Choice<'_>) -> Verdict<'a> {
         let claim = Claim::new(self, terms);
-        let fit = claim.fit(is_wanted).transpose().map_err(|misfit| self.misfit(terms, misfit))?;
+        let keeps_limits = |fit: &Fit<'a>| {
+            let is_within =
+                |extreme| !claim.limits(Some(fit), extreme).iter().any(Limit::stops_the_job);
+            fit.is_sure && is_within(Extreme::Largest) && is_within(Extreme::Smallest)
+        };
+        let fit = match choice {
+            Choice::Best if claim.first_fit().as_ref().is_some_and(keeps_limits) => {
+                return Ok(true);
+            }
+            Choice::Best => claim.fit(|_| true),
+            Choice::AnyOf(is_wanted) => claim.fit(is_wanted),
+        };
+        let fit = fit.transpose().map_err(|misfit| self.misfit(terms, misfit))?;
         let [smallest, largest] = [Extreme::Smallest, Extreme::Largest]
             .map(|extreme| claim.limits(fit.as_ref(), extreme));
         // Slurm chooses the nodes first, so only a limit that both choices pass is sure to stop it.

@@ -86,7 +86,7 @@ impl<'a> Terms<'a> {
         self.grants().find_map(|(_, grants)| grants.qos.as_deref())
     }
 
-    fn default_qos(&self) -> Option<&'a str> {
+    pub fn default_qos(&self) -> Option<&'a str> {
         self.association?;
         let stated = self.grants().find_map(|(_, grants)| grants.default_qos.as_deref());
         stated.or(match self.allowed_qos() {
@@ -109,8 +109,7 @@ impl<'a> Terms<'a> {
     }
 
     pub fn has_qos_flag(&self, flag: &str) -> bool {
-        self.qos
-            .is_some_and(|(_, qos)| qos.flags.iter().any(|held| held.eq_ignore_ascii_case(flag)))
+        self.qos.is_some_and(|(_, qos)| qos.has_flag(flag))
     }
 
     /// Whether accounting holds jobs to `what`: `associations`, `qos` or `limits`.

@@ -167,6 +167,7 @@ impl Policy {
             parts
         };
         self.own_site.inventory.as_ref().is_some_and(|inventory| !inventory.partitions.is_empty())
+            || self.rules.iter().any(Rule::comes_last)
             || parts()
                 .placeholders()
                 .any(|p| matches!(p, Placeholder::Name(name) if is_identity(*name)))

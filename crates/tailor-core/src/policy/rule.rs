@@ -157,6 +157,11 @@ impl Rule {
         self.when.iter().flat_map(Selector::conditions).any(|condition| absent.contains(condition))
     }
 
+    /// Whether it requires `runnable`, and so judges a job as all the other rules leave it.
+    pub fn comes_last(&self) -> bool {
+        self.required().is_some_and(|it| it.conditions().any(|it| *it == Condition::RUNNABLE))
+    }
+
     /// Whether it does change or refuse jobs.
     pub fn is_enforcing(&self) -> bool {
         self.mode == Mode::Enforce && self.can_act()

@@ -114,6 +114,9 @@ impl Selector {
 }
 
 impl Condition {
+    /// `runnable = true`
+    pub const RUNNABLE: Self = Self::Flag(Flag::Runnable, true);
+
     pub(crate) fn fact(&self) -> Fact {
         match self {
             Self::NameGiven(name, _) | Self::Matches(name, _) | Self::Count(name, ..) => {

@@ -32,7 +32,7 @@ impl Fact {
             Self::Amount(amount) => amount.subject(),
             Self::Given(subject) => subject,
             Self::Name(N::Pool | N::User | N::Group | N::Runs | N::Loads | N::Changes)
-            | Self::Flag(F::Interactive | F::Hetjob | F::ArchModule | F::MpsDaemon)
+            | Self::Flag(F::Interactive | F::Hetjob | F::ArchModule | F::Runnable | F::MpsDaemon)
             | Self::Hardware
             | Self::Variable
             | Self::Anything => return None,
@@ -52,6 +52,7 @@ impl Fact {
         let is_terms = [Field::Partition, Field::Qos, Field::Account].map(Subject::Field);
         self.is_spelled_by(subject)
             || match self {
+                Self::Flag(Flag::Runnable) => !is_label || is_terms.contains(&subject),
                 Self::Amount(Amount::Time) => is_terms.contains(&subject),
                 Self::Amount(_) | Self::Flag(Flag::Mig) => !is_label && subject != Subject::Time,
                 _ => self.is_of_nodes() && !is_label && subject != Subject::Time,

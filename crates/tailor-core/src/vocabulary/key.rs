@@ -100,7 +100,12 @@ fn switch(flag: Flag, on: bool) -> Option<String> {
         Flag::Field(field) => return Some([if on { "--" } else { "--no-" }, field.key()].concat()),
         Flag::Exclusive => ["--exclusive", "--oversubscribe"],
         Flag::Multithread => ["--hint=multithread", "--hint=nomultithread"],
-        Flag::Mig | Flag::Interactive | Flag::Hetjob | Flag::ArchModule | Flag::MpsDaemon => {
+        Flag::Mig
+        | Flag::Interactive
+        | Flag::Hetjob
+        | Flag::ArchModule
+        | Flag::Runnable
+        | Flag::MpsDaemon => {
             return None;
         }
     };

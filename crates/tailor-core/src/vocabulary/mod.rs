@@ -285,15 +285,16 @@ words! {
         Multithread = "multithread": "The job may use several threads of a core",
         Hetjob = "hetjob": "The request is a component of a heterogeneous job",
         ArchModule = "arch-module": "The pool's module is in effect before other modules are loaded",
+        Runnable = "runnable": "Slurm would accept the job, and start it on an idle cluster",
         MpsDaemon = "mps-daemon": "Each of the job's nodes starts a CUDA MPS daemon",
         ..Field if Field::is_switch
     }
 }
 
 impl Flag {
-    /// Whether a selector may test it.
+    /// Whether any selector may test it. `runnable` is for `require` alone.
     pub fn is_fact(self) -> bool {
-        self != Self::MpsDaemon
+        !matches!(self, Self::MpsDaemon | Self::Runnable)
     }
 
     /// Whether `default` and `set` may write it.

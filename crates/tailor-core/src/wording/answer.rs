@@ -33,19 +33,25 @@ impl From<Decision<'_>> for Answer {
     }
 }
 
-fn lines(Decision { verdict, policy, deeds, job, .. }: &Decision<'_>) -> Vec<Message> {
+fn lines(Decision { verdict, policy, deeds, remedies, job, .. }: &Decision<'_>) -> Vec<Message> {
     let request = job.request;
     let language =
         policy.language.fixed().unwrap_or_else(|| Language::of_locale(|name| request.env(name)));
     let quiet = request.env("TAILOR_QUIET").unwrap_or_default();
-    let is_heard = |line: &Message| match verdict {
-        Verdict::Rejected => line.level == Level::Error,
-        _ => !quiet
-            .split([',', ' '])
-            .any(|id| id == "1" || id == line.rule || Some(id) == line.check),
+    let is_muted = |rule: &str| quiet.split([',', ' ']).any(|id| id == "1" || id == rule);
+    // Slurm prints every line as an error when it refuses a job, so the cause must stand alone.
+    let stuck = deeds.iter().find(|deed| deed.finds_it_stuck()).map(|deed| deed.author.id());
+    let is_heard = |line: &Message| match stuck.filter(|rule| !is_muted(rule)) {
+        _ if line.level == Level::Error => true,
+        Some(rule) => line.rule == rule,
+        None => {
+            *verdict != Verdict::Rejected
+                && !is_muted(&line.rule)
+                && !line.check.is_some_and(is_muted)
+        }
     };
     let mut lines = Vec::new();
-    for line in deeds.iter().flat_map(|deed| super::messages(deed, language)) {
+    for line in deeds.iter().flat_map(|deed| super::messages(deed, remedies, language)) {
         if is_heard(&line) && !lines.contains(&line) {
             lines.push(line);
         }

@@ -12,6 +12,7 @@ mod bounds;
 mod describe;
 mod edits;
 mod explain;
+mod hindrances;
 mod line;
 mod reasons;
 mod refusals;
@@ -30,7 +31,7 @@ pub use trace::{Trace, trace};
 
 use crate::base::language::{Language, languages};
 use crate::engine::{Act, Cause, Deed, Obstacle};
-use crate::request::Stage;
+use crate::request::{Edit, Stage};
 use crate::vocabulary::Mode;
 
 macro_rules! speak {
@@ -55,7 +56,11 @@ macro_rules! speak {
 languages!(speak);
 
 /// The lines for what one author did.
-fn messages(Deed { author, job, acts }: &Deed<'_>, language: Language) -> Vec<Message> {
+fn messages(
+    Deed { author, job, acts }: &Deed<'_>,
+    remedies: &[Vec<Edit>],
+    language: Language,
+) -> Vec<Message> {
     let (rule, is_update) = (author.rule(), job.request.stage != Stage::Submitted);
     let (is_warning, is_quiet) = (author.mode() == Mode::Warn, rule.is_none_or(|rule| rule.quiet));
     let message = rule.and_then(|rule| rule.message.as_ref());
@@ -70,6 +75,15 @@ fn messages(Deed { author, job, acts }: &Deed<'_>, language: Language) -> Vec<Me
     let mut messages = Vec::new();
     for act in acts {
         match act {
+            _ if act.finds_it_stuck() => {
+                let parts = [Some(reason(Cause::Stuck)), hindrances::remedies(remedies, language)];
+                let text = Joint::Semicolon.between(parts.into_iter().flatten(), language);
+                messages.push(if let Act::Hint(_) = act {
+                    line.hint(&text)
+                } else {
+                    objection(&text)
+                });
+            }
             Act::Correct { cause, edits } if is_warning => {
                 if let Some(advice) = edits::remedy(edits, language) {
                     let text = Notice::Because { head: &advice, reason: &reason(*cause) };

@@ -4,7 +4,7 @@ use super::requirements::{module, unmet};
 use super::topics::doubts::Unsure;
 use super::topics::values::Depending;
 use super::topics::{joints::Joint, notices::Notice, reasons::Reason, refusals::Refusal};
-use super::{bounds, values};
+use super::{bounds, hindrances, values};
 use crate::base::language::Language;
 use crate::base::text::printable;
 use crate::engine::{Cause, placeholder};
@@ -34,6 +34,7 @@ pub fn reason(job: &Job<'_>, language: Language, cause: Cause<'_>, is_advice: bo
         Cause::Breach(breach) => bounds::breached(job, language, &breach, is_advice),
         Cause::Clamp(breach) => bounds::clamped(job, language, &breach),
         Cause::Unmet(selector) => unmet(job, language, selector, is_advice),
+        Cause::Stuck => hindrances::reason(job, language),
         Cause::ArchReminder => language.say(Reason::LoadOnTheseNodes { module: module(job) }),
         Cause::Doubt(doubt) => language.say(Unsure::About(doubt)),
         Cause::Text(text) => site_text(job, language, text),

@@ -1,7 +1,7 @@
 //! Why each rule did or did not apply, for an administrator trying a policy.
 
 use super::topics::{doubts::Unsure, quantities::Measure};
-use super::{describe, edits, refusals};
+use super::{describe, edits, hindrances, refusals};
 use crate::base::language::Language::English;
 use crate::base::truth::Truth;
 use crate::engine::{Act, Cause, Decision, Outcome, Pass, Spared, passes, selects};
@@ -82,6 +82,7 @@ fn what_it_did(rule: &Rule, job: &Job<'_>, outcome: &Outcome<'_>) -> String {
         Act::Refuse { cause: Cause::Doubt(doubt), .. } => {
             format!("the request does not pass, as {}", English.say(Unsure::Cause(*doubt)))
         }
+        _ if act.finds_it_stuck() => hindrances::reason(job, English),
         Act::Correct { edits, .. } => {
             Vec::from_iter(edits.iter().map(edits::edit_in_full)).join(", ")
         }
@@ -108,6 +109,9 @@ fn what_it_did(rule: &Rule, job: &Job<'_>, outcome: &Outcome<'_>) -> String {
             "the amount was not given"
         }
         Verb::Limit { .. } => "the request is within the bounds that can be worked out",
+        Verb::Require(_) if rule.comes_last() && job.cluster.inventory().is_none() => {
+            "without a cluster file, it cannot be known whether the job can run"
+        }
         Verb::Require(selector) if selects(job, selector, Stance::Must) == Truth::Unknown => {
             "it cannot be known whether it holds"
         }

@@ -13,6 +13,17 @@ pub(super) fn selector(node: &Node<'_>) -> Option<Selector> {
     Some(Selector { tables: node.list(table)? })
 }
 
+/// The selector of a `require`, the one place for `runnable`.
+pub(super) fn requirement(node: &Node<'_>) -> Option<Selector> {
+    let tests = |entry: &Node<'_>| match Flag::from_key(entry.key) {
+        Some(Flag::Runnable) if entry.boolean()? => {
+            Some(vec![Test { condition: Condition::RUNNABLE, stance: None }])
+        }
+        _ => tests(entry),
+    };
+    Some(Selector { tables: node.list(|node| Some(node.entries(tests)?.concat()))? })
+}
+
 fn tests(entry: &Node<'_>) -> Option<Vec<Test>> {
     let stance = Stance::from_key(entry.key);
     let conditions =
@@ -66,7 +77,11 @@ fn condition(node: &Node<'_>) -> Option<Condition> {
     }
     match Flag::from_key(node.key).filter(|flag| flag.is_fact()) {
         Some(flag) => Some(Condition::Flag(flag, node.boolean()?)),
-        None => node.unknown("fact", Selector::keys()),
+        None if node.key == Flag::Runnable.key() => node.fail_at_key(
+            Problem::new("`runnable` can only be required, and only to be true")
+                .suggest("write `require = { runnable = true }`"),
+        ),
+        None => node.unknown("fact", Selector::keys().chain([Flag::Runnable.key()])),
     }
 }
 

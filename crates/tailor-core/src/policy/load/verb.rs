@@ -3,7 +3,7 @@
 use super::cases::{cases, choice};
 use super::figure::figure;
 use super::node::Node;
-use super::selector::selector;
+use super::selector::requirement;
 use crate::base::diagnostic::Problem;
 use crate::base::language::Language;
 use crate::policy::{Assignment, Case, Figure, Limit, Quantity, Selector, Template, Text, Verb};
@@ -20,7 +20,7 @@ pub(super) fn verb(name: VerbName, node: &Node<'_>, clamp: bool) -> Option<Verb>
         VerbName::Add => Verb::Add(node.entries(extension)?),
         VerbName::Choose => Verb::Choose(node.entries(choice)?),
         VerbName::Limit => Verb::Limit { bounds: node.entries(bounds)?, clamp },
-        VerbName::Require => Verb::Require(selector(node)?),
+        VerbName::Require => Verb::Require(requirement(node)?),
         VerbName::Reject => Verb::Reject(text(node)?),
         VerbName::Hint => Verb::Hint(text(node)?),
         VerbName::Advise => Verb::Advise(super::advise::checks(node)?),

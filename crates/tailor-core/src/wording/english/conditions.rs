@@ -34,6 +34,7 @@ sentences! { conditions::Having<'_>:
     Flagged(Flag::Interactive, on) => "srun or salloc as its client" if on, else "sbatch as its client";
     Flagged(Flag::Multithread, on) => "no --hint=nomultithread" if on, else "--hint=nomultithread";
     Flagged(Flag::Hetjob, on) => "several components" if on, else "a single component";
+    Flagged(Flag::Runnable, _) => "a request that the cluster can run";
     Flagged(Flag::ArchModule, on) => "its nodes' architecture module loaded first" if on, else "modules loaded without its nodes' architecture module";
     Flagged(Flag::MpsDaemon, on) => "an MPS daemon" if on, else "no MPS daemon";
 }

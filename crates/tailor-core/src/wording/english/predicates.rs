@@ -52,6 +52,7 @@ sentences! { predicates::Predicate<'_>:
     Flagged(Flag::Multithread, on, _) => "does not keep to one thread per core" if on, else "keeps to one thread per core, as with `--hint=nomultithread`";
     Flagged(Flag::Interactive, on, _) => "comes from `srun` or `salloc`" if on, else "comes from `sbatch`";
     Flagged(Flag::Hetjob, on, _) => "is heterogeneous" if on, else "is not heterogeneous";
+    Flagged(Flag::Runnable, _, _) => "can run here, given the size of the nodes and the limits of its partition, QoS and account";
     Flagged(Flag::ArchModule, true, _) => "loads the architecture module of its nodes (if they have one) before any other";
     Flagged(Flag::ArchModule, false, _) => "loads modules without first loading its nodes' architecture module";
     Flagged(Flag::MpsDaemon, on, _) => "has an MPS daemon" if on, else "has no MPS daemon";

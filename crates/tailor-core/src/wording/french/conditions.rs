@@ -34,6 +34,7 @@ sentences! { conditions::Having<'_>:
     Flagged(Flag::Interactive, on) => "une soumission par srun ou salloc" if on, else "une soumission par sbatch";
     Flagged(Flag::Multithread, on) => "l'absence de --hint=nomultithread" if on, else "l'option --hint=nomultithread";
     Flagged(Flag::Hetjob, on) => "plusieurs composants" if on, else "un seul composant";
+    Flagged(Flag::Runnable, _) => "une demande que le cluster peut exécuter";
     Flagged(Flag::ArchModule, on) => "le chargement préalable du module d'architecture des nœuds" if on, else "des modules chargés sans celui de l'architecture des nœuds";
     Flagged(Flag::MpsDaemon, on) => "un démon MPS" if on, else "l'absence de démon MPS";
 }

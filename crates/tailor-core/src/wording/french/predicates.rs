@@ -54,6 +54,7 @@ sentences! { predicates::Predicate<'_>:
     Flagged(Flag::Multithread, on, _) => "ne se limite pas à un thread par cœur" if on, else "se limite à un thread par cœur, comme avec `--hint=nomultithread`";
     Flagged(Flag::Interactive, on, _) => "est soumis par `srun` ou `salloc`" if on, else "est soumis par `sbatch`";
     Flagged(Flag::Hetjob, on, _) => "est hétérogène" if on, else "n'est pas hétérogène";
+    Flagged(Flag::Runnable, _, _) => "peut s'exécuter ici, vu la taille des nœuds et les limites de sa partition, de sa QoS et de son compte";
     Flagged(Flag::ArchModule, true, _) => "charge le module d'architecture de ses nœuds (s'ils en ont un) avant tout autre";
     Flagged(Flag::ArchModule, false, _) => "charge des modules sans avoir chargé celui de l'architecture de ses nœuds";
     Flagged(Flag::MpsDaemon, on, _) => "dispose d'un démon MPS" if on, else "n'a pas de démon MPS";

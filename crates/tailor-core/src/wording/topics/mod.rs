@@ -8,6 +8,7 @@ macro_rules! topics {
         pub mod conditions;
         pub mod doubts;
         pub mod effects;
+        pub mod hindrances;
         pub mod joints;
         pub mod nodes;
         pub mod notices;
