@@ -2,6 +2,7 @@
 
 use std::ffi::c_char;
 
+use tailor_core::vocabulary::mail;
 use tailor_core::{JobFields, Sharing};
 
 use super::alloc::{SlurmString, borrowed_bytes};
@@ -67,10 +68,12 @@ macro_rules! field_table {
 field_table! {
     texts: partition, qos, account, features, prefer, licenses, reservation, req_nodes, exc_nodes,
         name, comment, admin_comment, wckey, work_dir, std_out, std_err, array_inx, tres_per_job,
-        tres_per_node, tres_per_socket, tres_per_task, mem_per_tres, cpus_per_tres;
+        tres_per_node, tres_per_socket, tres_per_task, mem_per_tres, cpus_per_tres, dependency,
+        mail_user, alloc_node;
     values: het_job_offset, cpus_per_task, pn_min_cpus, min_cpus, num_tasks, ntasks_per_node,
         ntasks_per_tres, ntasks_per_core, threads_per_core, sockets_per_node, min_nodes, max_nodes,
-        core_spec, time_limit, time_min, shared, requeue, overcommit, nice;
+        core_spec, time_limit, time_min, shared, requeue, overcommit, nice, mail_type,
+        cores_per_socket, pn_min_tmp_disk;
     flags: cpus_set = sys::TAILOR_JOB_CPUS_SET, ntasks_set = sys::TAILOR_JOB_NTASKS_SET,
         spread_job = sys::TAILOR_SPREAD_JOB, use_min_nodes = sys::TAILOR_USE_MIN_NODES;
 }
@@ -110,6 +113,19 @@ macro_rules! stored_count {
 }
 
 stored_count!(u16: NO_VAL16, u32: sys::NO_VAL);
+
+/// `mail_type`. In an update, no event is a change too.
+impl Stored for Option<String> {
+    type Raw = u16;
+
+    fn decode(raw: u16) -> Self {
+        (raw != NO_VAL16).then(|| mail::list(raw))
+    }
+
+    fn encode(&self) -> Option<u16> {
+        mail::bits(self.as_deref().unwrap_or_default())
+    }
+}
 
 /// `overcommit`
 impl Stored for bool {

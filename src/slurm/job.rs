@@ -35,7 +35,8 @@ impl JobDesc {
         let is_batch = !self.0.script.is_null() || (is_later && self.0.env_size > 0);
         let client = if is_batch { Client::Batch } else { Client::Interactive };
         // SAFETY: the type's invariant.
-        let fields = unsafe { fields::read(&self.0) };
+        let mut fields = unsafe { fields::read(&self.0) };
+        fields.mail_type.take_if(|events| events.is_empty());
         // Slurm leaves the offset of a scrontab entry at zero, as if it were a first component.
         let is_cron = self.0.bitflags & sys::TAILOR_CRON_JOB != 0;
         JobFields { client, het_job_offset: fields.het_job_offset.filter(|_| !is_cron), ..fields }
@@ -73,17 +74,12 @@ impl JobDesc {
             ("cluster-constraint", !job.cluster_features.is_null()),
             ("clusters", !job.clusters.is_null()),
             ("contiguous", job.contiguous != unset),
-            ("cores-per-socket", job.cores_per_socket != unset),
             ("deadline", job.deadline != 0),
             ("delay-boot", job.delay_boot != sys::NO_VAL),
-            ("dependency", !job.dependency.is_null()),
             ("input", !job.std_in.is_null()),
-            ("mail-type", job.mail_type != unset),
-            ("mail-user", !job.mail_user.is_null()),
             ("network", !job.network.is_null()),
             ("priority", self.sets_priority()),
             ("switches", job.req_switch != sys::NO_VAL || job.wait4switch != sys::NO_VAL),
-            ("tmp", job.pn_min_tmp_disk != sys::NO_VAL),
         ];
         options.into_iter().filter(|(_, is_set)| *is_set).map(|(name, _)| name.to_owned()).collect()
     }

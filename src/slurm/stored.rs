@@ -67,6 +67,8 @@ impl StoredJob {
             ntasks_per_node: job.ntasks_per_node.filter(|&tasks| tasks > 0),
             ntasks_per_core: job.ntasks_per_core.filter(|&n| n != JobFields::ANY_TASKS_PER_CORE),
             time_min: job.time_min.filter(|&minutes| minutes > 0),
+            pn_min_tmp_disk: job.pn_min_tmp_disk.filter(|&mib| mib > 0),
+            mail_type: job.mail_type.clone().filter(|events| !events.is_empty()),
             // The copy leaves these at zero.
             het_job_offset: None,
             ntasks_per_tres: None,

@@ -4,8 +4,8 @@
 
 use serde_json::{Map, Value, json};
 use tailor_core::vocabulary::{
-    Amount, Field, Flag, Kind, LanguageChoice, MigShare, Name, OnUnknown, PolicyKey, PoolKey,
-    RuleKey, Stance, Unit, VerbName, Word,
+    Amount, Flag, LanguageChoice, License, MigShare, Name, OnUnknown, PolicyKey, PoolKey, RuleKey,
+    Stance, Unit, VerbName, Word,
 };
 use tailor_core::{Check, Language, Mode, OnError, Policy};
 
@@ -109,7 +109,7 @@ fn verb(name: VerbName) -> Value {
         VerbName::Add => {
             table(entries(|name: Name| name.is_extensible().then(|| by_cases(defined("names")))))
         }
-        VerbName::Limit => table(entries(|amount| {
+        VerbName::Limit => table(amounts(|amount| {
             Some(table(
                 ["min", "max", "multiple-of"].map(|end| (end, by_cases(quantity(amount, "")))),
             ))
@@ -129,7 +129,7 @@ fn verb(name: VerbName) -> Value {
 
 fn facts() -> impl Iterator<Item = (&'static str, Value)> {
     entries(|name: Name| name.is_fact().then(|| either([defined("patterns"), boolean()])))
-        .chain(entries(|amount| Some(either([quantity(amount, COMPARISON), boolean()]))))
+        .chain(amounts(|amount| Some(either([quantity(amount, COMPARISON), boolean()]))))
         .chain(entries(|flag: Flag| flag.is_fact().then(boolean)))
 }
 
@@ -139,11 +139,8 @@ fn options() -> Value {
     let variables = json!({ "type": "object", "additionalProperties": scalar() });
     let mut options = table(
         entries(|name: Name| name.is_option().then(|| removable(defined("names"))))
-            .chain(entries(|amount: Amount| {
-                amount.is_option().then(|| removable(quantity(amount, "")))
-            }))
+            .chain(amounts(|amount| amount.is_option().then(|| removable(quantity(amount, "")))))
             .chain(entries(|flag: Flag| flag.is_option().then(|| by_cases(boolean()))))
-            .chain(entries(|field: Field| (field.about().kind == Kind::Number).then(scalar)))
             .chain([("env", about("Variables of a batch job's environment", variables))]),
     );
     options["patternProperties"] = json!({ "^env\\.": scalar() });
@@ -164,6 +161,7 @@ fn quantity(amount: Amount, prefix: &str) -> Value {
     let (absolute, integer) = match amount.unit() {
         Unit::Count => ("[0-9]+", Some(json!({ "type": "integer", "minimum": 0 }))),
         Unit::Memory => (MEMORY, Some(json!({ "enum": [0] }))),
+        Unit::Signed => ("[-+]?[0-9]+", Some(json!({ "type": "integer" }))),
         Unit::Time => (TIME, None),
     };
     let share = amount.resource().map_or(String::new(), |_| format!("|{SHARE}"));
@@ -172,6 +170,15 @@ fn quantity(amount: Amount, prefix: &str) -> Value {
             .into_iter()
             .chain([matching(&format!("{prefix}({absolute}{share}|{PLACEHOLDER})"))]),
     )
+}
+
+/// The same for each amount, and for the table of licences.
+fn amounts(
+    schema: impl Fn(Amount) -> Option<Value>,
+) -> impl Iterator<Item = (&'static str, Value)> {
+    let each = schema(Amount::Ntasks);
+    let licenses = json!({ "type": "object", "additionalProperties": each });
+    entries(schema).chain([(License::TABLE, about("How many of each licence", licenses))])
 }
 
 /// A property for each word to which `schema` gives a schema.

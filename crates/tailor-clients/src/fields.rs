@@ -1,6 +1,6 @@
 //! From the options of one component to the fields that the controller receives.
 
-use tailor_core::vocabulary::{Field, Value, Word};
+use tailor_core::vocabulary::{Field, Unit, Value, Word};
 use tailor_core::{Client, JobFields, Release, Sharing};
 
 use crate::given::Given;
@@ -50,6 +50,8 @@ pub fn derive(given: &mut Given<'_>, name: &str) -> Result<JobFields, Refusal> {
     fields.name = fields.name.or_else(|| (!name.is_empty()).then(|| name.to_owned()));
     (fields.std_out, fields.std_err) = (stream("output"), stream("error"));
     fields.work_dir = Some(work_dir);
+    fields.mail_type.take_if(|events| events.is_empty());
+    fields.alloc_node = invocation.host.map(str::to_owned);
     if let Some(resources) = given.text("resources") {
         push_item(&mut fields.licenses, resources);
     }
@@ -72,9 +74,11 @@ fn plain_value(given: &Given<'_>, field: Field) -> Option<Value> {
     if field.is_switch() {
         given.last_of(&spellings(key)).map(|(last, _)| Value::Switch(last == key))
     } else if field.is_text() {
-        given.string(key).map(Value::Text)
+        given.string(key).map(|text| field.normalized(text)).map(Value::Text)
+    } else if field.unit() == Some(Unit::Memory) {
+        Some(Value::Number(values::mebibytes(given.text(key)?)?.try_into().ok()?))
     } else {
-        given.text(key).and_then(values::adjustment).map(Value::Number)
+        given.text(key).and_then(values::adjustment).map(Value::from)
     }
 }
 

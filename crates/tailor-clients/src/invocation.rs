@@ -27,6 +27,8 @@ pub struct Invocation<'a> {
     pub env: &'a Environment,
     /// The current directory.
     pub cwd: &'a str,
+    /// The machine that it runs on, if that is known.
+    pub host: Option<&'a str>,
     /// The release that the program belongs to.
     pub release: Release,
     /// The cluster's `GresTypes`. If they are not known, any name is accepted.
@@ -46,6 +48,7 @@ impl<'a> Invocation<'a> {
             script_path: None,
             env: &NO_VARIABLES,
             cwd: "/",
+            host: None,
             release: NEWEST_RELEASE,
             gres_types: None,
             read_file: |_| None,

@@ -249,6 +249,7 @@ impl Layout {
             let unit = if key == "thread-spec" { JobFields::THREAD_SPEC } else { 0 };
             Some(count.parse::<u16>().ok()? | unit)
         });
+        fields.cores_per_socket = self.topology[1].and_then(narrow);
         fields.threads_per_core = self.topology[2].and_then(narrow);
     }
 }

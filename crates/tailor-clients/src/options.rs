@@ -163,10 +163,6 @@ fn includes(programs: Programs, program: Program) -> bool {
     programs & (1 << program as u8) != 0
 }
 
-/// The values of `--mail-type`.
-pub const MAIL_EVENTS: &str = "none all array_tasks begin end fail invalid_depend requeue stage_out \
-    time_limit time_limit_50 time_limit_80 time_limit_90";
-
 pub static TABLE: &[Spec] = &[
     value("accel-bind").of(SRUN).per_component(),
     value("account").short('A').env(ALL).pbs(&["A"]),

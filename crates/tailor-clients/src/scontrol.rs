@@ -2,19 +2,15 @@
 
 use std::str::FromStr;
 
-use tailor_core::vocabulary::{Field, Value, Word};
+use tailor_core::vocabulary::{Field, Unit, Value, Word};
 use tailor_core::{JobFields, Memory, Minutes, Sharing};
 
 type Setter = fn(&mut JobFields, &str) -> Option<()>;
 
 /// The keys that a policy sees only in `changes`, with their names there.
-const OTHERS: [(&str, &str); 8] = [
+const OTHERS: [(&str, &str); 4] = [
     ("ArrayTaskThrottle", "array"),
     ("Deadline", "deadline"),
-    ("Dependency", "dependency"),
-    ("MailType", "mail-type"),
-    ("MailUser", "mail-user"),
-    ("MinTmpDiskNode", "tmp"),
     ("StartTime", "begin"),
     ("StdIn", "input"),
 ];
@@ -80,8 +76,11 @@ fn all_keys() -> String {
 
 fn put_plain(job: &mut JobFields, field: Field, text: &str) -> Option<()> {
     let value = match (field.is_text(), field.is_switch()) {
-        (true, _) => Value::Text(text.to_owned()),
+        (true, _) => Value::Text(field.normalized(text.to_owned())),
         (_, true) => Value::Switch(text.parse::<u16>().ok()? != 0),
+        _ if field.unit() == Some(Unit::Memory) => {
+            Value::Number(text.parse::<Memory>().ok()?.0.try_into().ok()?)
+        }
         _ => Value::Number(text.parse().ok()?),
     };
     field.set(job, Some(value));

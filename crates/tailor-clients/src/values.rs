@@ -1,8 +1,9 @@
 //! The values of options, read as leniently and as strictly as Slurm's clients read them.
 
+use tailor_core::vocabulary::mail;
 use tailor_core::{Memory, Minutes, Release, Sharing};
 
-use crate::options::{Kind, MAIL_EVENTS};
+use crate::options::Kind;
 
 /// Checks a value, and says what was expected instead.
 pub fn check(kind: Kind, value: &str, release: Release) -> Result<(), &'static str> {
@@ -11,7 +12,10 @@ pub fn check(kind: Kind, value: &str, release: Release) -> Result<(), &'static s
         Kind::Count => (count(value).is_some(), "a whole number above 0"),
         Kind::Distribution => (is_distribution(value), "a distribution such as block or cyclic"),
         Kind::GresFlags => (are_gres_flags(value), "a flag such as enforce-binding"),
-        Kind::MailType => (is_mail_type(value), "events such as BEGIN, END, FAIL or ALL"),
+        Kind::MailType => (
+            !value.is_empty() && mail::bits(value).is_some(),
+            "events such as BEGIN, END, FAIL or ALL",
+        ),
         Kind::Memory => (mebibytes(value).is_some(), "a whole number and K, M, G or T, as in 16G"),
         Kind::Adjustment => {
             (adjustment(value).is_some(), "a number between -2147483645 and 2147483645")
@@ -137,11 +141,6 @@ fn are_gres_flags(text: &str) -> bool {
     const FLAGS: &str = "allow-task-sharing disable-binding enforce-binding \
         multiple-tasks-per-sharing one-task-per-sharing";
     text.split(',').all(|flag| is_among(flag, FLAGS))
-}
-
-fn is_mail_type(text: &str) -> bool {
-    // Slurm passes over an unknown event beside a known one.
-    text.split(',').any(|event| is_among(event, MAIL_EVENTS))
 }
 
 /// Extends a comma-separated list.

@@ -43,6 +43,7 @@ pub use checks::Check;
 pub use cluster::{Cluster, Inventory, Site};
 pub use engine::{Change, Decision, Event, Finding, Level, Record, Verdict, evaluate};
 pub use policy::{Piece, Placeholder, Policy, Template, Text};
+pub use request::given::all as tellable_options;
 pub use request::{Batch, Identity, MigProfile, Request, Submitter};
 pub use script::{IgnoredLine, Script, Search, Slip, ignored_lines};
 pub use vocabulary::{Client, JobFields, Mode, OnError, Sharing, Subject};

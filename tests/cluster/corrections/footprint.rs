@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::probe::Probe;
 
-const JOB_KEYS: [&str; 18] = [
+const JOB_KEYS: [&str; 25] = [
     "NumNodes",
     "NumCPUs",
     "JOB_GRES",
@@ -20,6 +20,13 @@ const JOB_KEYS: [&str; 18] = [
     "ExcNodeList",
     "Comment",
     "Nice",
+    "MailUser",
+    "MailType",
+    "MinTmpDiskNode",
+    "MinCPUsNode",
+    "ReqB:S:C:T",
+    "ArrayTaskThrottle",
+    "Dependency",
     "Requeue",
     "OverSubscribe",
     "Exclusive",

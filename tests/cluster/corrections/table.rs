@@ -166,4 +166,16 @@ pub const CASES: &[Case] = &[
     case("default = { output = '/tmp/out', error = '/tmp/err' }", "-N1", "-N1 -o /tmp/out -e /tmp/err", WITH_SCRIPT),
     case("default = { env.SITE = 'b' }", "-N1", "-N1 --export=ALL,SITE=b", WITH_SCRIPT),
     case("set = { env.SITE = 'b' }", "-N1", "-N1 --export=ALL,SITE=b", WITH_SCRIPT).moot_for(&[Srun, Salloc, HetSecond]),
+
+    // Mail, disk, topology, dependencies and counts
+    case("default = { mail-type = 'END,fail', mail-user = '{user}@site' }", "", "--mail-type=END,FAIL --mail-user=alice@site", ALL),
+    case("set = { mail-type = 'FAIL' }", "--mail-type=ALL", "--mail-type=FAIL", ALL),
+    case("set = { mail-type = false }", "--mail-type=ALL", "", ALL),
+    case("default = { tmp = '1G' }", "", "--tmp=1G", ALL),
+    case("set = { tmp = '1G' }", "--tmp=2G", "--tmp=1G", ALL),
+    case("default = { cores-per-socket = 2 }", "-n2 -N1", "-n2 -N1 --cores-per-socket=2", ALL),
+    case("default = { cpus-per-node = 4 }", "-n2 -N1", "-n2 -N1 --mincpus=4", ALL),
+    case("default = { threads-per-core = 1 }", "-n2 -N1 --mem=2G", "-n2 -N1 --mem=2G --threads-per-core=1", ALL),
+    case("set = { dependency = false }", "--dependency=afterany:999999", "", ALL),
+    case("default = { array-throttle = 1 }", "", "--array=1%1", &[Array]),
 ];

@@ -125,6 +125,7 @@ impl Bench {
             script: script.as_deref().map(str::as_bytes),
             env: &request.env,
             cwd: User::Alice.home(),
+            host: Some("head"),
             release: self.release,
             gres_types: Some(&gres_types),
             read_file: |path| (path == HOST_FILE).then(|| HOSTS.to_owned()),

@@ -109,10 +109,14 @@ pub fn stated_values_survive_default(dice: &mut Dice<'_>) -> bool {
         )+};
     }
     assert_kept!(partition, qos, account, features, prefer, licenses, reservation, req_nodes);
-    assert_kept!(exc_nodes, name, comment, wckey, work_dir, std_out, std_err, array_inx);
+    assert_kept!(exc_nodes, name, comment, wckey, work_dir, std_out, std_err, mail_type);
     assert_kept!(mem_per_node, mem_per_cpu, mem_per_tres, cpus_per_task, cpus_per_tres);
     assert_kept!(num_tasks, ntasks_per_node, ntasks_per_tres, min_nodes, max_nodes);
     assert_kept!(time_limit, shared, threads_per_core, requeue, nice);
+    // An array may be given a throttle.
+    if !decision.changes.iter().any(|change| change.option.word() == "array") {
+        assert_kept!(array_inx);
+    }
     // An untyped GPU may be given a type, and GPUs may join other resources.
     if !decision.changes.iter().any(|change| change.option.word().starts_with('g')) {
         assert_kept!(tres_per_job, tres_per_node, tres_per_socket);

@@ -31,6 +31,7 @@ pub const NAMES: &[(Name, &[&str])] = &[
     (Name::Group, &["physics", "biology"]),
     (Name::Runs, &["mpirun *", "srun *"]),
     (Name::Changes, &["time", "mem*"]),
+    (Name::Field(Field::MailType), &["END", "ALL"]),
     (Name::Loads, &["cuda", "arch/*"]),
 ];
 
@@ -109,6 +110,10 @@ fn verb(dice: &mut Dice<'_>, name: &str, most: usize, placeholders: Placeholders
             keys.dedup_by_key(|key| Amount::from_key(key).map(Amount::subject).ok_or(*key));
             let entry = |key: &str| match key {
                 "env" => format!("env.NAME = {}", value(dice, key, name == "set", placeholders)),
+                _ if placeholders == Placeholders::With && dice.one_in(8) => {
+                    let (when, value) = (selector(dice), value(dice, key, false, placeholders));
+                    format!("{key}.first = [{{ when = {when}, value = {value} }}]")
+                }
                 _ => format!("{key} = {}", value(dice, key, name == "set", placeholders)),
             };
             format!("{name} = {}\n", table(keys.into_iter().map(entry)))
@@ -138,7 +143,8 @@ fn verb(dice: &mut Dice<'_>, name: &str, most: usize, placeholders: Placeholders
 }
 
 fn selector(dice: &mut Dice<'_>) -> String {
-    let keys = Vec::from_iter(Selector::keys().filter(|key| !["may", "must"].contains(key)));
+    // `given` is there to tell spellings apart, which no law lets a rule do.
+    let keys = Vec::from_iter(Selector::keys().filter(|&key| key != "given"));
     let tables = (0..=usize::from(dice.one_in(5))).map(|_| {
         let tests = dice.several(2, &keys).into_iter().map(|key| {
             let stance = dice.pick(&["", "", "", "must.", "may."]);
@@ -151,6 +157,9 @@ fn selector(dice: &mut Dice<'_>) -> String {
 
 fn condition(dice: &mut Dice<'_>, key: &str) -> String {
     match (Name::from_key(key), Amount::from_key(key)) {
+        (Some(_), _) if dice.one_in(8) => {
+            dice.pick(&["{ count = 1 }", "{ regex = '^[a-g]' }"]).into()
+        }
         (Some(name), _) if !dice.one_in(3) => {
             format!("\"{}{}\"", dice.pick(&["", "", "!"]), word(dice, name))
         }
@@ -171,7 +180,6 @@ fn value(dice: &mut Dice<'_>, key: &str, may_remove: bool, placeholders: Placeho
     }
     let text = match (Name::from_key(key), Amount::from_key(key)) {
         (_, Some(amount)) => quantity(dice, amount).into(),
-        _ if key == "nice" => "100".into(),
         _ if placeholders == Placeholders::With && dice.one_in(4) => {
             format!("{{{}}}", dice.pick(&["job-name", "constraint", "partition", "gres", "mem"]))
         }
@@ -190,7 +198,7 @@ fn quantity(dice: &mut Dice<'_>, amount: Amount) -> &'static str {
         return dice.pick(&["share", "25% share", "150% share"]);
     }
     match amount.unit() {
-        Unit::Count => dice.pick(&["2", "1", "3", "4", "8", "40", "70000"]),
+        Unit::Count | Unit::Signed => dice.pick(&["2", "1", "3", "4", "8", "40", "70000"]),
         Unit::Memory => dice.pick(&["4G", "1000M", "32G", "125G", "1T"]),
         Unit::Time => dice.pick(&["2:00:00", "0:30:00", "3-0", "UNLIMITED"]),
     }

@@ -49,7 +49,7 @@ pub fn two_of_one_job(dice: &mut Dice<'_>) -> [Trial; 2] {
         },
         vec!["--qos=long".into(), "--qos=LONG".into()],
         vec!["-x n[1-2]".into(), "-x n2,n1".into()],
-        vec!["-a 1-3".into(), "-a 1,2,3".into(), "-a 0-4:2%1".into()],
+        vec!["-a 1-3".into(), "-a 1,2,3".into(), "-a 0-4:2".into()],
     ];
     aspects.extend(optional.into_iter().filter(|_| dice.one_in(2)));
 

@@ -36,6 +36,8 @@ pub struct Case {
     job: Option<Spanned<String>>,
     sender: Option<Spanned<String>>,
     user: Option<String>,
+    #[serde(rename = "submit-host")]
+    submit_host: Option<String>,
     groups: Option<Vec<String>>,
     #[serde(default)]
     env: BTreeMap<String, String>,
@@ -153,7 +155,12 @@ impl Case {
         // The line endings are those of the test file, not a choice of the case.
         let script = self.script.as_ref().map(|script| script.get_ref().replace("\r\n", "\n"));
         let script = script.as_deref().map(str::as_bytes);
-        let invocation = Invocation { script, env: &self.env, ..Invocation::new(program, args) };
+        let invocation = Invocation {
+            script,
+            host: self.submit_host.as_deref(),
+            env: &self.env,
+            ..Invocation::new(program, args)
+        };
         invocation.submit().map_err(|why| wrong(format!("{name} refuses this: {why}")))
     }
 

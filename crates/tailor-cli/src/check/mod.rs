@@ -82,10 +82,13 @@ pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
         .collect();
     let cwd = env::current_dir().unwrap_or_else(|_| "/".into());
     let cwd = cwd.to_string_lossy();
+    let host = nix::unistd::gethostname().unwrap_or_default();
     let is_own_policy = args.policy.policy.is_none();
     let invocation = Invocation {
         env: &env,
         cwd: &cwd,
+        // Slurm keeps the short name.
+        host: host.to_str().and_then(|name| name.split('.').next()),
         release,
         // Another site's policy comes with that site's resources.
         gres_types: gres_types.as_deref().filter(|_| is_own_policy),

@@ -3,6 +3,7 @@
 
 mod checks;
 mod corrections;
+mod facts;
 mod maximums;
 mod modes;
 mod runnable;

@@ -3,6 +3,7 @@
 //! Whether Slurm would then do as they say is for [`super::honour`] to judge.
 
 use std::borrow::Cow;
+use std::cmp::Ordering;
 use std::sync::Arc;
 
 use super::honour::Obstacle;
@@ -15,9 +16,12 @@ use crate::base::units::{Memory, Minutes, Ratio};
 use crate::placement::{Extreme, Job};
 use crate::policy::{Assignment, Case, Quantity, Template};
 use crate::request::{
-    Constraint, Gres, MemoryRequest, NodeRange, Options, Per, Threads, license_names,
+    Constraint, Gres, MemoryRequest, NodeRange, Options, Per, Shape, Threads, license_names,
+    with_license,
 };
-use crate::vocabulary::{Amount, Flag, Key, Kind, Name, Reach, Sharing, Subject, Word};
+use crate::vocabulary::{
+    Amount, Field, Flag, Key, Kind, License, Name, Reach, Sharing, Subject, Value, Word,
+};
 
 /// Whether the user, or an earlier rule, gave the option in any spelling.
 pub(crate) fn has_option(job: &Job<'_>, assignment: &Assignment) -> bool {
@@ -36,12 +40,9 @@ pub(crate) fn has_option(job: &Job<'_>, assignment: &Assignment) -> bool {
         }
         Assignment::Name(name, _) => is_given(job, *name) == Truth::Yes,
         Assignment::First(_, cases) => cases.iter().all(|case| has_option(job, &case.value)),
-        Assignment::Amount(amount, _) | Assignment::Computed(amount, _) => {
-            options.states(amount.subject())
-        }
+        Assignment::Amount(amount, _) | Assignment::Computed(amount, _) => job.gives(*amount),
         Assignment::Flag(Flag::MpsDaemon, _) => options.mps_daemon,
         Assignment::Flag(..) => assignment.subject().is_some_and(|part| options.states(part)),
-        Assignment::Number(field, _) => options.get(*field).is_some(),
         Assignment::Env(name, _) => job.request.variable(options, name).is_some(),
     }
 }
@@ -51,7 +52,9 @@ pub(crate) fn assigned(job: &Job<'_>, assignment: &Assignment) -> Result<Options
     let filled = |value: &Option<Template>, name| {
         value.as_ref().map(|value| fill(job, value, name)).transpose()
     };
-    check_reach(job, assignment.key(), assignment.template().is_some())?;
+    let adds =
+        assignment.template().is_some() || matches!(assignment, Assignment::Amount(_, Some(_)));
+    check_reach(job, assignment.key(), adds)?;
     let mut options = Options::clone(&job.options);
     match assignment {
         Assignment::Name(name, value) => {
@@ -65,7 +68,6 @@ pub(crate) fn assigned(job: &Job<'_>, assignment: &Assignment) -> Result<Options
         }
         Assignment::Amount(amount, None) => remove(&mut options, *amount),
         Assignment::Flag(flag, on) => write_flag(&mut options, *flag, *on),
-        Assignment::Number(field, number) => options.set(*field, *number),
         Assignment::Env(name, value) => {
             let value = filled(value, None)?;
             if request.variable(&options, name).as_deref() != value.as_deref() {
@@ -104,7 +106,8 @@ pub(super) fn with_name(job: &Job<'_>, name: Name, value: String) -> Result<Opti
 /// Whether Slurm heeds the option in this request. A later component can still do without one.
 fn check_reach(job: &Job<'_>, key: Key, adds: bool) -> Result<(), Obstacle> {
     let of_variable = matches!(key, Key::Variable(_)).then_some(Reach::BatchScript);
-    match key.field().map(|field| field.about().reach).or(of_variable) {
+    let licenses = matches!(key, Key::Amount(Amount::LicenseCount(_))).then_some(Field::Licenses);
+    match key.field().or(licenses).map(|field| field.about().reach).or(of_variable) {
         _ if !job.request.tells(key.fact()) => Err(Obstacle::Unknown),
         Some(Reach::FirstComponent) if adds && job.request.is_later_component() => {
             Err(Obstacle::FirstComponentOnly)
@@ -148,12 +151,20 @@ fn write_name(
         },
         Name::Field(field) => {
             text.map_or(Ok(()), |text| field.check(text))?;
+            let value = value.map(|text| field.normalized(text));
+            let text = value.as_deref();
             let is_same = |(old, new): (&str, &str)| old.eq_ignore_ascii_case(new);
             if !(name.ignores_case() && options.text(field).zip(text).is_some_and(is_same)) {
                 options.set(field, value);
             }
         }
-        Name::Pool | Name::User | Name::Group | Name::Runs | Name::Loads | Name::Changes => {
+        Name::Pool
+        | Name::User
+        | Name::Group
+        | Name::Runs
+        | Name::Loads
+        | Name::Changes
+        | Name::Given => {
             return Err(Obstacle::Unknown);
         }
     }
@@ -208,7 +219,8 @@ fn write_quantity(
 fn already_has(job: &Job<'_>, amount: Amount, value: u64) -> bool {
     let follows_nodes = matches!(amount, Amount::Nodes | Amount::Gpus | Amount::GpusPerNode)
         || (amount == Amount::NtasksPerNode && job.options.ntasks_per_node.is_none());
-    let is_settled = job.shape.nodes_are_settled || !follows_nodes;
+    let is_settled = (job.shape.nodes_are_settled || !follows_nodes)
+        && (amount != Amount::ThreadsPerCore || job.gives(amount));
     // `--mem=0` follows the node, which may have more than its pool says.
     let follows_size =
         amount.subject() == Subject::Memory && job.options.memory == Some(MemoryRequest::WholeNode);
@@ -293,7 +305,37 @@ pub(super) fn write(options: &mut Options, amount: Amount, value: u64) -> Result
             options.time = Some(Minutes::saturating(value));
             options.time_min = options.time_min.min(options.time);
         }
-        Amount::Cpus | Amount::ArraySize => return Err(Obstacle::Unknown),
+        Amount::CpusPerNode => {
+            (options.cpus_per_node, options.cpus) = (None, None);
+            let Shape { cpus_per_node, tasks_per_node, .. } = Shape::stated(options);
+            // `--mincpus` can only raise them.
+            match value.cmp(&cpus_per_node) {
+                Ordering::Greater => options.cpus_per_node = Some(value),
+                Ordering::Equal => {}
+                Ordering::Less if value % tasks_per_node == 0 => {
+                    options.set_cpus(Some(value / tasks_per_node), None)
+                }
+                Ordering::Less => return Err(Obstacle::DoesNotFit),
+            }
+        }
+        Amount::ThreadsPerCore => {
+            options.threads =
+                Some(Threads::PerCore(value.try_into().map_err(|_| Obstacle::DoesNotFit)?))
+        }
+        Amount::ArrayThrottle if options.array_size.is_some() => {
+            options.array_throttle = Some(value)
+        }
+        Amount::LicenseCount(license) => set_license(options, license, value),
+        Amount::Field(field) => {
+            let number = Value::Number(value as i64 - amount.unit().zero() as i64);
+            field
+                .holds(&number)
+                .then(|| options.set(field, Some(number)))
+                .ok_or(Obstacle::DoesNotFit)?;
+        }
+        Amount::Cpus | Amount::ArraySize | Amount::ArrayThrottle | Amount::Shards => {
+            return Err(Obstacle::Unknown);
+        }
     }
     Ok(())
 }
@@ -315,7 +357,19 @@ fn remove(options: &mut Options, amount: Amount) {
         Amount::Ntasks => options.ntasks = None,
         Amount::NtasksPerNode => options.ntasks_per_node = None,
         Amount::Time => options.time = None,
-        Amount::Cpus | Amount::ArraySize => {}
+        Amount::CpusPerNode => options.cpus_per_node = None,
+        Amount::ThreadsPerCore => options.threads = None,
+        Amount::ArrayThrottle => options.array_throttle = None,
+        Amount::LicenseCount(license) => set_license(options, license, 0),
+        Amount::Field(field) => options.set(field, None::<Value>),
+        Amount::Cpus | Amount::ArraySize | Amount::Shards => {}
+    }
+}
+
+fn set_license(options: &mut Options, license: License, count: u64) {
+    if options.license_counts(license.name()).0 != count {
+        let list = options.text(Field::Licenses).unwrap_or_default();
+        options.set(Field::Licenses, Some(with_license(list, license.name(), count)));
     }
 }
 

@@ -165,7 +165,11 @@ fn in_own_spelling(
     Some(match amount.subject() {
         Subject::Cpus => {
             let gpus = if job.has_only_shards() { shape.nodes } else { shape.gpus };
-            let owners = [(Amount::CpusPerTask, shape.tasks), (Amount::CpusPerGpu, gpus)];
+            let owners = [
+                (Amount::CpusPerTask, shape.tasks),
+                (Amount::CpusPerGpu, gpus),
+                (Amount::CpusPerNode, shape.nodes),
+            ];
             let total =
                 target.times(owners.iter().find(|(per, _)| *per == amount).map_or(1, |o| o.1));
             if options.cpus_per_gpu.is_some() {
@@ -197,7 +201,8 @@ fn in_own_spelling(
         Subject::Tasks | Subject::Gres | Subject::Nodes | Subject::Time | Subject::Array => {
             (amount, target)
         }
-        Subject::Field(_) | Subject::Constraint | Subject::Exclusive | Subject::Multithread => {
+        Subject::Field(_) | Subject::Multithread => (amount, target),
+        Subject::Constraint | Subject::Exclusive => {
             return None;
         }
     })

@@ -11,9 +11,9 @@ use crate::base::hosts::{any_host, items};
 use crate::base::truth::Truth;
 use crate::placement::{Extreme, Job};
 use crate::policy::{Comparison, Condition, Patterns, Quantity, Selector, Test};
-use crate::request::{MemoryRequest, MigProfile, Threads, license_names};
+use crate::request::{MemoryRequest, MigProfile, Threads, given, license_names};
 use crate::script::Arch;
-use crate::vocabulary::{Amount, Field, Flag, Kind, Name, Stance, Subject, Value};
+use crate::vocabulary::{Amount, Field, Flag, Kind, Name, Stance, Subject, Value, mail};
 
 impl Selector {
     fn combine(&self, judge: impl Fn(&Test) -> Truth) -> Truth {
@@ -57,8 +57,9 @@ pub(crate) fn satisfies(job: &Job<'_>, condition: &Condition, stance: Stance) ->
         Condition::NameGiven(name, false) => !is_given(job, *name),
         Condition::Matches(name, patterns) => matches(job, *name, patterns, stance),
         Condition::AmountGiven(amount, wanted) => {
-            let by_shards = amount.subject() == Subject::Gres && job.has_only_shards();
-            ((job.options.states(amount.subject()) || by_shards) == *wanted).into()
+            let by_shards =
+                matches!(amount, Amount::Gpus | Amount::GpusPerNode) && job.has_only_shards();
+            ((job.gives(*amount) || by_shards) == *wanted).into()
         }
         &Condition::Compare(amount, how, to) => match how {
             // As in `limit`, a job is above its share only if it is above the largest.
@@ -103,7 +104,7 @@ pub(crate) fn is_given(job: &Job<'_>, name: Name) -> Truth {
         Name::Constraint => options.states(Subject::Constraint).into(),
         Name::GpuType => Stance::Must.over(options.gpus().map(|gpu| gpu.kind.is_some())).into(),
         Name::Gres => (!options.gres.is_empty() || options.has_gpus()).into(),
-        Name::Field(Field::Licenses) | Name::Runs | Name::Loads | Name::Changes => {
+        Name::Field(Field::Licenses) | Name::Runs | Name::Loads | Name::Changes | Name::Given => {
             finds(job, name, &|_| true, Stance::May)
         }
         Name::Field(field) => options.get(field).is_some().into(),
@@ -174,6 +175,7 @@ pub(super) fn finds(
                 options.gres.iter().any(|item| is_wanted(&item.name) || is_wanted(&item.label()));
             (is_named || (options.has_gpus() && is_wanted("gpu"))).into()
         }
+        Name::Given => given::of(request).any(is_wanted).into(),
         Name::Changes => request.changes.iter().any(|option| is_wanted(option)).into(),
         Name::Runs => {
             request.script().map_or(Truth::Unknown, |script| script.runs(is_wanted).into())
@@ -190,7 +192,8 @@ fn finds_in_field(
     is_wanted: &dyn Fn(&str) -> bool,
     stance: Stance,
 ) -> Truth {
-    let (text, about) = (job.text(field), field.about());
+    let (text, about) = (job.resolved(field), field.about());
+    let text = text.as_deref();
     let is_found = match about.kind {
         _ if text.is_none() && about.has_default => return Truth::Unknown,
         Kind::Alternatives => text.is_some_and(|list| stance.over(items(list).map(is_wanted))),
@@ -199,7 +202,8 @@ fn finds_in_field(
             let per_task = job.options.task_licenses.iter().map(String::as_str);
             text.into_iter().chain(per_task).flat_map(license_names).any(is_wanted)
         }
-        Kind::Text | Kind::Label | Kind::Switch | Kind::Number => text.is_some_and(is_wanted),
+        Kind::Events => text.into_iter().flat_map(mail::events).any(is_wanted),
+        Kind::Text | Kind::Label | Kind::Switch | Kind::Number(_) => text.is_some_and(is_wanted),
     };
     is_found.into()
 }

@@ -55,7 +55,7 @@ fn name_value(job: &Job<'_>, name: Name) -> Option<String> {
     let (options, submitter) = (&job.options, job.submitter);
     Some(match name {
         _ if !job.request.tells(Fact::Name(name)) => return None,
-        Name::Field(field) => job.text(field)?.to_owned(),
+        Name::Field(field) => job.resolved(field)?.into_owned(),
         Name::Pool => {
             let mut names = Vec::new();
             for name in job.pools.iter().map(|pool| pool.name.as_str()) {
@@ -68,7 +68,7 @@ fn name_value(job: &Job<'_>, name: Name) -> Option<String> {
         Name::Constraint => options.constraint.as_ref().or(options.prefer.as_ref())?.to_string(),
         Name::GpuType => Vec::from_iter(options.gpu_kinds().into_iter().flatten()).join(","),
         Name::Gres => Vec::from_iter(options.gres.iter().map(ToString::to_string)).join(","),
-        Name::Runs | Name::Loads | Name::Changes => return None,
+        Name::Runs | Name::Loads | Name::Changes | Name::Given => return None,
     })
 }
 

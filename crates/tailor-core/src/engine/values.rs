@@ -27,18 +27,25 @@ pub(crate) fn quantity(
     figure: &Figure,
     extreme: Extreme,
 ) -> Result<Option<Quantity>, BadSpelling> {
-    let (factor, value) = match figure {
+    let (factor, unit, value) = match figure {
         Figure::Fixed(quantity) => return Ok(Some(*quantity)),
         Figure::First(cases) => {
             return first(job, cases)
                 .map_or(Ok(None), |figure| quantity(job, amount, figure, extreme));
         }
-        Figure::Scaled(factor, capture @ Placeholder::Capture(_)) => {
-            (factor, placeholder(job, capture).map(|text| amount.read(&text)).transpose()?)
+        Figure::Scaled(factor, capture @ Placeholder::Capture(_)) => (
+            factor,
+            amount.unit(),
+            placeholder(job, capture).map(|text| amount.read(&text)).transpose()?,
+        ),
+        Figure::Scaled(factor, fact) => {
+            (factor, fact.amount().unwrap_or(amount).unit(), number(job, fact, extreme))
         }
-        Figure::Scaled(factor, fact) => (factor, number(job, fact, extreme)),
     };
-    Ok(value.map(|value| Quantity::Absolute(factor.times(value).floor())))
+    let scaled = |value: u64| {
+        factor.times(value.saturating_sub(unit.zero())).floor().saturating_add(amount.unit().zero())
+    };
+    Ok(value.map(scaled).map(Quantity::Absolute))
 }
 
 /// The ends of `limit` for this job. One that is not known bounds nothing.

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::allocation::Allocations;
@@ -10,7 +11,7 @@ use super::{Extreme, PLACE, candidates};
 use crate::cluster::{Cluster, Inventory, Pool, User};
 use crate::request::{Capacity, Options, Request, Shape, Submitter, Threads};
 use crate::script::Arch;
-use crate::vocabulary::{Field, Resource, Subject};
+use crate::vocabulary::{Field, Reach, Resource, Subject};
 
 /// One version of a request, on one cluster.
 pub(crate) struct Job<'a> {
@@ -158,6 +159,21 @@ impl<'a> Job<'a> {
                 (field == Field::Qos).then(|| self.filled_in(|terms| Some(terms.qos?.0)))?
             }
         })
+    }
+
+    /// The same as a rule sees it. An output file has its whole path, and a name if none is given.
+    pub fn resolved(&self, field: Field) -> Option<Cow<'_, str>> {
+        if field != Field::Output && field != Field::Error {
+            return self.text(field).map(Cow::from);
+        }
+        let usual =
+            if self.options.array_size.is_some() { "slurm-%A_%a.out" } else { "slurm-%j.out" };
+        let path = self.text(field).or(self.text(Field::Output)).unwrap_or(usual);
+        let folder = self.text(Field::Chdir).unwrap_or_default();
+        let whole = || Path::new(folder).join(path).components().collect::<PathBuf>();
+        self.request
+            .is_within(Reach::BatchScript)
+            .then(|| whole().to_string_lossy().into_owned().into())
     }
 
     pub fn across_pools(&self, extreme: Extreme, of: impl Fn(&Pool) -> Option<u64>) -> Option<u64> {

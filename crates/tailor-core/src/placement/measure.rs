@@ -3,7 +3,7 @@
 use super::{Extreme, Job, Terms};
 use crate::base::units::{Memory, Ratio};
 use crate::cluster::Pool;
-use crate::request::{MemoryRequest, Shape};
+use crate::request::{MemoryRequest, Shape, Threads};
 use crate::vocabulary::{Amount, Fact, Quantity, Resource, UNBOUNDED};
 
 /// What a job needs of each of its nodes.
@@ -45,7 +45,46 @@ impl Job<'_> {
                     .into()
             }
             Amount::ArraySize => options.array_size.unwrap_or(1).into(),
+            Amount::ArrayThrottle => {
+                options.array_throttle.or(options.array_size).unwrap_or(1).into()
+            }
+            Amount::CpusPerNode => shape.cpus_per_node.into(),
+            Amount::ThreadsPerCore => self.threads_per_core(extreme)?.into(),
+            Amount::Shards => {
+                let shards = options.shards().filter(|item| item.name == "shard");
+                Ratio::from(shards.fold(0, |sum, item| item.count.saturating_add(sum)))
+                    .times(shape.nodes)
+            }
+            Amount::LicenseCount(license) => {
+                let (own, per_task) = options.license_counts(license.name());
+                per_task.saturating_mul(shape.tasks).saturating_add(own).into()
+            }
+            Amount::Field(field) => {
+                let zero = (!field.about().has_default).then_some(amount.unit().zero());
+                options.number(field).or(zero)?.into()
+            }
         })
+    }
+
+    /// Whether `amount` was given, in any spelling.
+    pub fn gives(&self, amount: Amount) -> bool {
+        let options = &self.options;
+        if let Amount::LicenseCount(license) = amount {
+            options.license_counts(license.name()) != (0, 0)
+        } else if amount == Amount::Shards {
+            options.shards().any(|item| item.name == "shard")
+        } else if amount == Amount::ArrayThrottle {
+            options.array_throttle.is_some()
+        } else {
+            options.states(amount.subject())
+        }
+    }
+
+    fn threads_per_core(&self, extreme: Extreme) -> Option<u64> {
+        match self.options.threads {
+            Some(Threads::PerCore(threads)) => Some(threads.into()),
+            Some(Threads::All) | None => self.across_pools(extreme, |pool| Some(pool.threads())),
+        }
     }
 
     /// The MiB that the job gets on a node.
@@ -170,6 +209,9 @@ impl Job<'_> {
             }
             Amount::Gpus | Amount::GpusPerNode | Amount::Nodes | Amount::Time => return None,
             Amount::Ntasks | Amount::NtasksPerNode | Amount::ArraySize => return None,
+            Amount::ArrayThrottle | Amount::ThreadsPerCore | Amount::Shards => return None,
+            Amount::LicenseCount(_) | Amount::Field(_) => return None,
+            Amount::CpusPerNode => on_node,
         };
         Some(share.times(percent).over(100))
     }

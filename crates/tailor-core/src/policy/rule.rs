@@ -7,7 +7,7 @@ use super::{Case, Choice, Condition, Figure, Parts, Placeholder, Selector};
 use crate::checks::Check;
 use crate::policy::{Template, Text};
 use crate::vocabulary::{
-    Amount, Fact, Field, Flag, Key, Kind, Mode, Name, OnUnknown, Quantity, Subject, Word,
+    Amount, Fact, Field, Flag, Key, Mode, Name, OnUnknown, Quantity, Subject, Word,
 };
 
 /// One `[[rule]]`.
@@ -80,8 +80,6 @@ pub enum Assignment {
     Amount(Amount, Option<Quantity>),
     /// An option that is on or off.
     Flag(Flag, bool),
-    /// A plain option that is a whole number.
-    Number(Field, Option<i32>),
     /// `env.NAME`
     Env(String, Option<Template>),
     /// An amount that is worked out from the job.
@@ -205,9 +203,7 @@ impl Assignment {
         let names = Name::all().filter(|name| name.is_option()).map(|name| name.key());
         let amounts = Amount::all().filter(|amount| amount.is_option()).map(|a| a.key());
         let flags = Flag::all().filter(|flag| flag.is_option()).map(|flag| flag.key());
-        let numbers =
-            Field::all().filter(|field| field.about().kind == Kind::Number).map(Field::key);
-        names.chain(amounts).chain(flags).chain(numbers).chain(["env"])
+        names.chain(amounts).chain(flags).chain(["env"])
     }
 
     /// The option.
@@ -217,7 +213,6 @@ impl Assignment {
             Self::First(key, _) => key.clone(),
             Self::Amount(amount, _) | Self::Computed(amount, _) => Key::Amount(*amount),
             Self::Flag(flag, _) => Key::Flag(*flag),
-            Self::Number(field, _) => Key::Number(*field),
             Self::Env(name, _) => Key::Variable(name.clone()),
         }
     }

@@ -169,6 +169,7 @@ fn piece(source: &str, captures: &[String]) -> Result<Piece, Problem> {
         Placeholder::all().chain(captures.iter().cloned().map(Placeholder::Capture)),
     );
     let found = known.iter().find(|placeholder| placeholder.key() == key.trim()).cloned();
+    let found = found.or_else(|| Amount::named(key.trim()).map(Placeholder::Amount));
     let placeholder = found.ok_or_else(|| {
         let suggestion = match closest(key, known.iter().map(Placeholder::key)) {
             Some(known) => format!("did you mean `{{{known}}}`?"),

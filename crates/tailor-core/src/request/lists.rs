@@ -1,6 +1,6 @@
 //! The syntax of `--licenses` and `--array`.
 
-use crate::base::units::{BadSpelling, number};
+use crate::base::units::{BadSpelling, number, split_number};
 
 /// The names in `--licenses`, without their counts.
 pub(crate) fn license_names(list: &str) -> impl Iterator<Item = &str> {
@@ -15,6 +15,31 @@ pub(crate) fn license_counts(list: &str) -> Option<impl Iterator<Item = (&str, u
         (name, number(count).unwrap_or(1))
     });
     (!list.contains('|')).then_some(items)
+}
+
+/// How many of the licence `name` a list asks for.
+pub(crate) fn license_count(list: &str, name: &str) -> u64 {
+    let counts = list
+        .split([',', ';', '|'])
+        .map(|item| item.split_once([':', '=', '*']).unwrap_or((item, "1")));
+    counts
+        .filter(|(found, _)| *found == name)
+        .fold(0, |sum, (_, count)| sum.saturating_add(number(count).unwrap_or(1)))
+}
+
+/// `list` with `count` of the licence `name`, where 0 is none.
+pub(crate) fn with_license(list: &str, name: &str, count: u64) -> String {
+    let separator = if list.contains('|') { "|" } else { "," };
+    let others =
+        list.split([',', ';', '|']).filter(|item| license_names(item).any(|found| found != name));
+    let own = (count > 0).then(|| format!("{name}:{count}"));
+    Vec::from_iter(others.chain(own.as_deref())).join(separator)
+}
+
+/// The indices of `--array`, and the most that may run at once.
+pub(crate) fn array_throttle(spec: &str) -> (&str, Option<u64>) {
+    let (indices, most) = spec.split_once('%').unwrap_or((spec, ""));
+    (indices, number(split_number(most.trim_start()).0).filter(|&most| most > 0))
 }
 
 /// How many indices `--array` lists, as in `1-9:2,20%4`.

@@ -1,6 +1,7 @@
 //! A job request as typed values: the only form that rules see.
 
 mod constraint;
+pub(crate) mod given;
 mod gres;
 mod lists;
 mod options;
@@ -14,7 +15,9 @@ use std::borrow::Cow;
 pub(crate) use constraint::Constraint;
 pub use gres::MigProfile;
 pub(crate) use gres::{Gres, Per};
-pub(crate) use lists::{array_size, license_counts, license_names};
+pub(crate) use lists::{
+    array_size, array_throttle, license_count, license_counts, license_names, with_license,
+};
 pub(crate) use options::{MemoryRequest, NodeRange, Options, Threads};
 pub use origin::{Batch, Identity, Submitter};
 pub(crate) use shape::{Capacity, Shape};

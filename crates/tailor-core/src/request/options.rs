@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
-use super::{Constraint, Gres, Per};
+use super::{Constraint, Gres, Per, license_count};
 use crate::base::hosts::host_count;
 use crate::base::units::{Memory, Minutes};
 use crate::vocabulary::{Amount, Field, Sharing, Subject, Value};
@@ -96,6 +96,7 @@ pub(crate) struct Options {
     /// Slurm refuses a job whose `time` is below this.
     pub time_min: Option<Minutes>,
     pub array_size: Option<u64>,
+    pub array_throttle: Option<u64>,
     pub sharing: Option<Sharing>,
     /// `--core-spec` or `--thread-spec`, as Slurm holds it. Either takes whole nodes.
     pub core_spec: Option<u16>,
@@ -112,6 +113,21 @@ impl Options {
 
     pub fn text(&self, field: Field) -> Option<&str> {
         if let Value::Text(text) = self.get(field)? { Some(text) } else { None }
+    }
+
+    /// A plain number, as an amount.
+    pub fn number(&self, field: Field) -> Option<u64> {
+        let &Value::Number(number) = self.get(field)? else { return None };
+        field.unit()?.zero().checked_add_signed(number)
+    }
+
+    /// How many of a licence `--licenses` asks for, and how many more each task does.
+    pub fn license_counts(&self, name: &str) -> (u64, u64) {
+        let per_task = self.task_licenses.iter().map(|item| license_count(item, name));
+        (
+            license_count(self.text(Field::Licenses).unwrap_or_default(), name),
+            per_task.fold(0, u64::saturating_add),
+        )
     }
 
     pub fn set(&mut self, field: Field, value: Option<impl Into<Value>>) {
@@ -232,7 +248,7 @@ impl Options {
             Subject::Nodes => same!(nodes),
             Subject::Tasks => same!(ntasks, ntasks_per_node, ntasks_per_gpu),
             Subject::Time => same!(time, time_min),
-            Subject::Array => same!(array_size),
+            Subject::Array => same!(array_size, array_throttle),
             Subject::Exclusive => same!(sharing, core_spec),
             Subject::Multithread => same!(threads),
         }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Gres, Options, Per, Request, Threads};
+use super::{Gres, Options, Per, Request, Threads, array_throttle};
 use crate::vocabulary::{
     Amount, Field, Flag, JobFields, Key, Name, Sharing, Subject, Variant, Word,
 };
@@ -39,7 +39,7 @@ impl Edit {
 }
 
 /// In the order in which a message lists them: a pinned task count comes after its cause.
-const TYPED_SUBJECTS: [Subject; 9] = [
+const TYPED_SUBJECTS: [Subject; 10] = [
     Subject::Constraint,
     Subject::Gres,
     Subject::Exclusive,
@@ -49,6 +49,7 @@ const TYPED_SUBJECTS: [Subject; 9] = [
     Subject::Nodes,
     Subject::Tasks,
     Subject::Time,
+    Subject::Array,
 ];
 
 impl Request<'_> {
@@ -60,6 +61,10 @@ impl Request<'_> {
         let o = options;
         let spelled: &mut [Option<Spelled>] = match subject {
             Subject::Gres => return self.spell_gres(o),
+            Subject::Field(field) if field.is_number() => &mut [one(
+                field.into(),
+                o.number(field).map(|value| Amount::Field(field).figure(value)),
+            )],
             Subject::Field(field) => &mut [one(field.into(), o.get(field))],
             Subject::Constraint => &mut [
                 one(Key::Name(Name::Constraint), o.constraint.as_ref()),
@@ -91,7 +96,13 @@ impl Request<'_> {
                 one(Key::Amount(Amount::Time), o.time),
                 one(Key::Variant(Variant::TimeMin), o.time_min),
             ],
-            Subject::Array => &mut [one(Key::Amount(Amount::ArraySize), o.array_size)],
+            Subject::Array => &mut [
+                one(Key::Amount(Amount::ArrayThrottle), o.array_throttle),
+                one(
+                    Key::Variant(Variant::Array),
+                    self.array(o).filter(|_| o.array_throttle.is_some()),
+                ),
+            ],
             Subject::Exclusive => &mut [
                 one(Key::Flag(Flag::Exclusive), o.sharing.map(sharing_value)),
                 o.core_spec.map(|count| match count.checked_sub(JobFields::THREAD_SPEC) {
@@ -101,13 +112,17 @@ impl Request<'_> {
             ],
             Subject::Multithread => &mut [o.threads.map(|threads| match threads {
                 Threads::PerCore(1) => Spelled::new(Key::Flag(Flag::Multithread), false),
-                Threads::PerCore(count) => {
-                    Spelled::new(Key::Variant(Variant::ThreadsPerCore), count)
-                }
+                Threads::PerCore(count) => Spelled::new(Key::Amount(Amount::ThreadsPerCore), count),
                 Threads::All => Spelled::new(Key::Flag(Flag::Multithread), true),
             })],
         };
         spelled.iter_mut().filter_map(Option::take).collect()
+    }
+
+    /// `--array`, with the throttle of `options`.
+    pub(crate) fn array(&self, options: &Options) -> Option<String> {
+        let (indices, _) = array_throttle(self.fields.array_inx.as_deref()?);
+        Some(options.array_throttle.map_or(indices.to_owned(), |most| format!("{indices}%{most}")))
     }
 
     /// `--gres` and `--gpus-per-node` arrive in one field; only the environment tells them apart.

@@ -31,7 +31,9 @@ impl Fact {
             Self::Flag(F::Multithread) => Subject::Multithread,
             Self::Amount(amount) => amount.subject(),
             Self::Given(subject) => subject,
-            Self::Name(N::Pool | N::User | N::Group | N::Runs | N::Loads | N::Changes)
+            Self::Name(
+                N::Pool | N::User | N::Group | N::Runs | N::Loads | N::Changes | N::Given,
+            )
             | Self::Flag(F::Interactive | F::Hetjob | F::ArchModule | F::Runnable | F::MpsDaemon)
             | Self::Hardware
             | Self::Variable
@@ -48,7 +50,7 @@ impl Fact {
     /// that sizes or places a job is taken to bear on all that is worked out from size or place.
     pub fn may_depend_on(self, subject: Subject) -> bool {
         let is_label = matches!(subject, Subject::Field(field)
-            if matches!(field.about().kind, Kind::Text | Kind::Label | Kind::Switch));
+            if matches!(field.about().kind, Kind::Text | Kind::Label | Kind::Switch | Kind::Events));
         let is_terms = [Field::Partition, Field::Qos, Field::Account].map(Subject::Field);
         self.is_spelled_by(subject)
             || match self {
@@ -66,7 +68,19 @@ impl Fact {
         let is_place = matches!(subject, Subject::Field(Field::Partition) | Constraint | Gres);
         self.subject() == Some(subject)
             || match self {
-                Self::Amount(Amount::Time | Amount::ArraySize | Amount::CpusPerTask) => false,
+                Self::Name(Name::Given) => true,
+                Self::Name(Name::Field(Field::Output | Field::Error)) => {
+                    matches!(subject, Subject::Field(Field::Chdir | Field::Output))
+                }
+                Self::Amount(Amount::Time | Amount::CpusPerTask) => false,
+                Self::Amount(amount)
+                    if matches!(
+                        amount.subject(),
+                        Subject::Field(_) | Subject::Array | Multithread
+                    ) =>
+                {
+                    false
+                }
                 Self::Amount(amount) if matches!(amount.subject(), Gres | Tasks) => is_count,
                 Self::Amount(_) => is_count || subject == Cpus,
                 Self::Hardware => {

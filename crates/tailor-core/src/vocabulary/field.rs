@@ -5,7 +5,7 @@
 
 use std::fmt;
 
-use super::{JobFields, Word};
+use super::{JobFields, Unit, Word, mail};
 use crate::base::hosts::host_count;
 use crate::base::language::Language;
 use crate::base::units::BadSpelling;
@@ -25,8 +25,10 @@ pub enum Kind {
     Label,
     /// `--key` or `--no-key`.
     Switch,
+    /// Events to send mail on.
+    Events,
     /// A whole number.
-    Number,
+    Number(Unit),
 }
 
 /// The requests in which Slurm heeds an option.
@@ -50,6 +52,7 @@ pub struct About {
     /// Whether sbatch has it.
     pub is_for_users: bool,
     pub(crate) is_fact: bool,
+    pub(crate) is_option: bool,
     pub(crate) ignores_case: bool,
     pub(crate) reach: Reach,
 }
@@ -60,6 +63,7 @@ const USUAL: About = About {
     has_default: false,
     is_for_users: true,
     is_fact: true,
+    is_option: true,
     ignores_case: false,
     reach: Reach::Everywhere,
 };
@@ -78,10 +82,16 @@ pub(crate) struct Names {
     pub placeholder: Phrase,
     /// What a job does that gives a switch neither way. A switch has nothing else.
     pub unsaid: Phrase,
+    /// What follows a figure. A number has nothing else.
+    pub counted: Phrase,
 }
 
 fn named(the: Phrase, a: Phrase, has: Phrase, has_other: Phrase, placeholder: Phrase) -> Names {
-    Names { the, a, has, has_other, placeholder, unsaid: "" }
+    Names { the, a, has, has_other, placeholder, ..Names::default() }
+}
+
+fn counted(counted: Phrase) -> Names {
+    Names { counted, ..Names::default() }
 }
 
 macro_rules! fields {
@@ -176,14 +186,14 @@ fields! {
         French: named("le répertoire de travail", "un répertoire de travail", "a pour répertoire de travail", "a un répertoire de travail autre que", "répertoire"),
     }
     Output = "output" in std_out: "The file for a batch job's standard output" {
-        kind: Text, scontrol: "StdOut", is_fact: false, reach: BatchScript;
-        English: named("the file", "a file", "writes to", "writes to a file other than", "output"),
-        French: named("le fichier", "un fichier", "écrit dans", "écrit dans un fichier autre que", "output"),
+        kind: Text, scontrol: "StdOut", reach: BatchScript;
+        English: named("the output file", "an output file", "writes its output to", "writes its output to a file other than", "output"),
+        French: named("le fichier de sortie", "un fichier de sortie", "écrit sa sortie dans", "écrit sa sortie dans un fichier autre que", "output"),
     }
     Error = "error" in std_err: "The file for a batch job's standard error" {
-        kind: Text, scontrol: "StdErr", is_fact: false, reach: BatchScript;
-        English: named("the file", "a file", "writes to", "writes to a file other than", "error"),
-        French: named("le fichier", "un fichier", "écrit dans", "écrit dans un fichier autre que", "error"),
+        kind: Text, scontrol: "StdErr", reach: BatchScript;
+        English: named("the error file", "an error file", "writes its errors to", "writes its errors to a file other than", "error"),
+        French: named("le fichier d'erreurs", "un fichier d'erreurs", "écrit ses erreurs dans", "écrit ses erreurs dans un fichier autre que", "error"),
     }
     AdminComment = "admin-comment" in admin_comment: "The comment that only administrators can write" {
         kind: Label, scontrol: "AdminComment", is_fact: false, is_for_users: false;
@@ -196,16 +206,62 @@ fields! {
         French: Names { unsaid: "laisse Slurm décider de la remise en file", ..Names::default() },
     }
     Nice = "nice" in nice: "The nice value" {
-        kind: Number, scontrol: "Nice", is_fact: false;
-        English: named("the nice value", "a nice value", "has the nice value", "has a nice value other than", "nice"),
-        French: named("la valeur nice", "une valeur nice", "a la valeur nice", "a une valeur nice autre que", "nice"),
+        kind: Number(Unit::Signed), scontrol: "Nice";
+        English: counted("of nice value"),
+        French: counted("de valeur nice"),
+    }
+    Tmp = "tmp" in pn_min_tmp_disk: "Temporary disk space on each node" {
+        kind: Number(Unit::Memory), scontrol: "MinTmpDiskNode";
+        English: counted("of temporary disk per node"),
+        French: counted("de disque temporaire par nœud"),
+    }
+    CoresPerSocket = "cores-per-socket" in cores_per_socket: "The fewest cores that each socket must have" {
+        kind: Number(Unit::Count), scontrol: "ReqCores", has_default: true;
+        English: counted("cores per socket"),
+        French: counted("cœurs par socket"),
+    }
+    Dependency = "dependency" in dependency: "The jobs that it waits for" {
+        kind: Text, scontrol: "Dependency", reach: FirstComponent;
+        English: named("the dependency", "a dependency", "has the dependency", "has a dependency other than", "dependency"),
+        French: named("la dépendance", "une dépendance", "a la dépendance", "a une dépendance autre que", "dépendance"),
+    }
+    MailUser = "mail-user" in mail_user: "The address for mail about the job" {
+        kind: Text, scontrol: "MailUser";
+        English: named("the mail address", "a mail address", "sends mail to", "sends mail to an address other than", "mail address"),
+        French: named("l'adresse de courriel", "une adresse de courriel", "envoie ses courriels à", "envoie ses courriels à une adresse autre que", "adresse de courriel"),
+    }
+    MailType = "mail-type" in mail_type: "Each event that mail is sent on" {
+        kind: Events, scontrol: "MailType", ignores_case: true;
+        English: named("mail on", "mail on an event", "asks for mail on", "asks for mail on an event other than", "mail-type"),
+        French: named("un courriel pour l'événement", "un courriel pour un événement", "demande un courriel pour l'événement", "demande un courriel pour un événement autre que", "mail-type"),
+    }
+    SubmitHost = "submit-host" in alloc_node: "The machine that the job was submitted from" {
+        kind: Text, scontrol: "", has_default: true, is_for_users: false, is_option: false;
+        English: named("a submission from", "a submission from a machine", "is submitted from", "is submitted from a machine other than", "submit host"),
+        French: named("une soumission depuis", "une soumission depuis une machine", "est soumis depuis", "est soumis depuis une machine autre que", "machine de soumission"),
     }
 }
 
 impl Field {
     /// Whether its value is text, which makes it a [`Name`](super::Name).
     pub fn is_text(self) -> bool {
-        !matches!(self.about().kind, Kind::Switch | Kind::Number)
+        !matches!(self.about().kind, Kind::Switch | Kind::Number(_))
+    }
+
+    /// What it is counted in, if it is a number.
+    pub fn unit(self) -> Option<Unit> {
+        if let Kind::Number(unit) = self.about().kind { Some(unit) } else { None }
+    }
+
+    /// Whether it is a number, which makes it an [`Amount`](super::Amount).
+    pub fn is_number(self) -> bool {
+        self.unit().is_some()
+    }
+
+    /// A text as the controller will hold it.
+    pub fn normalized(self, text: String) -> String {
+        let events = (self.about().kind == Kind::Events).then(|| mail::bits(&text));
+        events.flatten().map_or(text, mail::list)
     }
 
     /// Whether it is on or off, which makes it a [`Flag`](super::Flag).
@@ -213,10 +269,25 @@ impl Field {
         self.about().kind == Kind::Switch
     }
 
+    /// Whether its field is wide enough for `value`.
+    pub(crate) fn holds(self, value: &Value) -> bool {
+        let mut job = JobFields::default();
+        self.set(&mut job, Some(value.clone()));
+        self.get(&job).is_some()
+    }
+
     /// Whether `text` is a possible value.
     pub(crate) fn check(self, text: &str) -> Result<(), BadSpelling> {
         let is_bad_list = || self.about().kind == Kind::Hosts && host_count(text).is_err();
-        if text.contains('\0') || is_bad_list() { Err(BadSpelling) } else { Ok(()) }
+        let is_no_event = || {
+            self.about().kind == Kind::Events
+                && text.split(',').any(|one| mail::bits(one).is_none())
+        };
+        if text.contains('\0') || is_bad_list() || is_no_event() {
+            Err(BadSpelling)
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -245,4 +316,18 @@ macro_rules! values {
     };
 }
 
-values!(Text(String), Switch(bool), Number(i32));
+values!(Text(String), Switch(bool), Number(i64));
+
+macro_rules! narrow_numbers {
+    ($($type:ty),*) => {$(
+        impl From<$type> for Value {
+            fn from(value: $type) -> Self { Self::Number(value.into()) }
+        }
+
+        impl From<Value> for Option<$type> {
+            fn from(value: Value) -> Self { Option::<i64>::from(value)?.try_into().ok() }
+        }
+    )*};
+}
+
+narrow_numbers!(u16, u32, i32);

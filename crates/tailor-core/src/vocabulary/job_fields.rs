@@ -67,6 +67,11 @@ job_fields! {
     std_out: Option<String>,
     std_err: Option<String>,
     array_inx: Option<String>,
+    dependency: Option<String>,
+    mail_user: Option<String>,
+    /// As `--mail-type` spells it.
+    mail_type: Option<String>,
+    alloc_node: Option<String>,
 
     tres_per_job: Option<String>,
     tres_per_node: Option<String>,
@@ -94,6 +99,8 @@ job_fields! {
     ntasks_per_core: Option<u16>,
     threads_per_core: Option<u16>,
     sockets_per_node: Option<u16>,
+    cores_per_socket: Option<u16>,
+    pn_min_tmp_disk: Option<u32>,
     min_nodes: Option<u32>,
     max_nodes: Option<u32>,
     /// The `SPREAD_JOB` bit.
@@ -118,23 +125,18 @@ job_fields! {
 
 impl JobFields {
     /// What an update can change beside the fields above, by sbatch's names.
-    pub const OTHER_OPTIONS: [&str; 16] = [
+    pub const OTHER_OPTIONS: [&str; 11] = [
         "array",
         "begin",
         "cluster-constraint",
         "clusters",
         "contiguous",
-        "cores-per-socket",
         "deadline",
         "delay-boot",
-        "dependency",
         "input",
-        "mail-type",
-        "mail-user",
         "network",
         "priority",
         "switches",
-        "tmp",
     ];
     /// Slurm's `INFINITE`, which `--time=0` becomes.
     pub const UNLIMITED_TIME: u32 = u32::MAX;

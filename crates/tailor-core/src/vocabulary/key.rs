@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Amount, Fact, Field, Flag, Name, Subject, Word};
+use super::{Amount, Fact, Field, Flag, Name, Word};
 
 words! {
     /// An option of sbatch that a policy reaches only through another.
@@ -16,7 +16,7 @@ words! {
         GpusPerTask = "gpus-per-task": "GPUs for each task",
         MinCpus = "mincpus": "CPUs on each node",
         NtasksPerGpu = "ntasks-per-gpu": "Tasks for each GPU",
-        ThreadsPerCore = "threads-per-core": "Threads of each core",
+        Array = "array": "The indices of a job array, and how many may run at once",
         TimeMin = "time-min": "The shortest acceptable time limit",
     }
 }
@@ -29,8 +29,6 @@ pub enum Key {
     Name(Name),
     Amount(Amount),
     Flag(Flag),
-    /// A plain option that is a whole number.
-    Number(Field),
     Variant(Variant),
     /// A variable of the job's environment.
     Variable(String),
@@ -40,9 +38,12 @@ impl Key {
     /// The argument for sbatch that gives it `value`, if a user can type one.
     pub fn flag(&self, value: &str) -> Option<String> {
         let is_for_users = match self {
-            Self::Name(_) | Self::Number(_) => {
-                self.field().is_none_or(|field| field.about().is_for_users)
+            Self::Name(_) => self.field().is_none_or(|field| field.about().is_for_users),
+            Self::Amount(Amount::CpusPerNode) => {
+                return Self::Variant(Variant::MinCpus).flag(value);
             }
+            // Each is typed as a part of another option.
+            Self::Amount(Amount::ArrayThrottle | Amount::LicenseCount(_)) => false,
             Self::Amount(amount) => amount.is_option(),
             Self::Variant(_) => true,
             Self::Variable(_) => false,
@@ -61,7 +62,6 @@ impl Key {
             Self::Name(name) => name.key(),
             Self::Amount(amount) => amount.key(),
             Self::Flag(flag) => flag.key(),
-            Self::Number(field) => field.key(),
             Self::Variant(variant) => variant.key(),
             Self::Variable(_) => "env",
         }
@@ -69,8 +69,9 @@ impl Key {
 
     /// The plain option that it is, if it is one.
     pub fn field(&self) -> Option<Field> {
-        let (Self::Name(Name::Field(field)) | Self::Flag(Flag::Field(field)) | Self::Number(field)) =
-            self
+        let (Self::Name(Name::Field(field))
+        | Self::Flag(Flag::Field(field))
+        | Self::Amount(Amount::Field(field))) = self
         else {
             return None;
         };
@@ -83,7 +84,6 @@ impl Key {
             Self::Name(name) => Fact::Name(*name),
             Self::Flag(flag) => Fact::Flag(*flag),
             Self::Amount(amount) => Fact::Given(amount.subject()),
-            Self::Number(field) => Fact::Given(Subject::Field(*field)),
             Self::Variable(_) => Fact::Variable,
             Self::Variant(_) => Fact::Anything,
         }
@@ -117,7 +117,7 @@ impl From<Field> for Key {
         match (field.is_text(), field.is_switch()) {
             (true, _) => Self::Name(Name::Field(field)),
             (_, true) => Self::Flag(Flag::Field(field)),
-            _ => Self::Number(field),
+            _ => Self::Amount(Amount::Field(field)),
         }
     }
 }
@@ -141,7 +141,7 @@ impl TryFrom<String> for Key {
     fn try_from(key: String) -> Result<Self, String> {
         (Field::from_key(&key).map(Self::from))
             .or_else(|| Name::from_key(&key).map(Self::Name))
-            .or_else(|| Amount::from_key(&key).map(Self::Amount))
+            .or_else(|| Amount::named(&key).map(Self::Amount))
             .or_else(|| Flag::from_key(&key).map(Self::Flag))
             .or_else(|| Variant::from_key(&key).map(Self::Variant))
             .or_else(|| key.strip_prefix("env.").map(|name| Self::Variable(name.to_owned())))

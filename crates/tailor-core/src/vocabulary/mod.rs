@@ -2,10 +2,12 @@
 
 /// Declares an enum whose variants are words that a policy may use.
 ///
+/// A line `+ Variant(Type)` is for words that a site coins, which [`Word::all`] leaves out.
 /// A last line `..Field if PREDICATE` takes in the plain options of one type.
 macro_rules! words {
     ($(#[$meta:meta])* $name:ident {
         $($variant:ident = $key:literal: $meaning:literal,)*
+        $(+ $open:ident($payload:ty): $about:literal,)?
         $(..$plain:ident if $belongs:path)?
     }) => {
         #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -13,6 +15,7 @@ macro_rules! words {
         pub enum $name {
             $(#[doc = "A plain option."] $plain(Field),)?
             $(#[doc = $meaning] $variant,)*
+            $(#[doc = $about] $open($payload),)?
         }
 
         impl Word for $name {
@@ -23,11 +26,19 @@ macro_rules! words {
             }
 
             fn key(self) -> &'static str {
-                match self { $(Self::$plain(field) => field.key(),)? $(Self::$variant => $key,)* }
+                match self {
+                    $(Self::$plain(field) => field.key(),)?
+                    $(Self::$open(word) => word.key(),)?
+                    $(Self::$variant => $key,)*
+                }
             }
 
             fn meaning(self) -> &'static str {
-                match self { $(Self::$plain(field) => field.meaning(),)? $(Self::$variant => $meaning,)* }
+                match self {
+                    $(Self::$plain(field) => field.meaning(),)?
+                    $(Self::$open(_) => $about,)?
+                    $(Self::$variant => $meaning,)*
+                }
             }
         }
     };
@@ -37,6 +48,8 @@ mod fact;
 mod field;
 mod job_fields;
 mod key;
+mod license;
+pub mod mail;
 mod tables;
 
 pub(crate) use fact::Fact;
@@ -44,11 +57,14 @@ pub(crate) use field::Reach;
 pub use field::{Field, Kind, Value};
 pub use job_fields::{Client, JobFields, Sharing};
 pub use key::{Key, Variant};
+pub use license::License;
 pub use tables::{PolicyKey, PoolKey, RuleKey};
 
 use crate::base::language::{Language, languages};
 use crate::base::units::{BadSpelling, Memory, Minutes, number};
 
+/// The largest value of [`Unit::Signed`], on either side of zero.
+pub(crate) const MAX_SIGNED: u32 = i32::MAX as u32 - 2;
 /// The RAM of a node of unknown size, which exceeds any bound.
 pub(crate) const UNBOUNDED: u64 = u64::MAX;
 
@@ -84,6 +100,7 @@ words! {
         Runs = "runs": "Each simple command of the batch script",
         Loads = "loads": "Each module that the batch script loads",
         Changes = "changes": "Each option whose value an update changes",
+        Given = "given": "Each option that the user typed, of those that the controller can tell apart",
         ..Field if Field::is_text
     }
 }
@@ -117,7 +134,8 @@ impl Name {
 
     /// Whether `default` and `set` may write it.
     pub fn is_option(self) -> bool {
-        matches!(self, Self::Field(_) | Self::Constraint | Self::GpuType | Self::Gres)
+        self.field().is_some_and(|field| field.about().is_option)
+            || matches!(self, Self::Constraint | Self::GpuType | Self::Gres)
     }
 
     /// Whether `add` may extend it.
@@ -127,7 +145,7 @@ impl Name {
 
     /// Whether a text may hold it as a placeholder.
     pub fn is_placeholder(self) -> bool {
-        self.is_fact() && !matches!(self, Self::Runs | Self::Loads | Self::Changes)
+        self.is_fact() && !matches!(self, Self::Runs | Self::Loads | Self::Given | Self::Changes)
     }
 
     /// Whether any text will do as its value, commas included.
@@ -165,6 +183,12 @@ words! {
         NtasksPerNode = "ntasks-per-node": "Tasks on each node",
         Time = "time": "The time limit",
         ArraySize = "array-size": "Elements of the job array",
+        ArrayThrottle = "array-throttle": "Elements of the job array that may run at once",
+        CpusPerNode = "cpus-per-node": "CPUs on each node",
+        ThreadsPerCore = "threads-per-core": "Threads of each core",
+        Shards = "shards": "Shards of GPUs in the whole job",
+        + LicenseCount(License): "How many of one licence",
+        ..Field if Field::is_number
     }
 }
 
@@ -177,6 +201,15 @@ pub enum Unit {
     Memory,
     /// Minutes.
     Time,
+    /// A number that may be negative. As in Slurm, it is kept above an offset.
+    Signed,
+}
+
+impl Unit {
+    /// The value that stands for zero.
+    pub fn zero(self) -> u64 {
+        if self == Self::Signed { 1 << 31 } else { 0 }
+    }
 }
 
 /// What a node has that a GPU gets a share of.
@@ -222,11 +255,19 @@ impl Quantity {
 impl Amount {
     /// Whether `default` and `set` may write it.
     pub fn is_option(self) -> bool {
-        !matches!(self, Self::Cpus | Self::ArraySize)
+        !matches!(self, Self::Cpus | Self::ArraySize | Self::Shards)
+    }
+
+    /// The amount that `key` names, `license-count.NAME` included.
+    pub fn named(key: &str) -> Option<Self> {
+        Self::from_key(key).or_else(|| License::from_key(key).map(Self::LicenseCount))
     }
 
     /// What it is counted in.
     pub fn unit(self) -> Unit {
+        if let Self::Field(field) = self {
+            return field.unit().unwrap_or(Unit::Count);
+        }
         match self.resource() {
             Some(Resource::Memory) => Unit::Memory,
             None if self == Self::Time => Unit::Time,
@@ -247,6 +288,12 @@ impl Amount {
             Unit::Count => {
                 number(text).filter(|&count| u32::try_from(count).is_ok()).ok_or(BadSpelling)
             }
+            // Slurm keeps the three values at either end for itself.
+            Unit::Signed => {
+                (text.parse::<i32>().ok().filter(|value| value.unsigned_abs() <= MAX_SIGNED))
+                    .map(|value| Unit::Signed.zero().saturating_add_signed(value.into()))
+                    .ok_or(BadSpelling)
+            }
             Unit::Memory => text.parse().map(|Memory(mib)| mib),
             Unit::Time => text.parse().map(|Minutes(minutes)| minutes.into()),
         }
@@ -256,6 +303,7 @@ impl Amount {
     pub fn figure(self, value: u64) -> String {
         match self.unit() {
             Unit::Count => value.to_string(),
+            Unit::Signed => (i128::from(value) - i128::from(Unit::Signed.zero())).to_string(),
             Unit::Memory if value == UNBOUNDED => Memory(0).to_string(),
             Unit::Memory => Memory(value).to_string(),
             Unit::Time => Minutes::saturating(value).to_string(),
@@ -265,13 +313,16 @@ impl Amount {
     /// The part of the request that states it.
     pub fn subject(self) -> Subject {
         match self {
-            Self::Gpus | Self::GpusPerNode => Subject::Gres,
-            Self::Cpus | Self::CpusPerTask | Self::CpusPerGpu => Subject::Cpus,
+            Self::Field(field) => Subject::Field(field),
+            Self::LicenseCount(_) => Subject::Field(Field::Licenses),
+            Self::ThreadsPerCore => Subject::Multithread,
+            Self::Gpus | Self::GpusPerNode | Self::Shards => Subject::Gres,
+            Self::Cpus | Self::CpusPerTask | Self::CpusPerGpu | Self::CpusPerNode => Subject::Cpus,
             Self::Mem | Self::MemPerCpu | Self::MemPerGpu => Subject::Memory,
             Self::Nodes => Subject::Nodes,
             Self::Ntasks | Self::NtasksPerNode => Subject::Tasks,
             Self::Time => Subject::Time,
-            Self::ArraySize => Subject::Array,
+            Self::ArraySize | Self::ArrayThrottle => Subject::Array,
         }
     }
 }

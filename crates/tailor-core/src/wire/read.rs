@@ -7,7 +7,7 @@ use crate::base::text::printable;
 use crate::base::units::{BadSpelling, Minutes, number};
 use crate::request::{
     Constraint, Gres, MemoryRequest, NodeRange, Options, Per, Request, Shape, Stage, Threads,
-    Unreadable, array_size,
+    Unreadable, array_size, array_throttle,
 };
 use crate::vocabulary::{Field, JobFields, Kind, Name, Subject, Value, Word};
 
@@ -70,6 +70,7 @@ pub(super) fn request(fields: Cow<'_, JobFields>) -> Request<'_> {
             fields.array_inx.as_deref(),
             array_size,
         ),
+        array_throttle: fields.array_inx.as_deref().and_then(|spec| array_throttle(spec).1),
         cpus_per_task: count(fields.cpus_per_task),
         overcommit: fields.overcommit,
         nodes: min_nodes.map(|min| NodeRange { min: min.into(), max: max_nodes }),

@@ -41,8 +41,10 @@ const ORDER: &[&[Part]] = {
         &[Plain(Requeue)],
         &[Plain(Nice)],
         &[typed!(Memory, "mem": mem_per_node), typed!(Memory, "mem-per-cpu": mem_per_cpu)],
+        &[Plain(Tmp)],
         &[
             typed!(Gres, "sockets-per-node": sockets_per_node),
+            Plain(CoresPerSocket),
             typed!(Multithread, "threads-per-core": threads_per_core),
         ],
         &[typed!(Exclusive, "exclusive" | "oversubscribe": shared)],
@@ -69,7 +71,9 @@ const ORDER: &[&[Part]] = {
 /// The rows of [`ORDER`], then one for each plain option that it lacks.
 fn rows() -> impl Iterator<Item = Cow<'static, [Part]>> {
     let listed = || ORDER.iter().copied().flatten().map(|part| part.subject());
-    let others = Field::all().filter(move |&field| !listed().any(|s| s == Subject::Field(field)));
+    let others = Field::all().filter(move |&field| {
+        field.about().is_option && !listed().any(|s| s == Subject::Field(field))
+    });
     let others = others.map(|field| vec![Part::Plain(field)].into());
     ORDER.iter().copied().map(Cow::from).chain(others)
 }

@@ -215,6 +215,9 @@ impl Writer<'_, '_> {
                 None => self.out.fields.threads_per_core = None,
             }
         }
+        if self.changed(Subject::Array) {
+            self.out.fields.array_inx = self.request.array(new);
+        }
         if self.changed(Subject::Time) {
             self.out.fields.time_limit = new.time.map(|minutes| minutes.0);
             self.out.fields.time_min = new.time_min.map(|minutes| minutes.0);

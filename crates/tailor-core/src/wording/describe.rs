@@ -50,6 +50,9 @@ fn amount_given(amount: Amount, given: bool) -> Having<'static> {
         Gpus | GpusPerNode => Having::AnyGpu(given),
         Mem | MemPerCpu | MemPerGpu => Having::AnyMemory(given),
         Cpus => Having::Typed(CpusPerTask.key(), given),
+        CpusPerNode => Having::Typed(CpusPerTask.key(), given),
+        Field(_) | ThreadsPerCore => Having::Typed(amount.key(), given),
+        ArrayThrottle | Shards | LicenseCount(_) => Having::Stated(amount, given),
         ArraySize => Having::Typed("array", given),
         CpusPerTask | CpusPerGpu | Nodes | Ntasks | NtasksPerNode | Time => {
             Having::Typed(amount.key(), given)

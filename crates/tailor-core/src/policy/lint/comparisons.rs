@@ -44,7 +44,9 @@ fn demand(test: &Test, amount: Amount) -> Option<Demand> {
             Some((how, value))
         }
         Condition::AmountGiven(given, false)
-            if [given, amount].iter().all(|amount| amount.subject() == Subject::Gres) =>
+            if [given, amount]
+                .iter()
+                .all(|it| matches!(it, Amount::Gpus | Amount::GpusPerNode)) =>
         {
             Some((Comparison::Equals, 0))
         }
@@ -57,6 +59,7 @@ fn never_holds(place: &str, amount: Amount, demands: &[Demand]) -> Option<Proble
     let (least, step, range) = match amount {
         Amount::Gpus | Amount::GpusPerNode => (0, 2, "is 0 for a job without GPUs, and never less"),
         Amount::CpusPerGpu | Amount::MemPerCpu | Amount::MemPerGpu => (1, 1, "is always above 0"),
+        Amount::Shards | Amount::LicenseCount(_) | Amount::Field(_) => (0, 2, "is never below 0"),
         Amount::Mem => (2, 2, "is always above 0"),
         Amount::Time => (2, 2, "is from one minute to \"UNLIMITED\""),
         Amount::CpusPerTask => (2, 1, "is at least 1"),
@@ -64,7 +67,10 @@ fn never_holds(place: &str, amount: Amount, demands: &[Demand]) -> Option<Proble
         | Amount::Nodes
         | Amount::Ntasks
         | Amount::NtasksPerNode
-        | Amount::ArraySize => (2, 2, "is at least 1"),
+        | Amount::ArraySize
+        | Amount::ArrayThrottle
+        | Amount::CpusPerNode
+        | Amount::ThreadsPerCore => (2, 2, "is at least 1"),
     };
     let halves = |value: u64| i128::from(value) * 2;
     let most = if amount == Amount::Time { halves(Minutes::UNLIMITED.0.into()) } else { i128::MAX };

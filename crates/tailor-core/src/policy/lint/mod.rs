@@ -168,7 +168,11 @@ fn always_given(assignment: &Assignment, when: Option<&Selector>) -> bool {
             name == given && *name != Name::Gres
         }
         (Assignment::Amount(amount, _), Condition::AmountGiven(given, true)) => {
-            amount.subject() == given.subject()
+            let is_a_part = |it: &Amount| {
+                matches!(it, Amount::ArrayThrottle | Amount::LicenseCount(_) | Amount::Shards)
+            };
+            amount == given
+                || (amount.subject() == given.subject() && !is_a_part(amount) && !is_a_part(given))
         }
         _ => false,
     };

@@ -55,6 +55,9 @@ fn scale(
         Placeholder::Capture(_) => Some(amount.unit()),
         fact => fact.amount().map(Amount::unit),
     };
+    let unit = unit.map(|unit| {
+        if (unit, amount.unit()) == (Unit::Count, Unit::Signed) { Unit::Signed } else { unit }
+    });
     let example = if amount.unit() == Unit::Time { "01:00:00" } else { "8G" };
     let needs_unit = || {
         Problem::new(format!("`{{{key}}}` is a count, so its factor needs the unit of `{wanted}`"))

@@ -12,7 +12,7 @@ use toml::de::DeValue;
 use crate::base::diagnostic::{Diagnostic, Problem};
 use crate::base::text::{closest, printable};
 use crate::policy::{ReadList, Template};
-use crate::vocabulary::{PolicyKey, PoolKey, RuleKey, Word};
+use crate::vocabulary::{Amount, License, PolicyKey, PoolKey, RuleKey, Word};
 
 /// Past this many, the file is not a policy, and placing each error costs a pass over it.
 const MAX_ERRORS: usize = 100;
@@ -227,9 +227,20 @@ impl<'a> Node<'a> {
             value,
             report: self.report,
         };
-        let mut entries: Vec<_> = table.iter().map(node).collect();
+        // TOML reads `license-count.NAME` as a table of names.
+        let flattened =
+            |entry: Self| match (entry.key == License::TABLE).then(|| entry.table()).flatten() {
+                Some(Table { entries, .. }) => entries.iter().map(Self::as_license).collect(),
+                None => vec![entry],
+            };
+        let mut entries: Vec<_> = table.iter().map(node).flat_map(flattened).collect();
         entries.sort_by_key(|entry| entry.key_span.start);
         Some(Table { node: self.clone(), entries })
+    }
+
+    fn as_license(&self) -> Self {
+        let amount = Amount::named(&format!("{}.{}", License::TABLE, self.key));
+        self.renamed(amount.map_or(self.key, |amount| amount.key()))
     }
 
     /// Reads each entry of a table that has at least one.

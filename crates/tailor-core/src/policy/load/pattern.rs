@@ -10,6 +10,7 @@ use crate::base::glob::Glob;
 use crate::base::text::{closest, printable};
 use crate::base::units::number;
 use crate::policy::{NameList, Pattern, Patterns, Placeholder, Policy, Regex};
+use crate::request::given;
 use crate::vocabulary::{Field, Name, Word};
 use crate::wire::changeable;
 
@@ -55,15 +56,19 @@ fn glob(node: &Node<'_>, name: Name) -> Option<Signed> {
         template.fold_case();
     }
     let fixed = template.as_literal().map(Glob::new);
-    if name == Name::Changes
-        && fixed.as_ref().is_some_and(|glob| !changeable().any(|o| glob.matches(o)))
-    {
+    let options =
+        if name == Name::Given { Vec::from_iter(given::all()) } else { changeable().collect() };
+    let is_option = matches!(name, Name::Changes | Name::Given);
+    if is_option && fixed.as_ref().is_some_and(|glob| !options.iter().any(|it| glob.matches(it))) {
         let typed = exception.unwrap_or(text);
-        let suggestion = match closest(typed.trim_start_matches('-'), changeable()) {
+        let suggestion = match closest(typed.trim_start_matches('-'), options) {
             Some(option) => format!("did you mean \"{option}\"?"),
             None => "use sbatch's name without its dashes, as in \"time\"".to_owned(),
         };
-        let problem = format!("no update changes an option called `{}`", printable(typed));
+        let problem = match name == Name::Given {
+            true => format!("the controller cannot tell whether `{}` was typed", printable(typed)),
+            false => format!("no update changes an option called `{}`", printable(typed)),
+        };
         return node.fail(Problem::new(problem).suggest(suggestion));
     }
     Some((exception.is_some(), fixed.map_or(Pattern::Template(template), Pattern::Fixed)))

@@ -7,7 +7,7 @@ use crate::base::diagnostic::Problem;
 use crate::base::text::printable;
 use crate::base::units::{Memory, Minutes, number, split_number};
 use crate::policy::Quantity;
-use crate::vocabulary::{Amount, Unit, Word};
+use crate::vocabulary::{Amount, MAX_SIGNED, Unit, Word};
 
 const MAX_PERCENT: u64 = 10_000;
 
@@ -49,6 +49,9 @@ pub(super) fn parse(text: &str, amount: Amount) -> Result<Quantity, Problem> {
     }
     Ok(Quantity::Absolute(match amount.unit() {
         Unit::Count => count(text)?,
+        Unit::Signed => amount.read(text).map_err(|_| {
+            Problem::new(format!("`{}` is a whole number within ±{MAX_SIGNED}", amount.key()))
+        })?,
         Unit::Memory => memory(text)?.0,
         Unit::Time => time(text)?.0.into(),
     }))

@@ -65,7 +65,7 @@ fn condition(node: &Node<'_>) -> Option<Condition> {
             }
         };
     }
-    if let Some(amount) = Amount::from_key(node.key) {
+    if let Some(amount) = Amount::named(node.key) {
         if let Some(given) = given {
             return Some(Condition::AmountGiven(amount, given));
         }

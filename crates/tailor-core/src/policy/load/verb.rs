@@ -8,10 +8,7 @@ use crate::base::diagnostic::Problem;
 use crate::base::language::Language;
 use crate::policy::{Assignment, Case, Figure, Limit, Quantity, Selector, Template, Text, Verb};
 use crate::request::{Constraint, Gres};
-use crate::vocabulary::{Amount, Field, Flag, Name, Subject, Unit, VerbName, Word};
-
-/// Slurm keeps a signed number offset by 2³¹, and reserves the three values at either end.
-const MAX_NUMBER: i32 = i32::MAX - 2;
+use crate::vocabulary::{Amount, Flag, Name, Subject, Unit, VerbName, Word};
 
 pub(super) fn verb(name: VerbName, node: &Node<'_>, clamp: bool) -> Option<Verb> {
     Some(match name {
@@ -101,7 +98,7 @@ fn assignment(node: &Node<'_>, verb: VerbName) -> Option<Assignment> {
     if let Some(name) = Name::from_key(node.key).filter(|name| name.is_option()) {
         return Some(Assignment::Name(name, removable(node, verb, || name_value(node, name))?));
     }
-    if let Some(amount) = Amount::from_key(node.key).filter(|amount| amount.is_option()) {
+    if let Some(amount) = Amount::named(node.key).filter(|amount| amount.is_option()) {
         return Some(match removable(node, verb, || amount_value(node, amount))? {
             None => Assignment::Amount(amount, None),
             Some(Figure::Fixed(quantity)) => Assignment::Amount(amount, Some(quantity)),
@@ -110,9 +107,6 @@ fn assignment(node: &Node<'_>, verb: VerbName) -> Option<Assignment> {
     }
     if let Some(flag) = Flag::from_key(node.key).filter(|flag| flag.is_option()) {
         return Some(Assignment::Flag(flag, node.boolean()?));
-    }
-    if let Some(field) = Field::from_key(node.key) {
-        return Some(Assignment::Number(field, removable(node, verb, || number(node))?));
     }
     match node.key {
         key if Selector::keys().any(|fact| fact == key) => {
@@ -143,7 +137,13 @@ fn name_value(node: &Node<'_>, name: Name) -> Option<Template> {
                 && field.check(text).is_ok()
                 && (name.is_free_text() || !text.contains(' '))
         }
-        Name::Pool | Name::User | Name::Group | Name::Runs | Name::Loads | Name::Changes => false,
+        Name::Pool
+        | Name::User
+        | Name::Group
+        | Name::Runs
+        | Name::Loads
+        | Name::Changes
+        | Name::Given => false,
     };
     if template.as_literal().is_some_and(|text| !is_valid(text)) {
         let problem = Problem::new(format!("sbatch would not take this as a `{}`", name.key()));
@@ -160,16 +160,6 @@ fn amount_value(node: &Node<'_>, amount: Amount) -> Option<Figure> {
         ),
         figure => Some(figure),
     }
-}
-
-fn number(node: &Node<'_>) -> Option<i32> {
-    let number = match node.value().as_str() {
-        Some(text) => text.trim().parse().ok(),
-        None => i32::try_from(node.integer()?).ok(),
-    };
-    number.filter(|number| (-MAX_NUMBER..=MAX_NUMBER).contains(number)).or_else(|| {
-        node.fail(Problem::new(format!("`{}` is a whole number within ±{MAX_NUMBER}", node.key)))
-    })
 }
 
 fn environment(node: &Node<'_>, name: &str, verb: VerbName) -> Option<Assignment> {
@@ -205,7 +195,7 @@ fn addition(node: &Node<'_>, name: Name) -> Option<Template> {
 }
 
 fn bounds(node: &Node<'_>) -> Option<Limit> {
-    let amount = Amount::from_key(node.key).or_else(|| node.unknown("amount", Amount::keys()))?;
+    let amount = Amount::named(node.key).or_else(|| node.unknown("amount", Amount::keys()))?;
     if !node.value().is_table() {
         let problem = Problem::new("a limit has a `min`, a `max` or both");
         return node.fail(problem.suggest(format!("write `{} = {{ max = … }}`", node.key)));

@@ -7,6 +7,10 @@ sentences! { conditions::Having<'_>:
     Given(Name::Loads, given) => "a script that loads a module" if given, else "a script that loads no module";
     Given(name @ (Name::Field(_) | Name::Constraint | Name::Gres), given) => "{}", Typed(name.key(), given).text();
     Typed(option, given) => "--{option}" if given, else "no --{option}";
+    Stated(amount, true) => "a value for `{}`", amount.key();
+    Stated(amount, false) => "no `{}`", amount.key();
+    Given(Name::Given, given) => "an option" if given, else "no option";
+    Named(Name::Given, wanted, names) => "the option {names}" if wanted, else "an option other than {names}";
     AnyGpu(given) => "a GPU" if given, else "no GPU";
     AnyMemory(given) => "a memory option such as --mem" if given, else "no memory option such as --mem";
     Named(Name::Field(field), true, names) => "{} {names}", field.names(LANGUAGE).the;

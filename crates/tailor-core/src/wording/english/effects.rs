@@ -30,7 +30,7 @@ sentences! { effects::Effect<'_>:
     ValueOf(Name::Pool) => "node type";
     ValueOf(Name::GpuType) => "GPU type";
     ValueOf(Name::Constraint) => "constraint";
-    ValueOf(name @ (Name::Gres | Name::Runs | Name::Loads | Name::Changes)) => "{}", name.key();
+    ValueOf(name @ (Name::Gres | Name::Runs | Name::Loads | Name::Changes | Name::Given)) => "{}", name.key();
     ShareOf(Resource::Memory) => "share of RAM";
     ShareOf(Resource::Cpus) => "share of CPUs";
 }

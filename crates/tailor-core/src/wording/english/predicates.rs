@@ -10,6 +10,10 @@ sentences! { predicates::Predicate<'_>:
     Gives(Name::Changes, given) => "is changed by an update" if given, else "is not changed by an update";
     Gives(Name::Loads, given) => "loads a module in its script" if given, else "loads no module in its script";
     Uses(option, given) => "uses `--{option}`" if given, else "does not use `--{option}`";
+    States(amount, true) => "gives a value for `{}`", amount.key();
+    States(amount, false) => "gives no value for `{}`", amount.key();
+    Gives(Name::Given, given) => "was submitted with an option" if given, else "was submitted with no option";
+    Matches(Name::Given, _, wanted, names) => "was submitted with the option {names}" if wanted, else "was submitted with an option other than {names}";
     GivesGpus(given) => "asks for a GPU" if given, else "asks for no GPU";
     GivesMemory(given) => "uses a memory option such as `--mem`" if given, else "uses no memory option such as `--mem`";
     GivesCpus(given) => "gives a number of CPUs" if given, else "gives no number of CPUs";

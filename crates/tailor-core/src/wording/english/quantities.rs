@@ -12,6 +12,13 @@ sentences! { quantities::Measure<'_>:
     Of(NtasksPerNode, n) => "1 task per node" if n == 1, else "{n} tasks per node";
     Of(Time, n) => "{}", Time.figure(n);
     Of(ArraySize, n) => "1 array element" if n == 1, else "{n} array elements";
+    Of(ArrayThrottle, n) => "1 array element at once" if n == 1, else "{n} array elements at once";
+    Of(CpusPerNode, n) => "1 CPU per node" if n == 1, else "{n} CPUs per node";
+    Of(ThreadsPerCore, n) => "1 thread per core" if n == 1, else "{n} threads per core";
+    Of(Shards, n) => "1 GPU shard" if n == 1, else "{n} GPU shards";
+    Of(LicenseCount(license), 1) => "1 {} licence", license.name();
+    Of(LicenseCount(license), n) => "{n} {} licences", license.name();
+    Of(Field(field), n) => "{} {}", Field(field).figure(n), field.names(LANGUAGE).counted;
     Share(Resource::Memory, percent) => "its share of RAM" if percent == 100, else "{percent}% of its share of RAM";
     Share(Resource::Cpus, percent) => "its share of CPUs" if percent == 100, else "{percent}% of its share of CPUs";
     Days(n) => "1 day" if n == 1, else "{n} days";

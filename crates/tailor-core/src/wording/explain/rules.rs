@@ -136,7 +136,6 @@ fn value(assignment: &Assignment, language: Language) -> Option<String> {
         Assignment::Flag(Flag::MpsDaemon | Flag::Exclusive, false) => return None,
         &Assignment::Flag(mps @ Flag::MpsDaemon, on) => language.say(Having::Flagged(mps, on)),
         Assignment::Flag(_, on) => option(&key, &on.to_string()),
-        Assignment::Number(_, number) => option(&key, &(*number)?.to_string()),
         Assignment::Env(name, value) => {
             let variable = code(&format!("{name}={}", filled(value.as_ref()?, language)));
             language.say(Effect::Variable(variable))

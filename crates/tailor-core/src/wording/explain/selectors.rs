@@ -150,17 +150,23 @@ impl<'a> Clause<'a> {
 fn gives(amount: Amount, given: bool) -> Predicate<'static> {
     match amount {
         Amount::Gpus | Amount::GpusPerNode => Predicate::GivesGpus(given),
-        Amount::Cpus | Amount::CpusPerTask | Amount::CpusPerGpu => Predicate::GivesCpus(given),
+        Amount::Cpus | Amount::CpusPerTask | Amount::CpusPerGpu | Amount::CpusPerNode => {
+            Predicate::GivesCpus(given)
+        }
         Amount::Mem | Amount::MemPerCpu | Amount::MemPerGpu => Predicate::GivesMemory(given),
         Amount::Ntasks | Amount::NtasksPerNode => Predicate::GivesTasks(given),
         Amount::Nodes | Amount::Time => Predicate::Uses(amount.key(), given),
+        Amount::Field(_) | Amount::ThreadsPerCore => Predicate::Uses(amount.key(), given),
+        Amount::ArrayThrottle | Amount::Shards | Amount::LicenseCount(_) => {
+            Predicate::States(amount, given)
+        }
         Amount::ArraySize => Predicate::Uses("array", given),
     }
 }
 
 /// "asks for more than 4 GPUs per node"
 fn comparison(amount: Amount, how: Comparison, to: Quantity, language: Language) -> String {
-    let is_whole_memory = amount.unit() == Unit::Memory && to == Quantity::Absolute(0);
+    let is_whole_memory = amount.subject() == Subject::Memory && to == Quantity::Absolute(0);
     language.say(match how {
         Comparison::Equals if is_whole_memory => Predicate::Uses("mem=0", true),
         Comparison::Differs if is_whole_memory => Predicate::AvoidsWholeMemory,

@@ -7,6 +7,10 @@ sentences! { conditions::Having<'_>:
     Given(Name::Loads, given) => "un script qui charge un module" if given, else "un script qui ne charge aucun module";
     Given(name @ (Name::Field(_) | Name::Constraint | Name::Gres), given) => "{}", Typed(name.key(), given).text();
     Typed(option, given) => "l'option --{option}" if given, else "l'absence de --{option}";
+    Stated(amount, true) => "une valeur pour `{}`", amount.key();
+    Stated(amount, false) => "l'absence de `{}`", amount.key();
+    Given(Name::Given, given) => "une option" if given, else "l'absence de toute option";
+    Named(Name::Given, wanted, names) => "l'option {names}" if wanted, else "une option autre que {names}";
     AnyGpu(given) => "un GPU" if given, else "l'absence de GPU";
     AnyMemory(given) => "une option de mémoire telle que --mem" if given, else "l'absence d'option de mémoire telle que --mem";
     Named(Name::Field(field), true, names) => "{} {names}", field.names(LANGUAGE).the;

@@ -30,7 +30,7 @@ sentences! { effects::Effect<'_>:
     ValueOf(Name::Pool) => "type de nœud";
     ValueOf(Name::GpuType) => "type de GPU";
     ValueOf(Name::Constraint) => "contrainte";
-    ValueOf(name @ (Name::Gres | Name::Runs | Name::Loads | Name::Changes)) => "{}", name.key();
+    ValueOf(name @ (Name::Gres | Name::Runs | Name::Loads | Name::Changes | Name::Given)) => "{}", name.key();
     ShareOf(Resource::Memory) => "part de RAM";
     ShareOf(Resource::Cpus) => "part de CPU";
 }

@@ -10,6 +10,10 @@ sentences! { predicates::Predicate<'_>:
     Gives(Name::Changes, given) => "est modifié après sa soumission" if given, else "n'est pas modifié après sa soumission";
     Gives(Name::Loads, given) => "charge un module dans son script" if given, else "ne charge aucun module dans son script";
     Uses(option, given) => "utilise `--{option}`" if given, else "n'utilise pas `--{option}`";
+    States(amount, true) => "donne une valeur pour `{}`", amount.key();
+    States(amount, false) => "ne donne pas de valeur pour `{}`", amount.key();
+    Gives(Name::Given, given) => "a été soumis avec une option" if given, else "a été soumis sans option";
+    Matches(Name::Given, _, wanted, names) => "a été soumis avec l'option {names}" if wanted, else "a été soumis avec une option autre que {names}";
     GivesGpus(given) => "demande un GPU" if given, else "ne demande pas de GPU";
     GivesMemory(given) => "utilise une option de mémoire comme `--mem`" if given, else "n'utilise aucune option de mémoire comme `--mem`";
     GivesCpus(given) => "précise un nombre de CPU" if given, else "ne précise pas de nombre de CPU";

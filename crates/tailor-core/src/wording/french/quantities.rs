@@ -12,6 +12,13 @@ sentences! { quantities::Measure<'_>:
     Of(NtasksPerNode, n) => "{n} tâche par nœud" if n < 2, else "{n} tâches par nœud";
     Of(Time, n) => "{}", Time.figure(n);
     Of(ArraySize, n) => "{n} élément de vecteur de tâches" if n < 2, else "{n} éléments de vecteur de tâches";
+    Of(ArrayThrottle, n) => "{n} élément du tableau à la fois" if n < 2, else "{n} éléments du tableau à la fois";
+    Of(CpusPerNode, n) => "{n} CPU par nœud";
+    Of(ThreadsPerCore, n) => "{n} thread par cœur" if n < 2, else "{n} threads par cœur";
+    Of(Shards, n) => "{n} fragment de GPU" if n < 2, else "{n} fragments de GPU";
+    Of(LicenseCount(license), n @ (0 | 1)) => "{n} licence {}", license.name();
+    Of(LicenseCount(license), n) => "{n} licences {}", license.name();
+    Of(Field(field), n) => "{} {}", Field(field).figure(n), field.names(LANGUAGE).counted;
     Share(Resource::Memory, percent) => "sa part de RAM" if percent == 100, else "{percent} % de sa part de RAM";
     Share(Resource::Cpus, percent) => "sa part de CPU" if percent == 100, else "{percent} % de sa part de CPU";
     Days(n) => "{n} jour" if n < 2, else "{n} jours";

@@ -1,12 +1,14 @@
 //! Conditions as what a job does, to follow "any job that" or "unless it" on the `explain` page.
 
 pub use crate::policy::Comparison::{self, *};
-pub use crate::vocabulary::{Field, Flag, Name, Stance, Stance::*, Word};
+pub use crate::vocabulary::{Amount, Field, Flag, Name, Stance, Stance::*, Word};
 
 pub enum Predicate<'a> {
     Gives(Name, bool),
     /// An option, by its name without the dashes.
     Uses(&'a str, bool),
+    /// An amount that has no option of its own.
+    States(Amount, bool),
     GivesGpus(bool),
     GivesMemory(bool),
     GivesCpus(bool),
