@@ -51,7 +51,9 @@ fn assert_corrected_once(cluster: &Cluster, options: &str) {
     assert!(changes.all(|change| change["option"] == "mps-daemon"), "{fixed}{decision}");
 
     let [first, second] = [script, fixed].map(|script| cluster.sbatch("", &script));
-    assert!(second.submission.messages().is_empty(), "{}", second.submission);
+    // `--fix` applies no hint.
+    let rules = second.submission.rules();
+    assert!(rules.iter().all(|rule| *rule == "advice"), "{}", second.submission);
     let (first, second) = (first.info(), second.info());
     for key in ["Partition", "CPUs/Task", "ReqB:S:C:T", "OverSubscribe", "MemPerTres"] {
         assert_eq!(first.get(key), second.get(key), "{key} in\n{first}\n{second}");
