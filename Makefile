@@ -51,4 +51,5 @@ setup-%:
 
 -include packaging/*.mk
 include tests/mock/mock.mk
+include tests/soak.mk
 include fuzz/fuzz.mk

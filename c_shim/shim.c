@@ -112,3 +112,13 @@ char **tailor_job_size_str(job_desc_msg_t *job)
 	return NULL;
 #endif
 }
+
+uint16_t tailor_segment_size(const job_desc_msg_t *job)
+{
+#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(24, 5, 0)
+	return job->segment_size == NO_VAL16 ? 0 : job->segment_size;
+#else
+	(void)job;
+	return 0;
+#endif
+}

@@ -11,6 +11,7 @@ enum tailor_u64 {
 	TAILOR_NO_VAL64 = NO_VAL64,
 	TAILOR_MEM_PER_CPU = MEM_PER_CPU,
 	TAILOR_CRON_JOB = CRON_JOB,
+	TAILOR_GRES_ENFORCE_BIND = GRES_ENFORCE_BIND,
 	TAILOR_JOB_CPUS_SET = JOB_CPUS_SET,
 	TAILOR_JOB_MEM_SET = JOB_MEM_SET,
 	TAILOR_JOB_NTASKS_SET = JOB_NTASKS_SET,
@@ -39,6 +40,9 @@ char **tailor_job_size_str(job_desc_msg_t *job);
 
 /* In slurmctld, the id of the association that a job would get; else 0. The account may be NULL. */
 uint32_t tailor_association(uint32_t uid, const char *account, const char *partition);
+
+/* The request's --segment; 0 if it has none, or in releases without one. */
+uint16_t tailor_segment_size(const job_desc_msg_t *job);
 
 enum tailor_step_id {
 	TAILOR_BATCH_STEP = SLURM_BATCH_SCRIPT,

@@ -26,8 +26,11 @@ macro_rules! field_table {
                 $($flag: job.bitflags & $bit != 0,)*
                 mem_per_node,
                 mem_per_cpu,
+                // SAFETY: the shim reads one number of the request.
+                segment_size: Some(unsafe { sys::tailor_segment_size(job) }).filter(|&size| size > 0),
                 client: Default::default(),
                 other_options: Vec::new(),
+                bare_allocation: false,
             }
         }
 
@@ -73,9 +76,10 @@ field_table! {
     values: het_job_offset, cpus_per_task, pn_min_cpus, min_cpus, num_tasks, ntasks_per_node,
         ntasks_per_tres, ntasks_per_core, threads_per_core, sockets_per_node, min_nodes, max_nodes,
         core_spec, time_limit, time_min, shared, requeue, overcommit, nice, mail_type,
-        cores_per_socket, pn_min_tmp_disk;
+        cores_per_socket, ntasks_per_socket, pn_min_tmp_disk;
     flags: cpus_set = sys::TAILOR_JOB_CPUS_SET, ntasks_set = sys::TAILOR_JOB_NTASKS_SET,
-        spread_job = sys::TAILOR_SPREAD_JOB, use_min_nodes = sys::TAILOR_USE_MIN_NODES;
+        spread_job = sys::TAILOR_SPREAD_JOB, use_min_nodes = sys::TAILOR_USE_MIN_NODES,
+        enforce_binding = sys::TAILOR_GRES_ENFORCE_BIND;
 }
 
 /// # Safety

@@ -37,9 +37,25 @@ impl JobDesc {
         // SAFETY: the type's invariant.
         let mut fields = unsafe { fields::read(&self.0) };
         fields.mail_type.take_if(|events| events.is_empty());
-        // Slurm leaves the offset of a scrontab entry at zero, as if it were a first component.
-        let is_cron = self.0.bitflags & sys::TAILOR_CRON_JOB != 0;
-        JobFields { client, het_job_offset: fields.het_job_offset.filter(|_| !is_cron), ..fields }
+        // Slurm leaves the offset at zero, as if they were first components, in a scrontab entry
+        // and in the copy that a sibling cluster sends.
+        let is_whole =
+            self.0.bitflags & sys::TAILOR_CRON_JOB != 0 || self.0.fed_siblings_viable != 0;
+        let het_job_offset = fields.het_job_offset.filter(|_| !is_whole);
+        JobFields {
+            client,
+            het_job_offset,
+            bare_allocation: !is_batch && !self.is_srun(),
+            ..fields
+        }
+    }
+
+    /// Only the command line, as the client reports it, tells srun from salloc.
+    fn is_srun(&self) -> bool {
+        // SAFETY: the type's invariant; the borrow of `self` keeps the string alive.
+        let line = unsafe { borrowed_bytes(self.0.submit_line) }.unwrap_or_default();
+        let program = line.split(|&byte| byte == b' ').next().unwrap_or_default();
+        program == b"srun" || program.ends_with(b"/srun")
     }
 
     /// The fields that an update changes, if it is sent at the Unix time `now`.

@@ -20,8 +20,9 @@ const BATCH_SCRIPT: &str = r#"#!/bin/bash
 [[ ${SLURM_ARRAY_TASK_ID:-1} == 1 ]] || exit 0
 exec >"$1" 2>&1
 env | sed 's/^/@script /'
-srun --immediate=60 ${2:+--het-group=$2} look $2
-[[ -z $2 ]] || srun --immediate=3 --het-group=$((1 - $2)) true || echo "@other-component-failed"
+[[ -n $2 ]] || exec srun --immediate=60 look
+srun --immediate=60 --het-group=$2 look $2
+srun --immediate=3 --het-group=$((1 - $2)) true || echo "@other-component-failed"
 "#;
 
 /// The partition of the component of a heterogeneous job that is not being looked at.

@@ -29,6 +29,11 @@ pub fn derive(given: &mut Given<'_>, name: &str) -> Result<JobFields, Refusal> {
     let excluded = given.text("exclude").map(|list| layout::hosts_in(given, "exclude", list));
     let mut fields = JobFields {
         client: if is_batch { Client::Batch } else { Client::Interactive },
+        bare_allocation: invocation.program == Program::Salloc,
+        enforce_binding: (given.text("gres-flags").into_iter().flat_map(|flags| flags.split(',')))
+            .any(|flag| flag.eq_ignore_ascii_case("enforce-binding")),
+        ntasks_per_socket: given.count("ntasks-per-socket").and_then(layout::narrow),
+        segment_size: given.count("segment").and_then(layout::narrow).filter(|&size| size > 0),
         features: given.string("constraint"),
         prefer: given.string("prefer"),
         array_inx: given.string("array"),

@@ -41,7 +41,9 @@ pub use base::text::{closest, is_plain, printable};
 pub use base::units::{BadSpelling, Memory, Minutes, multiplier};
 pub use checks::Check;
 pub use cluster::{Cluster, Inventory, Site};
-pub use engine::{Change, Decision, Event, Finding, Level, Record, Verdict, evaluate};
+pub use engine::{
+    Ceiling, Change, Cut, Decision, Event, Finding, Level, LimitOwner, Record, Verdict, evaluate,
+};
 pub use policy::{Piece, Placeholder, Policy, Template, Text};
 pub use request::given::all as tellable_options;
 pub use request::{Batch, Identity, MigProfile, Request, Submitter};

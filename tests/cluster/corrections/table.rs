@@ -10,6 +10,8 @@ const BATCH: &[Client] = &[Sbatch, Array, HetFirst, HetSecond];
 const WITH_SCRIPT: &[Client] = &[Sbatch, Array, HetFirst];
 /// The requests whose `SLURM_*` variables, from which srun builds steps, can be corrected too.
 const PLAIN_BATCH: &[Client] = &[Sbatch, Array];
+/// The requests whose steps can be read beforehand.
+const KNOWN_STEPS: &[Client] = &[Sbatch, Srun, Array, HetFirst];
 const NONE: &[Client] = &[];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -77,16 +79,16 @@ pub const CASES: &[Case] = &[
     case("limit = { mem = { max = '4G' } }\nclamp = true", "-n2 -N1 --mem-per-cpu=3G", "-n2 -N1 --mem-per-cpu=2G", ALL),
 
     // CPUs
-    case("default = { cpus-per-task = 4 }", "-n2 -N1", "-n2 -N1 -c4", ALL),
-    case("default = { cpus-per-task = 4 }", "--gres=gpu:2", "--gres=gpu:2 -n1 -c4", ALL),
-    case("default = { cpus-per-task = 4 }", "-N2 --ntasks-per-node=2", "-N2 --ntasks-per-node=2 -c4", ALL),
-    case("default = { cpus-per-task = 4 }", "-n2 -N1 --gpus-per-task=1", "-n2 -N1 --gpus-per-task=1 -c4", ALL),
+    case("default = { cpus-per-task = 4 }", "-n2 -N1", "-n2 -N1 -c4", KNOWN_STEPS),
+    case("default = { cpus-per-task = 4 }", "--gres=gpu:2", "--gres=gpu:2 -n1 -c4", KNOWN_STEPS),
+    case("default = { cpus-per-task = 4 }", "-N2 --ntasks-per-node=2", "-N2 --ntasks-per-node=2 -c4", KNOWN_STEPS),
+    case("default = { cpus-per-task = 4 }", "-n2 -N1 --gpus-per-task=1", "-n2 -N1 --gpus-per-task=1 -c4", KNOWN_STEPS),
     case("set = { cpus-per-task = 4 }", "-n2 -N1 -c2", "-n2 -N1 -c4", PLAIN_BATCH),
     case("set = { cpus-per-task = 4 }", "-n2 -N1 -c8", "-n2 -N1 -c4", PLAIN_BATCH),
     case("set = { cpus-per-task = 4 }", "-c2", "-c4", PLAIN_BATCH),
     case("set = { cpus-per-task = 4 }", "--gres=gpu:2 --cpus-per-gpu=4", "--gres=gpu:2 -c4", PLAIN_BATCH),
     case("set = { cpus-per-task = false }", "-n2 -N1 -c8", "-n2 -N1", PLAIN_BATCH),
-    case("default = { cpus-per-gpu = 4 }", "--gres=gpu:2", "--gres=gpu:2 --cpus-per-gpu=4", ALL),
+    case("default = { cpus-per-gpu = 4 }", "--gres=gpu:2", "--gres=gpu:2 --cpus-per-gpu=4", KNOWN_STEPS),
     case("set = { cpus-per-gpu = 4 }", "--gres=gpu:2 --cpus-per-gpu=2", "--gres=gpu:2 --cpus-per-gpu=4", PLAIN_BATCH),
     case("set = { cpus-per-gpu = 4 }", "--gres=gpu:2 --cpus-per-gpu=8", "--gres=gpu:2 --cpus-per-gpu=4", PLAIN_BATCH),
     case("set = { cpus-per-gpu = 4 }", "--gres=gpu:2 -c2", "--gres=gpu:2 --cpus-per-gpu=4", PLAIN_BATCH),
@@ -110,7 +112,7 @@ pub const CASES: &[Case] = &[
     case("set = { gres = 'gpu:2' }", "--gres=gpu:4", "--gres=gpu:2", PLAIN_BATCH),
 
     // Nodes and tasks. No correction changes how many tasks run.
-    case("default = { nodes = 2 }", "-n4", "-n4 -N2", ALL),
+    case("default = { nodes = 2 }", "-n4", "-n4 -N2", KNOWN_STEPS),
     case("set = { nodes = 2 }", "-n4 -N1", "-n4 -N2", PLAIN_BATCH),
     case("set = { nodes = 2 }", "-n4 -N3", "-n4 -N2", PLAIN_BATCH),
     case("limit = { nodes = { min = 2 } }\nclamp = true", "-n4 -N1-3", "-n4 -N2-3", PLAIN_BATCH),
@@ -135,7 +137,7 @@ pub const CASES: &[Case] = &[
     case("set = { exclusive = true }", "-n2 -N1 -c4", "-n2 -N1 -c4 --exclusive", ALL),
     case("set = { exclusive = true }", "-c4", "-c4 -n1 --exclusive", PLAIN_BATCH),
     case("set = { exclusive = false }", "-n2 -N1 --exclusive", "-n2 -N1", ALL),
-    case("default = { multithread = false }", "-n2 -N1 -c4", "-n2 -N1 -c4 --threads-per-core=1", ALL),
+    case("default = { multithread = false }", "-n2 -N1 -c4", "-n2 -N1 -c4 --threads-per-core=1", KNOWN_STEPS),
     case("set = { multithread = false }", "-n2 -N1 -c4 --threads-per-core=2", "", NONE),
     case("set = { multithread = true }", "-n2 -N1 -c4 --hint=nomultithread", "", NONE),
     case("default = { nice = 10 }", "-N1", "-N1 --nice=10", ALL),

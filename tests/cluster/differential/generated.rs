@@ -1,6 +1,7 @@
 //! Seeded requests: random options, in random spellings, given in each way that a client takes.
 
 use super::request::Specimen;
+use crate::dice::Dice;
 
 /// An option, its letter, the end of its variable's name, one chance in how many, and its values.
 /// An empty value makes a flag.
@@ -77,26 +78,6 @@ const VARIABLES: &[(&str, &str)] = &[
     ("LOADEDMODULES", "gcc:arch/a100"),
     ("TAILOR_QUIET", "mig-memory,arch-module"),
 ];
-
-/// SplitMix64: a seed means the same sample for ever, which no crate promises.
-pub struct Dice(pub u64);
-
-impl Dice {
-    fn below(&mut self, bound: u64) -> u64 {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-        (mixed ^ (mixed >> 31)) % bound
-    }
-
-    pub fn one_in(&mut self, chances: u64) -> bool {
-        self.below(chances) == 0
-    }
-
-    pub fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
-        choices[self.below(choices.len() as u64) as usize]
-    }
-}
 
 pub fn sample(seed: u64, size: usize) -> Vec<Specimen> {
     let mut dice = Dice(seed);

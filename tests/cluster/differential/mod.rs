@@ -5,7 +5,7 @@
 //! `TAILOR_TEST_SEED` draws another generated sample. See docs/check.md.
 
 mod bench;
-pub mod generated;
+mod generated;
 mod request;
 
 use std::collections::BTreeMap;

@@ -35,6 +35,7 @@ static const struct field fields[] = {
 	N(ntasks_per_node), N(ntasks_per_socket), N(ntasks_per_tres), N(num_tasks), N(overcommit),
 	N(pn_min_cpus), N(pn_min_memory), N(priority), N(requeue), N(shared), N(sockets_per_node),
 	N(threads_per_core), N(time_limit), N(time_min), N(user_id),
+	N(fed_siblings_viable),
 	L(environment, env_size), L(spank_job_env, spank_job_env_size),
 	{ NULL, NUMBER, 0, 0, 0 },
 };

@@ -57,6 +57,8 @@ impl Trial {
                 None => trial.env.remove(&name),
             };
         }
+        // Or it would be taken for a job that this one submits.
+        trial.env.remove("SLURM_TAILOR_ADDED");
         trial
     }
 

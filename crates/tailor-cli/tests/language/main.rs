@@ -4,6 +4,7 @@
 mod checks;
 mod corrections;
 mod facts;
+mod harm;
 mod maximums;
 mod modes;
 mod runnable;

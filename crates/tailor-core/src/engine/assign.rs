@@ -6,9 +6,10 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::sync::Arc;
 
-use super::honour::Obstacle;
+use super::honour::{Obstacle, has_cons_tres};
 use super::matching::is_given;
 use super::placeholders::fill;
+use super::steps::threads_per_core;
 use super::values::{first, quantity};
 use crate::base::hosts::{any_host, items};
 use crate::base::truth::Truth;
@@ -19,6 +20,7 @@ use crate::request::{
     Constraint, Gres, MemoryRequest, NodeRange, Options, Per, Shape, Threads, license_names,
     with_license,
 };
+use crate::script::Step;
 use crate::vocabulary::{
     Amount, Field, Flag, Key, Kind, License, Name, Reach, Sharing, Subject, Value, Word,
 };
@@ -189,6 +191,18 @@ fn write_quantity(
         return Ok(());
     }
     let is_mixed = options.gpu_kinds().len() > 1;
+    let is_bare = |step: &Step| *step == Step::default();
+    if (is_whole_node, amount) == (true, Amount::CpusPerGpu)
+        && !options.states(Subject::Cpus)
+        && !job.request.steps().iter().all(is_bare)
+    {
+        return Err(Obstacle::HasWholeNode);
+    }
+    // Beside CPUs per GPU, 22.05 holds a job that leaves threads unused.
+    let spares_threads = || match options.threads {
+        Some(Threads::PerCore(used)) => threads_per_core(job).pop() > Some(used.into()),
+        Some(Threads::All) | None => false,
+    };
     let exact = |amount| job.resolve(amount, quantity, Extreme::Smallest).ok_or(Obstacle::Unknown);
     // Slurm multiplies by every GPU of an exclusive job's node, mishandles mixed types, and takes
     // nothing per GPU beside shards.
@@ -199,11 +213,21 @@ fn write_quantity(
         Amount::CpusPerGpu if job.has_only_shards() => {
             (Amount::CpusPerTask, exact(amount)?.over(job.shape.tasks_per_node))
         }
-        Amount::MemPerGpu if is_mixed => {
+        Amount::MemPerGpu if is_mixed || !has_cons_tres(job) => {
             (Amount::Mem, exact(amount)?.times(job.shape.gpus_per_node))
         }
         Amount::CpusPerGpu if is_mixed => {
             (Amount::CpusPerTask, exact(amount)?.times(job.shape.gpus).over(job.shape.tasks))
+        }
+        Amount::CpusPerGpu if spares_threads() || !has_cons_tres(job) => {
+            if !job.shape.gpus_per_task_are_settled {
+                return Err(Obstacle::BindsCpus);
+            }
+            let on_node = exact(amount)?.times(job.shape.gpus_per_node);
+            (Amount::CpusPerTask, on_node.over(job.shape.tasks_per_node))
+        }
+        Amount::Gpus if !has_cons_tres(job) && job.shape.nodes == 1 => {
+            (Amount::GpusPerNode, exact(amount)?)
         }
         as_stated => (as_stated, exact(as_stated)?),
     };

@@ -4,7 +4,9 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::verbs::{Act, Level, Outcome};
+use super::ceiling::Ceiling;
+use super::honour::Obstacle;
+use super::verbs::{Act, Cause, Level, Outcome};
 use crate::placement::Job;
 use crate::policy::{Policy, Rule};
 use crate::request::{Edit, Spelled};
@@ -93,6 +95,17 @@ impl Finding {
     }
 }
 
+/// A default that one of Slurm's limits lowered or kept out.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Cut {
+    /// The rule's id.
+    pub rule: String,
+    /// The limit.
+    pub ceiling: Ceiling,
+    /// Whether the job still got a part of the default.
+    pub is_lowered: bool,
+}
+
 /// Who acts on a job.
 #[derive(Clone, Copy)]
 pub(crate) enum Author<'a> {
@@ -144,6 +157,8 @@ pub struct Decision<'a> {
     pub unknown: Vec<String>,
     /// The part of the request at fault, if the first refusal is about one.
     pub refused_for: Option<Subject>,
+    /// The defaults that Slurm's limits cut.
+    pub cuts: Vec<Cut>,
     pub(crate) is_exempt: bool,
     pub(crate) policy: &'a Policy,
     pub(crate) deeds: Vec<Deed<'a>>,
@@ -155,12 +170,13 @@ pub struct Decision<'a> {
 
 impl<'a> Decision<'a> {
     pub(super) fn new(policy: &'a Policy, job: Rc<Job<'a>>) -> Self {
-        let (verdict, changes, findings, unknown, refused_for, deeds) = Default::default();
+        let (verdict, changes, findings, unknown, cuts, refused_for, deeds) = Default::default();
         Self {
             verdict,
             changes,
             findings,
             unknown,
+            cuts,
             refused_for,
             is_exempt: false,
             remedies: Vec::new(),
@@ -176,7 +192,14 @@ impl<'a> Decision<'a> {
         let is_told = job.request.is_within(Reach::BatchScript) && !self.is_exempt;
         let module = job.arch_modules().and_then(<[String]>::first).filter(|_| is_told);
         let is_capped = job.options.node_cap != job.request.options.node_cap;
-        let is_untouched = self.changes.is_empty() && module.is_none() && !is_capped;
+        // srun and salloc can leave no list of what was added, and their memory may be a rule's.
+        let writes_memory = |rule: &Rule| {
+            rule.can_act() && rule.facts().any(|it| it.is_spelled_by(Subject::Memory))
+        };
+        let forgets_memory =
+            job.request.has_parents_memory() && self.policy.rules.iter().any(writes_memory);
+        let is_nested = forgets_memory || !job.request.inherited.is_empty();
+        let is_untouched = self.changes.is_empty() && module.is_none() && !is_capped && !is_nested;
         if self.verdict == Verdict::Rejected || is_untouched {
             return None;
         }
@@ -184,6 +207,10 @@ impl<'a> Decision<'a> {
         if module.is_some() {
             rewrite.set_variable(ARCH_MODULE_VARIABLE, module.cloned());
         }
+        if forgets_memory {
+            rewrite.forget_memory(job.request);
+        }
+        rewrite.list_additions(job.request);
         Some(rewrite)
     }
 
@@ -191,9 +218,20 @@ impl<'a> Decision<'a> {
     pub(super) fn take(
         &mut self,
         author: Author<'a>,
-        Outcome { acts, corrected, passed_in_doubt, .. }: Outcome<'a>,
+        Outcome { acts, corrected, skipped, passed_in_doubt, .. }: Outcome<'a>,
     ) {
         self.unknown.extend(passed_in_doubt.map(|_| author.id().to_owned()));
+        let cut = |ceiling, is_lowered| Cut { rule: author.id().to_owned(), ceiling, is_lowered };
+        for act in &acts {
+            if let Some(Cause::Lowered(_, ceiling)) = act.cause() {
+                self.cuts.push(cut(ceiling, true));
+            }
+        }
+        for obstacle in skipped {
+            if let Obstacle::AboveLimit(ceiling) = obstacle {
+                self.cuts.push(cut(ceiling, false));
+            }
+        }
         if !acts.is_empty() {
             self.record(Deed { author, job: Rc::clone(&self.job), acts });
         }

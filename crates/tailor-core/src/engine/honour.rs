@@ -3,8 +3,8 @@
 //! The controller builds the allocation from the corrected request, but srun builds each step
 //! from its own options and variables. These are the cases where the two would disagree.
 
+use super::ceiling::Ceiling;
 use crate::base::hosts::share_a_host;
-use crate::base::truth::Truth;
 use crate::base::units::BadSpelling;
 use crate::placement::{Job, Need};
 use crate::request::{Gres, MemoryRequest, Options, Per, Shape};
@@ -37,14 +37,37 @@ pub(crate) enum Obstacle {
     BadValue(&'static str),
     /// Slurm would refuse the result, or no node could run it.
     DoesNotFit,
-    /// The script may size its own steps, and count on the CPUs per task that it has.
+    /// A step may be sized from the allocation, or count on what that is without the correction.
     ScriptSizesSteps,
+    /// A step of the script asks for more CPUs than would be left to it.
+    StarvesAStep,
+    /// The request ties its CPUs to cores, sockets or GPUs.
+    BindsCpus,
+    /// Memory follows the CPUs, of which fewer would count.
+    LowersMemory,
+    /// An exclusive job has every CPU, so that only its steps would notice.
+    HasWholeNode,
+    AboveLimit(Ceiling),
+    /// The cluster file shows that Slurm would never start the result.
+    CannotRun,
 }
 
 impl Obstacle {
+    /// Whether the job would fare no better if its owner typed the correction.
+    pub fn stops_the_job(self) -> bool {
+        matches!(self, Self::AboveLimit(_) | Self::CannotRun | Self::StarvesAStep)
+    }
+
     /// Whether the rule has no bearing on this job, so that even `set` lets it pass.
     pub fn is_moot(self) -> bool {
-        matches!(self, Self::Unknown | Self::NoGpu | Self::NoBatchStep | Self::FirstComponentOnly)
+        matches!(
+            self,
+            Self::Unknown
+                | Self::NoGpu
+                | Self::NoBatchStep
+                | Self::FirstComponentOnly
+                | Self::HasWholeNode
+        )
     }
 }
 
@@ -88,6 +111,8 @@ pub(crate) fn obstacle(job: &Job<'_>, corrected: &Job<'_>) -> Option<Obstacle> {
     } else if (!slurm_accepts(wanted, &after) && slurm_accepts(&job.options, &before))
         || outgrows(job, corrected)
         || excludes_a_named_node(job, wanted)
+        || (splits_a_segment(job, &after) && !splits_a_segment(job, &before))
+        || (wanted.gres != job.options.gres && !takes_spellings(job, wanted))
     {
         Some(Obstacle::DoesNotFit)
     } else if steps_keep_a_value(&request.options, wanted) {
@@ -108,6 +133,22 @@ pub(crate) fn outgrows(job: &Job<'_>, corrected: &Job<'_>) -> bool {
         && [Need::Gpus, Need::Cpus, Need::Memory]
             .into_iter()
             .any(|need| !corrected.has_room(need) && job.has_room(need))
+}
+
+/// A job larger than its `--segment` is made of whole ones.
+fn splits_a_segment(job: &Job<'_>, shape: &Shape) -> bool {
+    let size = job.request.fields.segment_size.map(u64::from).filter(|&size| size > 0);
+    size.is_some_and(|size| shape.nodes > size && shape.nodes % size != 0)
+}
+
+/// Whether the cluster's `SelectType` takes options per GPU, and GPUs per anything but a node.
+pub(super) fn has_cons_tres(job: &Job<'_>) -> bool {
+    let stated = job.cluster.inventory().and_then(|it| it.settings.select_type.as_deref());
+    !matches!(stated, Some("linear" | "cons_res"))
+}
+
+fn takes_spellings(job: &Job<'_>, wanted: &Options) -> bool {
+    has_cons_tres(job) || wanted.gres.iter().all(|item| item.per == Per::Node)
 }
 
 fn excludes_a_named_node(job: &Job<'_>, wanted: &Options) -> bool {
@@ -147,34 +188,6 @@ fn client_keeps_a_value(job: &Job<'_>, wanted: &Options) -> bool {
         || !typed.gres.iter().all(is_kept)
         // The client would not learn of a pinned task count.
         || (typed.cpus_per_task.is_some() && !typed.agrees(wanted, Subject::Tasks))
-}
-
-/// What makes a `default`, which nobody asked for, better left out although Slurm would obey.
-pub(crate) fn default_obstacle(job: &Job<'_>, wanted: &Job<'_>) -> Option<Obstacle> {
-    let is_routed = !job.options.agrees(&wanted.options, Subject::Field(Field::Partition));
-    let loses_pools = !is_routed && wanted.pools.is_empty() && !job.pools.is_empty();
-    if loses_pools || wanted.options.time_min != job.options.time_min {
-        return Some(Obstacle::DoesNotFit);
-    }
-    let fills_cpus_per_task = wanted.options.cpus_per_task != job.options.cpus_per_task;
-    (fills_cpus_per_task && !job.options.states(Subject::Tasks) && may_size_own_steps(job))
-        .then_some(Obstacle::ScriptSizesSteps)
-}
-
-fn may_size_own_steps(job: &Job<'_>) -> bool {
-    let counts_tasks = |command: &str| {
-        let mut words = command.strip_prefix("srun ").into_iter().flat_map(str::split_whitespace);
-        // MPI's own launchers take the job's task count as the most that they may start.
-        ["mpirun ", "mpiexec "].iter().any(|launcher| command.starts_with(launcher))
-            || words.any(|word| {
-                ["-n", "--ntasks", "--tasks"].iter().any(|option| word.starts_with(option))
-            })
-    };
-    job.options.is_exclusive()
-        || job
-            .request
-            .script()
-            .is_some_and(|script| Truth::from(script.runs(counts_tasks)) == Truth::Yes)
 }
 
 /// The controller refuses other requests, or cannot hold their counts.

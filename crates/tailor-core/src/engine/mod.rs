@@ -2,8 +2,10 @@
 
 mod assign;
 mod captures;
+mod ceiling;
 mod choose;
 mod decision;
+mod default;
 mod doubt;
 mod honour;
 mod limit;
@@ -13,6 +15,7 @@ mod name_filter;
 mod placeholders;
 mod record;
 mod remedy;
+mod steps;
 mod update;
 mod values;
 mod verbs;
@@ -20,9 +23,10 @@ mod worse;
 
 use std::rc::Rc;
 
+pub use ceiling::{Ceiling, LimitOwner};
 pub(crate) use choose::{Chosen, choose};
 pub(crate) use decision::{Author, Deed};
-pub use decision::{Change, Decision, Finding, Verdict};
+pub use decision::{Change, Cut, Decision, Finding, Verdict};
 pub(crate) use doubt::Doubt;
 pub(crate) use honour::Obstacle;
 pub(crate) use limit::{Breach, Side};
@@ -105,6 +109,19 @@ pub(crate) enum Pass {
 impl Pass {
     /// `observe` sees each rule that is tried, with the job as that rule found it.
     pub fn run<'a>(
+        self,
+        policy: &'a Policy,
+        submitted: &Rc<Job<'a>>,
+        mut observe: impl FnMut(&'a Rule, &Job<'a>, Result<&Outcome<'a>, Spared>),
+    ) -> Decision<'a> {
+        let decision = self.run_once(policy, submitted, &mut observe);
+        let Some(hindsight) = default::hindsight(submitted, &decision) else { return decision };
+        let mut wiser = submitted.with(submitted.options.clone().into_owned());
+        wiser.hindsight = hindsight;
+        self.run_once(policy, &Rc::new(wiser), observe)
+    }
+
+    fn run_once<'a>(
         self,
         policy: &'a Policy,
         submitted: &Rc<Job<'a>>,

@@ -5,12 +5,15 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 
 use super::assign::{assigned, extended, has_option};
+use super::ceiling::{Ceiling, hindrance};
 use super::choose::{Chosen, choose};
+use super::default;
 use super::doubt::{self, Doubt};
-use super::honour::{Obstacle, default_obstacle, obstacle, pin_tasks};
+use super::honour::{Obstacle, obstacle, pin_tasks};
 use super::limit::{Breach, Side, breach, moved};
 use super::matching::{passes, selects};
 use super::maximum;
+use super::steps::starves_a_step;
 use super::values;
 use crate::base::truth::Truth;
 use crate::base::units::Ratio;
@@ -38,6 +41,8 @@ pub enum Level {
 #[derive(Clone, Copy)]
 pub(crate) enum Cause<'a> {
     Default(&'a Assignment),
+    /// A default, as far as it stays below that limit.
+    Lowered(&'a Assignment, Ceiling),
     /// A `set`, with the share that it writes, if any; or an `add`.
     Forced(Option<&'a Assignment>),
     Breach(Breach),
@@ -278,18 +283,12 @@ impl<'a> Outcome<'a> {
         if has_option(job, assignment) {
             return;
         }
-        let filled = assigned(job, assignment).and_then(|mut wanted| {
-            pin_tasks(job, &mut wanted);
-            let wanted = job.with(wanted);
-            obstacle(job, &wanted)
-                .or_else(|| default_obstacle(job, &wanted))
-                .map_or(Ok(wanted), Err)
-        });
-        match filled {
-            Ok(filled) if filled.options == job.options => {}
-            Ok(filled) => {
+        match default::filled(job, assignment) {
+            Ok((filled, _)) if filled.options == job.options => {}
+            Ok((filled, ceiling)) => {
+                let lowered = ceiling.map(|ceiling| Cause::Lowered(assignment, ceiling));
                 self.acts.push(Act::Correct {
-                    cause: Cause::Default(assignment),
+                    cause: lowered.unwrap_or(Cause::Default(assignment)),
                     edits: job.request.edits(&job.options, &filled.options),
                 });
                 self.corrected = Some(Rc::new(filled));
@@ -385,7 +384,8 @@ impl<'a> Outcome<'a> {
                 Err(obstacle) => self.acts.push(Act::refusal(cause, Some(obstacle))),
             }
         }
-        if let Some(draft) = draft {
+        // All or none: a value that is not known leaves out the others too.
+        if let Some(draft) = draft.filter(|_| !self.skipped.contains(&Obstacle::Unknown)) {
             self.force(job, cause, draft.options.into_owned());
         }
     }
@@ -398,7 +398,8 @@ impl<'a> Outcome<'a> {
         }
         pin_tasks(job, &mut wanted);
         let (edits, wanted) = (job.request.edits(&job.options, &wanted), job.with(wanted));
-        match obstacle(job, &wanted) {
+        let starved = || starves_a_step(job, &wanted).then_some(Obstacle::StarvesAStep);
+        match obstacle(job, &wanted).or_else(|| hindrance(job, &wanted)).or_else(starved) {
             obstacle @ Some(_) => self.acts.push(Act::Refuse { cause, remedy: edits, obstacle }),
             None => {
                 self.acts.push(Act::Correct { cause, edits });

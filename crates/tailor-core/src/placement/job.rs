@@ -13,6 +13,20 @@ use crate::request::{Capacity, Options, Request, Shape, Submitter, Threads};
 use crate::script::Arch;
 use crate::vocabulary::{Field, Reach, Resource, Subject};
 
+/// What an earlier pass over the rules showed, that a default cannot see from where it stands.
+#[derive(Clone, Default)]
+pub(crate) struct Hindsight {
+    /// With fewer threads, the job would end up with less RAM than it came with.
+    pub keeps_threads: bool,
+    /// The options that it will end up with, if a later rule puts it under other limits.
+    pub route: Option<Rc<Options>>,
+}
+
+impl Hindsight {
+    /// The options that decide which of Slurm's limits hold.
+    pub const ROUTE: [Field; 3] = [Field::Partition, Field::Qos, Field::Account];
+}
+
 /// One version of a request, on one cluster.
 pub(crate) struct Job<'a> {
     pub cluster: Cluster<'a>,
@@ -23,6 +37,7 @@ pub(crate) struct Job<'a> {
     /// The pools on which the job may land.
     pub pools: Vec<&'a Pool>,
     pub shape: Shape,
+    pub hindsight: Hindsight,
     /// What the regular expressions of the rule at hand have captured, by group.
     pub captures: Option<Rc<[(String, String)]>>,
     pub(super) allocations: Allocations<'a>,
@@ -42,7 +57,7 @@ impl<'a> Job<'a> {
         if options.core_spec.is_some() && cluster.inventory().is_some_and(is_ignored) {
             options.to_mut().core_spec = None;
         }
-        let (pools, shape, allocations, arch, terms) = Default::default();
+        let (pools, shape, hindsight, allocations, arch, terms) = Default::default();
         Self {
             cluster,
             submitter,
@@ -50,6 +65,7 @@ impl<'a> Job<'a> {
             options,
             pools,
             shape,
+            hindsight,
             allocations,
             arch,
             terms,
@@ -75,6 +91,7 @@ impl<'a> Job<'a> {
             arch,
             terms,
             captures: self.captures.clone(),
+            hindsight: self.hindsight.clone(),
             ..*self
         }
         .placed(stays.then(|| self.pools.clone()))
@@ -109,6 +126,7 @@ impl<'a> Job<'a> {
             arch,
             terms,
             captures: self.captures.clone(),
+            hindsight: self.hindsight.clone(),
             ..*self
         }
     }

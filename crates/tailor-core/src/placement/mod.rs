@@ -15,7 +15,7 @@ mod whole_nodes;
 
 pub(crate) use claim::Counted;
 pub(crate) use fit::{Lack, Misfit};
-pub(crate) use job::Job;
+pub(crate) use job::{Hindsight, Job};
 pub(crate) use limits::{Limit, Scope, Setter};
 pub(crate) use measure::Need;
 pub(crate) use prospect::{Barred, Choice, Hindrance, Named, Prospect};

@@ -24,7 +24,7 @@ pub(crate) use shape::{Capacity, Shape};
 pub(crate) use spelling::{Edit, Spelled};
 pub(crate) use update::{Stage, Update};
 
-use crate::script::{Script, ScriptCache, ScriptText};
+use crate::script::{Script, ScriptCache, ScriptText, Step};
 use crate::vocabulary::{Client, JobFields, Reach, Subject};
 
 /// A field that could not be parsed.
@@ -49,20 +49,28 @@ pub struct Request<'a> {
     /// sbatch's names for the options that an update has changed in this version of the job.
     pub(crate) changes: Vec<String>,
     pub(crate) script: ScriptCache,
+    /// The variables that the plugin gave the job's parent, which count as absent.
+    pub(crate) inherited: Vec<String>,
 }
 
 impl<'a> Request<'a> {
-    /// The same request with its script and environment, which are read only if a rule looks.
-    pub fn with_batch(self, batch: &'a dyn Batch) -> Self {
-        Self { batch: Some(batch), ..self }
-    }
-
     pub(crate) fn script(&self) -> Option<Script<'_>> {
         Some(self.script.script(self.batch?.script()?))
     }
 
     pub(crate) fn script_text(&self) -> Option<ScriptText<'_>> {
         self.script.text(self.batch?.script()?)
+    }
+
+    /// Each kind of step that the job will run.
+    pub(crate) fn steps(&self) -> Vec<Step> {
+        if self.fields.bare_allocation || (self.is_later_component() && !self.is_interactive()) {
+            vec![Step::unknown()]
+        } else if self.is_interactive() {
+            vec![Step::default()]
+        } else {
+            self.script().map(|script| script.steps()).unwrap_or_default()
+        }
     }
 
     /// Whether Slurm heeds an option of that reach in this request.
@@ -80,7 +88,8 @@ impl<'a> Request<'a> {
     }
 
     pub(crate) fn env(&self, name: &str) -> Option<Cow<'a, str>> {
-        if self.is_interactive() { None } else { self.batch?.env(name) }
+        let is_absent = self.is_interactive() || self.inherited.iter().any(|it| it == name);
+        if is_absent { None } else { self.batch?.env(name) }
     }
 
     /// Whether it is a component of a heterogeneous job other than the first.

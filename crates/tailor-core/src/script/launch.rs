@@ -37,17 +37,32 @@ fn is_assignment(word: &[u8]) -> bool {
 }
 
 /// What srun launches, given the arguments of one of its components, and whether a variable
-/// stands where the program could.
-pub fn launched_by_srun(mut words: Words<'_>) -> (Words<'_>, bool) {
+/// stands where the program could. `option` is given each option's name and value.
+pub fn launched_by_srun<'a>(
+    mut words: Words<'a>,
+    mut option: impl FnMut(&[u8], &[u8]),
+) -> (Words<'a>, bool) {
     let mut doubtful = false;
     while let Some((word, text)) = words.iter().next() {
+        let mut found = |name: &[u8], value: &[u8], takes_next: bool| {
+            option(name, words.skip(1).first().filter(|_| takes_next).unwrap_or(value));
+            takes_next
+        };
         let takes_next = match text {
-            [b'-', b'-', name @ ..] => !name.contains(&b'=') && !is_srun_flag(name),
+            b"--" => false,
+            [b'-', b'-', name @ ..] => match memchr::memchr(b'=', name) {
+                Some(at) => found(&name[..at], &name[at + 1..], false),
+                None => found(name, b"", !is_srun_flag(name)),
+            },
             [b'-', letters @ ..] => {
-                let with_value =
-                    letters.iter().position(|letter| !b"EhHlOQsuvVXZ".contains(letter));
-                with_value
-                    .is_some_and(|at| at + 1 == letters.len() && !b"IkK".contains(&letters[at]))
+                let flags = letters.iter().take_while(|it| b"EhHlOQsuvVXZ".contains(it)).count();
+                let (flags, rest) = letters.split_at(flags);
+                for flag in flags.chunks(1) {
+                    found(flag, b"", false);
+                }
+                rest.split_first().is_some_and(|(letter, value)| {
+                    found(&[*letter], value, value.is_empty() && !b"IkK".contains(letter))
+                })
             }
             _ if word.expands && file_name(text).starts_with(b"$") => {
                 doubtful = true;
@@ -76,9 +91,7 @@ fn is_srun_flag(name: &[u8]) -> bool {
     let is_meant = |flag: &[u8]| flag.first() == name.first() && flag.starts_with(name);
     // Any prefix will do for srun, and these whole names are also the start of a flag.
     !matches!(name, b"container" | b"wait")
-        && (name.is_empty()
-            || name.starts_with(b"no-")
-            || FLAGS.iter().any(|flag| is_meant(flag.as_bytes())))
+        && (name.starts_with(b"no-") || FLAGS.iter().any(|flag| is_meant(flag.as_bytes())))
 }
 
 /// Whether a program is a shell of the Bourne family.

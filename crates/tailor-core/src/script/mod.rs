@@ -12,6 +12,7 @@ mod listing;
 mod modules;
 mod outline;
 mod quoting;
+mod steps;
 #[cfg(test)]
 mod tests;
 mod words;
@@ -26,6 +27,7 @@ use listing::Listing;
 pub(crate) use listing::{Command, ScriptText};
 use modules::Action;
 use outline::Outline;
+pub(crate) use steps::Step;
 
 /// Only this much of a script is read.
 const MAX_BYTES: usize = 512 << 10;
@@ -103,6 +105,12 @@ impl<'a> Script<'a> {
             }
         }
         if hidden || !self.outline.complete { Search::Unknown } else { Search::Absent }
+    }
+
+    /// Each kind of job step that the script starts.
+    pub(crate) fn steps(&self) -> Vec<Step> {
+        let unread = (!self.outline.complete).then(Step::unknown);
+        self.outline.steps.iter().copied().chain(unread).collect()
     }
 
     /// Lines are counted only when one is asked for, which most scripts never need.

@@ -6,6 +6,7 @@ use super::MAX_BYTES;
 use super::launch::{is_python_environment, is_shell, launched_by_srun, without_prefixes};
 use super::lexer::{self, Sink, Stop};
 use super::modules::{Action, Event};
+use super::steps::{self, Step};
 use super::words::{Words, file_name};
 
 /// Where a command or a module's name lies in the outline's text.
@@ -15,6 +16,7 @@ pub type Piece = Range<usize>;
 pub struct Outline {
     pub commands: Vec<Piece>,
     pub events: Vec<Event>,
+    pub steps: Vec<Step>,
     /// The whole script was read.
     pub complete: bool,
     /// The script runs commands that are not in its text.
@@ -67,6 +69,7 @@ impl Outline {
     /// Records a simple command, and tells whether it was one about modules.
     pub fn add(&mut self, words: Words<'_>, conditional: bool) -> bool {
         let Some(offset) = words.list.first().map(|word| word.offset) else { return false };
+        steps::collect(words, &mut self.steps);
         let command = without_prefixes(words);
         let Some(program) = command.first().map(file_name) else { return false };
         (self.conditional, self.offset) = (conditional, offset);
@@ -87,7 +90,8 @@ impl Outline {
             b"srun" => {
                 self.worked[0] = true;
                 for list in command.skip(1).list.split(|word| command.text(word) == b":") {
-                    let (launched, doubtful) = launched_by_srun(Words { list, ..command });
+                    let (launched, doubtful) =
+                        launched_by_srun(Words { list, ..command }, |_, _| {});
                     self.hides_commands |= doubtful;
                     if let Some(program) = launched.first().map(file_name) {
                         self.add_command(launched, program);

@@ -49,6 +49,8 @@ macro_rules! job_fields {
 job_fields! {
     /// The component's index in a heterogeneous job.
     het_job_offset: Option<u32>,
+    /// An interactive job that srun did not submit, so that nothing is known of its steps.
+    bare_allocation: bool,
 
     partition: Option<String>,
     qos: Option<String>,
@@ -98,6 +100,10 @@ job_fields! {
     /// `--hint=multithread` arrives as [`JobFields::ANY_TASKS_PER_CORE`].
     ntasks_per_core: Option<u16>,
     threads_per_core: Option<u16>,
+    ntasks_per_socket: Option<u16>,
+    /// The `GRES_ENFORCE_BIND` bit.
+    enforce_binding: bool,
+    segment_size: Option<u16>,
     sockets_per_node: Option<u16>,
     cores_per_socket: Option<u16>,
     pn_min_tmp_disk: Option<u32>,

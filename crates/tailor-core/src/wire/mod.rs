@@ -1,5 +1,6 @@
 //! The translation between Slurm's spellings and typed options.
 
+mod nested;
 mod read;
 mod release;
 mod update;
@@ -11,13 +12,20 @@ pub use release::Release;
 pub(crate) use update::{by_subject, changeable};
 pub use write::Rewrite;
 
-use crate::request::{Per, Request};
-use crate::vocabulary::JobFields;
+use crate::request::{Batch, Per, Request};
+use crate::vocabulary::{JobFields, Reach};
 
 impl<'a> Request<'a> {
     /// A submission. Every field is parsed once, here.
     pub fn new(fields: &'a JobFields) -> Self {
         read::request(Cow::Borrowed(fields))
+    }
+
+    /// The same request with its environment, and its script, which is read only if need be.
+    pub fn with_batch(self, batch: &'a dyn Batch) -> Self {
+        let has_variables = self.is_within(Reach::BatchScript);
+        let inherited = has_variables.then(|| nested::inherited(&self.fields, batch));
+        Self { batch: Some(batch), inherited: inherited.unwrap_or_default(), ..self }
     }
 
     /// An `scontrol update` that changes these fields of the stored `job`, if that is known.

@@ -143,6 +143,7 @@ pub(super) fn request(fields: Cow<'_, JobFields>) -> Request<'_> {
         update: None,
         stage: Stage::Submitted,
         changes: Vec::new(),
+        inherited: Vec::new(),
         script,
     }
 }

@@ -1,8 +1,10 @@
 //! From corrected options back to Slurm's fields, and to the variables that shape job steps.
 
 use super::Release;
+use super::nested::MEMORY_VARIABLES;
 use super::read::{Tres, tres_item};
 use crate::request::{Gres, MemoryRequest, Options, Per, Request, Shape, Threads};
+use crate::script::Step;
 use crate::vocabulary::{Field, JobFields, Subject, Word};
 
 /// What the plugin has to write for a decision to take effect.
@@ -27,7 +29,7 @@ impl Rewrite {
     pub(crate) fn new(request: &Request<'_>, new: &Options, release: Release) -> Self {
         let out = Self {
             fields: JobFields::clone(&request.fields),
-            env: Vec::new(),
+            env: request.inherited.iter().map(|name| (name.clone(), None)).collect(),
             mps_daemon: new.mps_daemon,
         };
         let mut writer = Writer { request, new, release, out };
@@ -136,10 +138,16 @@ impl Writer<'_, '_> {
         self.out.fields.mem_per_node = per_node;
         self.out.fields.mem_per_cpu = per_cpu;
         self.out.fields.mem_per_tres = per_gpu.map(|mib| self.per_gpu(mib));
-        // srun aborts on two kinds at once. Slurm sets these two again where they apply.
-        self.step_variable("SLURM_MEM_PER_NODE", None::<u64>);
-        self.step_variable("SLURM_MEM_PER_CPU", None::<u64>);
-        self.refresh_variable("SLURM_MEM_PER_GPU", per_gpu);
+        for name in MEMORY_VARIABLES {
+            self.step_variable(name, None::<u64>);
+        }
+        // As after a typed option, unless a step may do without GPUs, or be another job.
+        let is_safe = |step: &Step| !step.is_unknown && !step.states_gpus && !step.states_memory;
+        if per_gpu.is_some() && self.request.steps().iter().all(is_safe) {
+            self.step_variable("SLURM_MEM_PER_GPU", per_gpu);
+        } else {
+            self.refresh_variable("SLURM_MEM_PER_GPU", per_gpu);
+        }
     }
 
     fn counts(&mut self) {

@@ -9,6 +9,7 @@ mod topics;
 mod advice;
 mod answer;
 mod bounds;
+mod ceilings;
 mod describe;
 mod edits;
 mod explain;
@@ -26,7 +27,7 @@ use line::Line;
 pub use line::Message;
 pub use topics::nodes::NodeSentence;
 pub use topics::remarks::ScriptSentence;
-use topics::{joints::Joint, notices::Notice};
+use topics::{ceilings::Bar, joints::Joint, notices::Notice};
 pub use trace::{Trace, trace};
 
 use crate::base::language::{Language, languages};
@@ -107,6 +108,13 @@ fn messages(
                 let (reason, wanted) =
                     (reason(*cause), edits::shown_all(remedy.iter().flat_map(|edit| &edit.new)));
                 messages.push(objection(&language.say(Notice::RuledOut { reason, wanted })));
+            }
+            Act::Refuse { cause, remedy, obstacle: Some(blocked) }
+                if blocked.stops_the_job() && !remedy.is_empty() =>
+            {
+                let (reason, why) = (reason(*cause), refusals::obstacle(*blocked, job, language));
+                let wanted = edits::shown_all(remedy.iter().flat_map(|edit| &edit.new));
+                messages.push(objection(&language.say(Bar::Stopped { reason, wanted, why })));
             }
             Act::Refuse { cause, remedy, obstacle: blocked } => {
                 let is_own_advice = is_warning && message.is_some() && blocked.is_none();

@@ -1,10 +1,11 @@
 //! The reason that each verb gives when the rule has no `message`, with the job's own figures.
 
 use super::requirements::{module, unmet};
+use super::topics::ceilings::Bar;
 use super::topics::doubts::Unsure;
 use super::topics::values::Depending;
 use super::topics::{joints::Joint, notices::Notice, reasons::Reason, refusals::Refusal};
-use super::{bounds, hindrances, values};
+use super::{bounds, ceilings, hindrances, values};
 use crate::base::language::Language;
 use crate::base::text::printable;
 use crate::engine::{Cause, placeholder};
@@ -25,6 +26,9 @@ pub fn reason(job: &Job<'_>, language: Language, cause: Cause<'_>, is_advice: bo
         Cause::Default(_) | Cause::Forced(_) if is_advice => language.say(Reason::Recommended),
         Cause::Default(_) => language.say(Reason::SiteDefault),
         Cause::Forced(_) => language.say(Reason::SitePolicy),
+        Cause::Lowered(_, ceiling) => {
+            language.say(Bar::Lowered { limit: ceilings::named(ceiling, language) })
+        }
         Cause::Chosen => language.say(Depending::Chosen),
         Cause::Unsuited(choice) => values::unsuited(job, choice, language),
         Cause::NoMultiple(amount, value, step) => {

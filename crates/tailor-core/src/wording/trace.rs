@@ -83,8 +83,10 @@ fn what_it_did(rule: &Rule, job: &Job<'_>, outcome: &Outcome<'_>) -> String {
             format!("the request does not pass, as {}", English.say(Unsure::Cause(*doubt)))
         }
         _ if act.finds_it_stuck() => hindrances::reason(job, English),
-        Act::Correct { edits, .. } => {
-            Vec::from_iter(edits.iter().map(edits::edit_in_full)).join(", ")
+        Act::Correct { edits, cause } => {
+            let made = Vec::from_iter(edits.iter().map(edits::edit_in_full)).join(", ");
+            let Cause::Lowered(_, ceiling) = cause else { return made };
+            format!("{made}, lowered to fit {ceiling}")
         }
         Act::Refuse { .. } => "the request does not pass".into(),
         Act::Hint(_) => "gave its hint".into(),

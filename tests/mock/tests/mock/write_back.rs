@@ -113,6 +113,7 @@ fn a_variable_is_added_replaced_or_deleted_with_all_its_duplicates() {
     slurmctld.submit(&mut job);
 
     expected.extend(["OLDER=kept", "OLD", "NEW=1", "OLD=new"].map(String::from));
+    expected.push("SLURM_TAILOR_ADDED=NEW=1;OLD=new".into());
     let mut found = job.list("environment");
     expected.sort();
     found.sort();
@@ -134,5 +135,16 @@ fn a_list_of_node_counts_follows_the_new_bounds() {
     assert_eq!(job.number("min_nodes"), 3);
     if has_list {
         assert_eq!(job.text("job_size_str"), Some("3-3"));
+    }
+}
+
+#[test]
+fn a_siblings_copy_is_not_taken_for_a_component() {
+    let slurmctld = Slurmctld::with_policy(&policy_of(&[r#"default = { mem = "4G" }"#]));
+    for (siblings, is_filled) in [(0, false), (0b11, true)] {
+        let mut job = slurmctld.job(PLAIN_JOB);
+        job.set_number("het_job_offset", 0).set_number("fed_siblings_viable", siblings);
+        slurmctld.submit(&mut job);
+        assert_eq!(job.number("pn_min_memory") == 4096, is_filled);
     }
 }

@@ -10,7 +10,13 @@ sentences! { refusals::Refusal<'_>:
     Blocked(MixedGpuTypes) => "ask for one GPU type only";
     Blocked(BadValue(option)) => "Slurm would not take that value for --{option}";
     Blocked(DoesNotFit) => "the rest of the request rules that out";
-    Blocked(ScriptSizesSteps) => "the script may size its own steps";
+    Blocked(ScriptSizesSteps) => "the job may size its own steps";
+    Blocked(StarvesAStep) => "an srun of the script would not find the CPUs that it asks for";
+    Blocked(BindsCpus) => "the request ties its CPUs to cores, sockets or GPUs";
+    Blocked(LowersMemory) => "the job would get less RAM";
+    Blocked(HasWholeNode) => "the job already has all the CPUs of its nodes";
+    Blocked(AboveLimit(ceiling)) => "the job would exceed {}", named(ceiling, LANGUAGE);
+    Blocked(CannotRun) => "the job could then never start";
     Misspelt { option, text } => "cannot read --{option}: \"{text}\" is misspelt or out of range";
     TooLong { option } => "--{option} is too long to be checked";
     InternalError => "the request could not be checked, through no fault of yours; tell the administrators";

@@ -10,7 +10,13 @@ sentences! { refusals::Refusal<'_>:
     Blocked(MixedGpuTypes) => "ne demandez qu'un seul type de GPU";
     Blocked(BadValue(option)) => "Slurm n'accepterait pas cette valeur pour --{option}";
     Blocked(DoesNotFit) => "le reste de la demande l'exclut";
-    Blocked(ScriptSizesSteps) => "le script peut dimensionner lui-même ses étapes";
+    Blocked(ScriptSizesSteps) => "le travail peut dimensionner lui-même ses étapes";
+    Blocked(StarvesAStep) => "un srun du script ne trouverait pas les CPU qu'il demande";
+    Blocked(BindsCpus) => "la demande lie ses CPU à des cœurs, à des sockets ou à des GPU";
+    Blocked(LowersMemory) => "le travail aurait moins de RAM";
+    Blocked(HasWholeNode) => "le travail dispose déjà de tous les CPU de ses nœuds";
+    Blocked(AboveLimit(ceiling)) => "le travail dépasserait {}", named(ceiling, LANGUAGE);
+    Blocked(CannotRun) => "le travail ne pourrait alors jamais démarrer";
     Misspelt { option, text } => "impossible de lire --{option} : « {text} » est mal formé ou hors limites";
     TooLong { option } => "l'option --{option} est trop longue pour être vérifiée";
     InternalError => "la demande n'a pas pu être vérifiée, et vous n'y êtes pour rien ; prévenez les administrateurs";

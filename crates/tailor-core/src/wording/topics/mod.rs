@@ -5,6 +5,7 @@
 macro_rules! topics {
     () => {
         pub mod advice;
+        pub mod ceilings;
         pub mod conditions;
         pub mod doubts;
         pub mod effects;

@@ -1,6 +1,7 @@
 //! Reasons that come from Slurm or from the plugin, and not from a rule.
 
 pub(crate) use crate::engine::Obstacle::{self, *};
+pub(crate) use crate::wording::ceilings::named;
 
 pub enum Refusal<'a> {
     /// Why the plugin does not make a correction itself.

@@ -1,0 +1,9 @@
+.PHONY: soak-harm
+
+soak: soak-harm
+
+soak-harm: setup-test ## Run 1,000 generated jobs with and without a policy, over the generations of Slurm
+	seed=0; for suite in '' $(SUITES); do seed=$$((seed + 1)); \
+		env $${suite:+TAILOR_TEST_SUITE=$$suite} TAILOR_TEST_SEED=$$seed TAILOR_CASES=336 \
+			$(CARGO) test --workspace --locked --test cluster harm::generated -- --nocapture || exit; \
+	done
