@@ -30,3 +30,4 @@ mod probe;
 mod sites;
 mod sync;
 mod throwaway;
+mod updates;

@@ -1,6 +1,7 @@
 //! The policies of config/, each on a cluster shaped like its site.
 
 mod alliance;
+mod everyday;
 mod ifb;
 mod jean_zay;
 mod marbec;

@@ -40,7 +40,7 @@ pub static IFB: LazyLock<Cluster> = LazyLock::new(|| mig_site("ifb"));
 pub static MINIMAL: LazyLock<Cluster> = LazyLock::new(|| mig_site("minimal"));
 
 pub static JEAN_ZAY: LazyLock<Cluster> = LazyLock::new(|| {
-    let accounting = with_accounts("abc@cpu,abc@v100,abc@a100,abc@h100")
+    let accounting = with_accounts("abc@cpu,abc@v100,xyz@v100,abc@a100,abc@h100")
         .qos("qos_cpu-dev,qos_gpu-t3,qos_gpu_h100-t4", "");
     site("jean-zay")
         .accounting(accounting)

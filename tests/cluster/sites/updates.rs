@@ -2,7 +2,7 @@
 
 use tailor_testkit::{Cluster, Job, Output, User};
 
-use super::shapes::{FIR, H100_SLICE, IFB, JEAN_ZAY, MARBEC, MINIMAL, NARVAL, NIBI, RORQUAL};
+use super::shapes::{FIR, H100_SLICE, IFB, JEAN_ZAY, NARVAL, NIBI, RORQUAL};
 
 fn held<'c>(cluster: &'c Cluster, options: &str) -> Job<'c> {
     // It stays pending when it is released.
@@ -33,36 +33,6 @@ fn assert_guarded(cluster: &Cluster, options: &str, fields: &str, rule: &str) {
         _ => output.stderr.clone(),
     };
     assert!(said.contains(rule), "{output}\n{said}");
-}
-
-#[test]
-fn users_can_hold_release_rename_reorder_and_shorten() {
-    for (cluster, options) in [
-        (&IFB, "-p gpu --gres=gpu:3g.20gb:1"),
-        (&MINIMAL, "-p gpu --gres=gpu:3g.20gb:1"),
-        (&JEAN_ZAY, "-A abc@a100 -C 'mps&a100' --gres=gpu:8"),
-        (&MARBEC, "-c 32"),
-        (&NARVAL, "--gpus=a100_2g.10gb:1"),
-        (&FIR, "--gpus=h100:1"),
-        (&NIBI, "--gpus=h100_20gb:1"),
-        (&RORQUAL, "--gpus=h100:2"),
-    ] {
-        let (other, job) = (held(cluster, options), held(cluster, options));
-        let scontrol = |verb| cluster.sh(&format!("scontrol {verb} {}", job.id())).ok();
-        scontrol("release");
-        assert_ne!(&job.info()["Priority"], "0");
-        scontrol("hold");
-        assert_eq!(&job.info()["Priority"], "0");
-
-        let dependency = format!("afterok:{}", other.id());
-        for (key, value) in
-            [("JobName", "renamed"), ("Dependency", &dependency), ("TimeLimit", "00:30:00")]
-        {
-            let output = update(cluster, &job, User::Alice, &format!("{key}={value}"));
-            assert!(output.success() && output.stderr.is_empty(), "{output}");
-            assert!(job.info()[key].starts_with(value), "{}", job.info());
-        }
-    }
 }
 
 #[test]
@@ -116,15 +86,6 @@ fn the_alliances_refusals_hold() {
             assert_guarded(cluster, options, fields, rule);
         }
     }
-}
-
-/// What the policy leaves unguarded, Slurm enforces.
-#[test]
-fn slurm_holds_the_time_limit_itself() {
-    let job = held(&NARVAL, "");
-    let output = update(&NARVAL, &job, User::Alice, "TimeLimit=8-0");
-    assert!(!output.success() && output.messages().is_empty(), "{output}");
-    assert_eq!(&job.info()["TimeLimit"], "02:00:00");
 }
 
 #[test]

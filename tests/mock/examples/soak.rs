@@ -13,7 +13,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use tailor_mock::Slurmctld;
-use tailor_testkit::{Cluster, Generation, Node, User, checkout, wait_for};
+use tailor_testkit::{Accounting, Cluster, Generation, Node, User, checkout, wait_for};
 
 const POLICY: &str = include_str!("../tests/mock/policy.toml");
 const JOBS: [&str; 5] = [
@@ -28,9 +28,10 @@ fn main() -> ExitCode {
     match std::env::args().nth(1).as_deref() {
         Some("memory") => memory(std::env::args_os().nth(2).map(PathBuf::from)),
         Some("valgrind") => valgrind(),
+        Some("updates") => updates(),
         Some("concurrency") => concurrency(),
         _ => {
-            eprintln!("usage: soak memory [LIBRARY] | valgrind | concurrency");
+            eprintln!("usage: soak memory [LIBRARY] | valgrind | updates | concurrency");
             return ExitCode::from(2);
         }
     }
@@ -71,7 +72,7 @@ fn memory(library: Option<PathBuf>) {
         });
         let _ = fs::remove_file(slurmctld.path("decisions.jsonl"));
         if edition % 100 == 0 {
-            let resident = resident_kib();
+            let resident = resident_kib(&fs::read_to_string("/proc/self/status").unwrap());
             println!(
                 "{:>7} calls, {edition:>4} reloads: {resident} KiB",
                 edition * CALLS_PER_RELOAD
@@ -82,8 +83,7 @@ fn memory(library: Option<PathBuf>) {
     assert!(samples[samples.len() - 1] <= samples[0] + ALLOWED_GROWTH_KIB, "memory grows");
 }
 
-fn resident_kib() -> u64 {
-    let status = fs::read_to_string("/proc/self/status").unwrap();
+fn resident_kib(status: &str) -> u64 {
     let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:")).unwrap();
     line.trim_end_matches("kB").trim().parse().unwrap()
 }
@@ -98,11 +98,10 @@ fn start_cluster() -> Cluster {
     cluster.policy(cluster_policy(0)).start()
 }
 
-/// This machine's slurmctld under valgrind. Slurm's own leaks are many, so only ours are counted.
-fn valgrind() {
+/// Runs `work` with slurmctld under valgrind. Slurm's own leaks are many, so only ours are counted.
+fn under_valgrind(cluster: &Cluster, work: impl FnOnce()) {
     const REPORT: &str = "/var/log/slurm/valgrind.xml";
 
-    let cluster = start_cluster();
     cluster.stop_slurmctld();
     cluster.start_slurmctld(&[
         "valgrind",
@@ -113,22 +112,7 @@ fn valgrind() {
         "--xml=yes",
         &format!("--xml-file={REPORT}"),
     ]);
-    let corpus = fs::read_to_string(checkout().join("tests/mock/recordings/22.05.txt")).unwrap();
-    let commands = corpus.lines().filter_map(|line| line.strip_prefix("$ "));
-    let commands: Vec<_> = commands.filter(|command| *command != "slurmctld").collect();
-    for edition in 1..=3 {
-        for command in &commands {
-            let command = match command.split_once(' ').unwrap_or((command, "")) {
-                ("sbatch", options) => format!("sbatch --hold {options} --wrap 'srun true'"),
-                (client @ ("srun" | "salloc"), rest) => format!("{client} --immediate {rest}"),
-                _ => command.to_string(),
-            };
-            cluster.sh(&command).run();
-        }
-        cluster.set_policy(&cluster_policy(edition));
-    }
-    cluster.write("tailor.toml", "broken");
-    cluster.wait_for_log("the last good policy stays in force", 1);
+    work();
     cluster.stop_slurmctld();
 
     let report = cluster.read(REPORT);
@@ -136,14 +120,106 @@ fn valgrind() {
     let findings: Vec<_> = report.split("<error>").skip(1).collect();
     let ours: Vec<_> = findings.iter().filter(|f| f.contains("job_submit_tailor.so")).collect();
     println!(
-        "Slurm {:?}: {} commands, {} decisions logged, {} findings, {} with a frame of the plugin",
+        "Slurm {:?}: {} decisions logged, {} findings, {} with a frame of the plugin",
         cluster.release(),
-        3 * commands.len(),
         cluster.read(&format!("{}/decisions.jsonl", Cluster::LOG_DIR)).lines().count(),
         findings.len(),
         ours.len()
     );
     assert!(ours.is_empty(), "{ours:#?}");
+}
+
+/// Submissions, reloads and a broken policy in this machine's slurmctld.
+fn valgrind() {
+    let cluster = start_cluster();
+    under_valgrind(&cluster, || {
+        let corpus =
+            fs::read_to_string(checkout().join("tests/mock/recordings/22.05.txt")).unwrap();
+        let commands = corpus.lines().filter_map(|line| line.strip_prefix("$ "));
+        let commands: Vec<_> = commands.filter(|command| *command != "slurmctld").collect();
+        for edition in 1..=3 {
+            for command in &commands {
+                let command = match command.split_once(' ').unwrap_or((command, "")) {
+                    ("sbatch", options) => format!("sbatch --hold {options} --wrap 'srun true'"),
+                    (client @ ("srun" | "salloc"), rest) => format!("{client} --immediate {rest}"),
+                    _ => command.to_string(),
+                };
+                cluster.sh(&command).run();
+            }
+            cluster.set_policy(&cluster_policy(edition));
+        }
+        cluster.write("tailor.toml", "broken");
+        cluster.wait_for_log("the last good policy stays in force", 1);
+        println!("{} commands", 3 * commands.len());
+    });
+}
+
+/// Updates of every kind of job, each of which makes slurmctld copy the job: first many, to watch
+/// its memory, then a thousand under valgrind.
+fn updates() {
+    const RULES: &str = "version = 2\ndecision-log = '/var/log/slurm/decisions.jsonl'\n\
+        [[rule]]\nid = 'time'\nlimit.time.max = '10:00:00'\n\
+        [[rule]]\nid = 'size'\nlimit = { mem.max = '8G', cpus.max = 4 }\n\
+        [[rule]]\nid = 'seen'\nwhen.changes = 'comment'\nreject = 'no'\nmode = 'audit'\n";
+    const FIELDS: [&str; 5] = [
+        "TimeLimit=20:00:00",
+        "TimeLimit=9:00:00",
+        "MinMemoryNode=9000",
+        "NumTasks=2 MinMemoryNode=100",
+        "Comment=again",
+    ];
+    const ALLOWED_GROWTH_KIB: u64 = 2048;
+
+    let cluster = Cluster::builder()
+        .node(Node::new("n1").cores(16).memory_gib(64))
+        .node(Node::new("n2").cores(16).memory_gib(64));
+    let cluster =
+        cluster.conf("DefMemPerCPU=100").accounting(Accounting::default()).policy(RULES).start();
+    // A copy that leaked would take this much with it each time.
+    let large = "x".repeat(100_000);
+    let submit = |line: &str| {
+        let said = cluster.sh(&format!("{line} 2>&1")).env("LARGE", &large).ok();
+        said.split_whitespace().find_map(|word| word.parse::<u32>().ok()).unwrap()
+    };
+    let sbatch = |options: &str| submit(&format!("sbatch -t 9:00:00 {options} --wrap 'sleep 9h'"));
+    let (array, hetjob) = (sbatch("--array=1-4%1"), sbatch("--hold -n1 : -t 9:00:00 -n1"));
+    let jobs = [sbatch("--hold"), sbatch(""), submit("salloc --no-shell -t 9:00:00")]
+        .map(|id| id.to_string());
+    let jobs = [
+        &jobs[..],
+        &[format!("{array}_1"), format!("{array}_3"), format!("{hetjob}+0"), format!("{hetjob}+1")],
+    ]
+    .concat();
+    wait_for("three running jobs", || {
+        (cluster.sh("squeue -h -t running").ok().lines().count() == 3).then_some(())
+    });
+    let send = |count: usize| {
+        let updates = jobs.iter().cycle().zip(FIELDS.iter().cycle()).take(count);
+        let lines =
+            Vec::from_iter(updates.map(|(job, fields)| format!("update JobId={job} {fields}\n")));
+        lines
+            .chunks(250)
+            .for_each(|lines| _ = cluster.command("scontrol").stdin(lines.concat()).run());
+    };
+
+    let refusals = || cluster.slurmctld_log().matches("tailor: rejected update").count();
+    let sample = |round: usize| {
+        send(2000);
+        let status =
+            cluster.sh("cat /proc/$(cat /var/spool/slurmctld/pid)/status").user(User::Root).ok();
+        println!(
+            "{:>5} updates, {} refused: {} KiB",
+            round * 2000,
+            refusals(),
+            resident_kib(&status)
+        );
+        resident_kib(&status)
+    };
+    let samples = Vec::from_iter((1..=5).map(sample));
+    assert!(samples[4] <= samples[1] + ALLOWED_GROWTH_KIB, "memory grows");
+    let earlier = refusals();
+    under_valgrind(&cluster, || send(1000));
+    assert_eq!(refusals() - earlier, 400, "two updates in five break a rule");
 }
 
 /// 32 clients submit 20,000 jobs while the policy is rewritten in place and slurmctld reconfigures.

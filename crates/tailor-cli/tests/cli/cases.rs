@@ -91,3 +91,27 @@ fn a_case_may_expect_the_plugins_own_rules() {
     let case = "[[case]]\nname = 'a'\ncommand = 'sbatch --gres=gpu:old:1'\nverdict = 'changed'\nrules = ['gpu-alias']";
     Sandbox::new().file("p.toml", policy).file("p.test.toml", case).run("test p.toml").exits(0);
 }
+
+#[test]
+fn an_update_may_name_its_job_and_its_sender() {
+    let policy = "version = 1\nexempt.user = 'bob'\n[[rule]]\nid = 'gpu'\ndefault.gpus = 1\n\
+                  [[rule]]\nid = 'time'\nwhen.gpus = true\nlimit.time.max = '1:00:00'";
+    let case = |sender: &str, verdict: &str| {
+        format!(
+            "[[case]]\nname = '{sender}'\njob = 'sbatch -t 5'\nsender = '{sender}'\n\
+             command = 'scontrol update JobId=1 TimeLimit=90'\nverdict = '{verdict}'\n"
+        )
+    };
+    let submission = "[[case]]\nname = 'new'\ncommand = 'sbatch'\nverdict = 'changed'\n";
+    let updates =
+        [("carol", "rejected"), ("bob", "accepted"), ("olivia", "accepted"), ("root", "accepted")];
+    let cases = String::from_iter(updates.map(|(sender, verdict)| case(sender, verdict)));
+    let cluster = r#"{"version": 1, "users": {"olivia": {"admin-level": "Operator"}}}"#;
+    let run = |cases: String| {
+        let sandbox = Sandbox::new().file("p.toml", policy).file("cluster.json", cluster);
+        sandbox.file("p.test.toml", format!("cluster = 'cluster.json'\n{cases}")).run("test p.toml")
+    };
+    run(cases.clone() + submission).exits(0);
+    run(cases.replace("sbatch -t 5", "qsub")).fails_with("the job must come from sbatch");
+    run(format!("{submission}sender = 'bob'")).fails_with("only scontrol update takes");
+}

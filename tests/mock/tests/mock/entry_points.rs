@@ -32,6 +32,15 @@ fn the_jobs_own_environment_can_silence_a_notice() {
     assert_eq!(job.number("shared"), 0);
 }
 
+/// slurmrestd sends the environment that its caller gave, which srun and salloc keep to themselves.
+#[test]
+fn an_allocation_with_an_environment_is_interactive() {
+    let slurmctld =
+        Slurmctld::with_policy(&policy_of(&["when.interactive = true\nhint = 'hello'"]));
+    let mut job = slurmctld.job("srun --gres=gpu:3g.20gb:1 true");
+    assert_eq!(slurmctld.submit(job.push("environment", "PATH=/bin")).rules(), ["r1"]);
+}
+
 #[test]
 fn the_controllers_default_partition_is_used_for_matching() {
     let slurmctld =
