@@ -34,31 +34,34 @@ impl Controller {
     pub fn modify(
         &self,
         locked: &Locked,
-        update: &JobDesc,
+        update: &mut JobDesc,
         record: Option<JobRecord<'_>>,
         sender: u32,
         reply: Reply<'_>,
     ) -> c_int {
         let Some(current) = self.in_force.get() else { return SUCCESS };
-        let (policy, fields) = (current.policy(), update.updated_fields(now()));
         if locked.is_operator(sender) {
             return SUCCESS;
         }
-        let mut job = None;
+        let (policy, mut fields) = (current.policy(), update.updated_fields(now()));
+        let mut sent = Sent { sender, job: None };
         let answer = guard(|| {
             panic_on_request(&fields);
             if !policy.bears_on_update(&fields) {
                 return Answer::default();
             }
             let stored = record.and_then(|record| record.copy());
-            job = stored.as_ref().map(|stored| Box::new(stored.fields()));
-            let desc = stored.as_ref().map_or(update, StoredJob::desc);
-            let (owner, sender) = (
-                JobOrigin::new(self, locked, desc),
-                JobOrigin::of_user(self, locked, desc, sender),
-            );
-            let request =
-                Request::update(&fields, job.as_deref()).with_batch(&owner).with_sender(&sender);
+            sent.job = stored.as_ref().map(|stored| Box::new(stored.fields()));
+            if let Some(job) = &sent.job {
+                let whole = fields.with_leftovers(job, RELEASE);
+                update.complete(&fields, &whole);
+                fields = whole;
+            }
+            let desc = stored.as_ref().map_or(&*update, StoredJob::desc);
+            let owner = JobOrigin::new(self, locked, desc);
+            let sender = JobOrigin::of_user(self, locked, desc, sender);
+            let request = Request::update(&fields, sent.job.as_deref());
+            let request = request.with_batch(&owner).with_sender(&sender);
             let default_partition = locked.default_partition();
             let cluster = current.cluster(default_partition.as_deref());
             Answer::from(evaluate(policy, &cluster, &owner, &request))
@@ -72,7 +75,7 @@ impl Controller {
         if answer.as_ref().is_some_and(is_uneventful) {
             return SUCCESS;
         }
-        self.conclude(locked, policy, Some(Sent { sender, job }), update, fields, answer, reply)
+        self.conclude(locked, policy, Some(sent), update, fields, answer, reply)
     }
 
     /// `None` for an internal error. The job is written last, so that it is then untouched.

@@ -77,6 +77,12 @@ impl JobDesc {
         }
     }
 
+    /// Makes an update that read as `old` state the leftovers that `whole` adds to it.
+    pub fn complete(&mut self, old: &JobFields, whole: &JobFields) {
+        // SAFETY: the type's invariant.
+        unsafe { fields::write(&mut self.0, old, whole) };
+    }
+
     /// Any priority but a hold or a release, which also resets the nice value.
     fn sets_priority(&self) -> bool {
         (1..sys::NO_VAL).contains(&self.0.priority)

@@ -51,7 +51,9 @@ const POLICY: &str = r#"
 "#;
 
 fn start(policy: &str) -> Cluster {
-    let gpu = |name| Node::new(name).cores(40).memory_gib(187).features("a100").gres("gpu:a100:4");
+    let gpu = |name| {
+        Node::new(name).cores(40).memory_gib(187).features("a100").gres("gpu:a100:4,gpu:v100:2")
+    };
     let accounting = Accounting::default()
         .member(User::Alice, "biology", "")
         .sacctmgr("add coordinator Account=physics Names=bob");
@@ -156,6 +158,16 @@ fn an_update_is_judged_as_the_job_that_it_leaves() {
         }
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+
+    // Slurm 22.05 adds GPUs of another type to those that the job had, and shows only the new.
+    let job = held(&cluster, "-p gpu --gres=gpu:a100:1");
+    assert_eq!(refusal(&cluster, User::Alice, job, "Gres=gpu:v100:1"), "");
+    let expected = if cluster.release() < (23, 2) { "gpus" } else { "" };
+    assert_eq!(rules(&refusal(&cluster, User::Alice, job, "Gres=gpu:v100:2")), expected);
+    for fields in ["Gres=gpu:0", "Gres=gpu:v100:2"] {
+        assert_eq!(refusal(&cluster, User::Alice, job, fields), "");
+    }
+    assert_eq!(cluster.job(job).tres("gres/gpu"), Some("2"));
 
     let job = held(&cluster, "-p gpu");
     let line = refusal(&cluster, User::Alice, job, "Partition=strict Gres=gpu:1");

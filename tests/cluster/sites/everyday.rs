@@ -36,7 +36,7 @@ const UPDATES: [(&str, &str, &str); 30] = [
     ("{gpu} --gres={slice}:1", "NumNodes=1-1", "-N 1"),
     ("{gpu} --gres={slice}:1", "MinMemoryNode=20000", "--mem=20000"),
     ("{gpu} --gres={card}:1 -c 8", "CPUsPerTask=4 TimeLimit=30", "-c 4 -t 30"),
-    ("{gpu} --gres={card}:2", "Gres={slice}:1 JobName=small", "--gres={slice}:1 -J small"),
+    ("{gpu} --gres={card}:2", "Gres={card}:1 JobName=small", "--gres={card}:1 -J small"),
 ];
 
 const WORDS: [&str; 9] =

@@ -310,3 +310,12 @@ fn the_stored_job_is_needed_only_for_what_a_rule_reads() {
     );
     assert_eq!(["Features=a100*3", "Partition=gpu", "JobName=x"].map(is_needed), [true; 3]);
 }
+
+#[test]
+fn a_bound_that_depends_on_the_job_is_worked_out_again() {
+    let by_qos = "limit.time.max.first = [{ when.qos = 'long', value = '7-0' }, '1-0']";
+    judges(by_qos, "-q long -t 3-0", &["TimeLimit=5-0"], &["QOS=short", "TimeLimit=8-0"]);
+    guards(by_qos, &["'name': 'x'"], &["'qos': 'short'"]);
+    let per_gpu = "require.cpus = '>= 2 * {gpus}'";
+    judges(per_gpu, "-c 4 --gres=gpu:1", &["Gres=gpu:2"], &["Gres=gpu:3"]);
+}

@@ -1,5 +1,6 @@
 //! The translation between Slurm's spellings and typed options.
 
+mod leftovers;
 mod nested;
 mod read;
 mod release;

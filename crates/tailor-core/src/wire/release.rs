@@ -41,6 +41,11 @@ impl Release {
         if self >= Self::new(23, 11) { "SLURM_CPUS_PER_TASK" } else { "SRUN_CPUS_PER_TASK" }
     }
 
+    /// Whether an update's generic resources join the job's, instead of replacing them.
+    pub fn merges_updates(self) -> bool {
+        self < Self::new(23, 2)
+    }
+
     /// Whether `job_modify` is given an `err_msg` argument.
     pub fn has_update_messages(self) -> bool {
         self >= Self::new(23, 2)

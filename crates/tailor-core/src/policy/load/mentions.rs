@@ -43,10 +43,24 @@ pub(super) fn mentions<'a>(nodes: impl IntoIterator<Item = &'a Node<'a>>) -> BTr
     found
 }
 
-/// The facts that placeholders copy into the values of `nodes`.
-pub(super) fn copied<'a>(nodes: impl IntoIterator<Item = &'a Node<'a>>) -> BTreeSet<Fact> {
+/// The facts from which the values of the verbs in `nodes` come: by a placeholder, or by a case.
+pub(super) fn inputs<'a>(nodes: impl IntoIterator<Item = &'a Node<'a>>) -> BTreeSet<Fact> {
     let valued = nodes.into_iter().filter(|node| !TEXTS.contains(&node.key));
-    valued.flat_map(|node| strings(node.value())).flat_map(placeholders).collect()
+    let mut found = BTreeSet::new();
+    valued.for_each(|node| gather_inputs(node.value(), &mut found));
+    found
+}
+
+fn gather_inputs(value: &DeValue<'_>, found: &mut BTreeSet<Fact>) {
+    match value {
+        DeValue::String(text) => found.extend(placeholders(text)),
+        DeValue::Array(items) => items.iter().for_each(|item| gather_inputs(item.get_ref(), found)),
+        DeValue::Table(table) => table.iter().for_each(|(key, value)| match &**key.get_ref() {
+            "when" => gather(value.get_ref(), false, found),
+            _ => gather_inputs(value.get_ref(), found),
+        }),
+        _ => {}
+    }
 }
 
 /// `is_written` if the keys of `value` are options to write, and not facts to test.
@@ -64,7 +78,7 @@ fn gather(value: &DeValue<'_>, is_written: bool, found: &mut BTreeSet<Fact>) {
                     }
                     _ => gather(value, false, found),
                 }
-                if Amount::from_key(key).is_some() && strings(value).into_iter().any(is_share) {
+                if Amount::from_key(key).is_some() && has_share(value) {
                     found.insert(Fact::Hardware);
                 }
             }
@@ -92,15 +106,11 @@ fn placeholders(text: &str) -> impl Iterator<Item = Fact> {
     })
 }
 
-fn is_share(text: &str) -> bool {
-    text.to_ascii_lowercase().contains("share")
-}
-
-fn strings<'v>(value: &'v DeValue<'_>) -> Vec<&'v str> {
+fn has_share(value: &DeValue<'_>) -> bool {
     match value {
-        DeValue::String(text) => vec![text],
-        DeValue::Array(items) => items.iter().flat_map(|item| strings(item.get_ref())).collect(),
-        DeValue::Table(table) => table.values().flat_map(|item| strings(item.get_ref())).collect(),
-        _ => Vec::new(),
+        DeValue::String(text) => text.to_ascii_lowercase().contains("share"),
+        DeValue::Array(items) => items.iter().any(|item| has_share(item.get_ref())),
+        DeValue::Table(table) => table.values().any(|item| has_share(item.get_ref())),
+        _ => false,
     }
 }

@@ -1,6 +1,6 @@
 //! Reads a `[[rule]]`.
 
-use super::mentions::{copied, mentions};
+use super::mentions::{inputs, mentions};
 use super::node::{Node, Table};
 use super::selector::selector;
 use super::verb::{text, verb};
@@ -51,7 +51,7 @@ pub(super) fn rule(table: &Table<'_>, defaults: Defaults) -> Option<Rule> {
         message,
         url,
         span: id_node?.span(),
-        scope: &mentions(selectors) | &copied(verbs.clone()),
+        scope: &mentions(selectors) | &inputs(verbs.clone()),
         operands: mentions(verbs),
     })
 }
