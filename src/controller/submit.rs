@@ -30,7 +30,7 @@ impl Controller {
         self.conclude(locked, policy, None, job, fields, answer, reply)
     }
 
-    /// Judges `scontrol update` of `record` by the user `sender`. An update is never corrected.
+    /// Judges `scontrol update` of `record` by the user `sender`.
     pub fn modify(
         &self,
         locked: &Locked,
@@ -64,7 +64,14 @@ impl Controller {
             let request = request.with_batch(&owner).with_sender(&sender);
             let default_partition = locked.default_partition();
             let cluster = current.cluster(default_partition.as_deref());
-            Answer::from(evaluate(policy, &cluster, &owner, &request))
+            let decision = evaluate(policy, &cluster, &owner, &request);
+            let max_nodes = decision.node_cap.and_then(|cap| cap.try_into().ok());
+            let answer = Answer::from(decision);
+            drop(request);
+            if max_nodes.is_some() {
+                update.complete(&fields, &JobFields { max_nodes, ..fields.clone() });
+            }
+            answer
         });
         // Holding an array would otherwise fill the decision log with a line for each task.
         let is_uneventful = |answer: &Answer| {

@@ -77,7 +77,7 @@ impl JobDesc {
         }
     }
 
-    /// Makes an update that read as `old` state the leftovers that `whole` adds to it.
+    /// Makes an update that read as `old` state what `whole` adds to it.
     pub fn complete(&mut self, old: &JobFields, whole: &JobFields) {
         // SAFETY: the type's invariant.
         unsafe { fields::write(&mut self.0, old, whole) };

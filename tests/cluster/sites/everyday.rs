@@ -32,7 +32,7 @@ const UPDATES: [(&str, &str, &str); 30] = [
     ("{gpu} --gres={card}:1", "Gres={card}:2", "--gres={card}:2"),
     ("{gpu} --gres={card}:2", "Gres={card}:1", "--gres={card}:1"),
     ("{gpu} --gres={card}:1 -c 2", "NumTasks=2", "-n 2"),
-    ("{gpu} --gres={slice}:1 -c 1 -N 1", "NumTasks=2", "-n 2"),
+    ("{gpu} --gres={slice}:1 -c 1", "NumTasks=2", "-n 2"),
     ("{gpu} --gres={slice}:1", "NumNodes=1-1", "-N 1"),
     ("{gpu} --gres={slice}:1", "MinMemoryNode=20000", "--mem=20000"),
     ("{gpu} --gres={card}:1 -c 8", "CPUsPerTask=4 TimeLimit=30", "-c 4 -t 30"),

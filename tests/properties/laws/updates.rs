@@ -39,9 +39,13 @@ struct Case {
 /// Neither the job nor any part of an accepted update breaks a rule that the job kept before.
 pub fn an_accepted_update_breaks_no_new_rule(dice: &mut Dice<'_>) -> bool {
     let Some(case) = Case::draw(dice).filter(|case| case.is_accepted()) else { return false };
-    let before = case.broken_after(0);
+    let before = case.broken_after(0, None);
     for applied in 1..=case.words.len() {
-        assert!(case.broken_after(applied).is_subset(&before), "after {applied}: {}", case.shown());
+        assert!(
+            case.broken_after(applied, case.judged().1).is_subset(&before),
+            "after {applied}: {}",
+            case.shown()
+        );
     }
     true
 }
@@ -49,7 +53,8 @@ pub fn an_accepted_update_breaks_no_new_rule(dice: &mut Dice<'_>) -> bool {
 /// An update passes if submission would accept all that it may leave.
 pub fn an_update_is_refused_only_for_a_broken_rule(dice: &mut Dice<'_>) -> bool {
     let Some(case) = Case::draw(dice) else { return false };
-    let is_harmless = (1..=case.words.len()).all(|applied| case.broken_after(applied).is_empty());
+    let is_harmless =
+        (1..=case.words.len()).all(|applied| case.broken_after(applied, None).is_empty());
     assert!(case.is_accepted() || !is_harmless, "{}", case.shown());
     is_harmless
 }
@@ -75,13 +80,21 @@ impl Case {
     }
 
     fn is_accepted(&self) -> bool {
+        self.judged().0 == Verdict::Accepted
+    }
+
+    /// The verdict on the update, and the cap on nodes that comes with it.
+    fn judged(&self) -> (Verdict, Option<u32>) {
         let fields = scontrol::update(&self.words).expect("scontrol's keys");
-        verdict(&self.policy, &Request::update(&fields, Some(&self.job))) == Verdict::Accepted
+        let (owner, request) = (owner(), Request::update(&fields, Some(&self.job)));
+        let decision = evaluate(&self.policy, &self.policy.cluster(None), &owner, &request);
+        (decision.verdict, decision.node_cap.and_then(|cap| cap.try_into().ok()))
     }
 
     /// The rules that would refuse or correct the job, were it submitted with the first changes.
-    fn broken_after(&self, applied: usize) -> BTreeSet<&str> {
-        let job = updated(&self.job, &self.words[..applied]);
+    fn broken_after(&self, applied: usize, cap: Option<u32>) -> BTreeSet<&str> {
+        let mut job = updated(&self.job, &self.words[..applied]);
+        job.max_nodes = cap.or(job.max_nodes);
         let is_broken = |id: &&str| {
             let mut policy = self.policy.clone();
             policy.rules.retain(|rule| rule.id == *id);
@@ -103,10 +116,6 @@ impl Case {
 
 fn owner() -> Identity {
     Identity { user: Some("alice".into()), groups: Some(vec!["physics".into()]) }
-}
-
-fn verdict(policy: &Policy, request: &Request<'_>) -> Verdict {
-    evaluate(policy, &policy.cluster(None), &owner(), request).verdict
 }
 
 /// What Slurm makes of `job`, worked out apart from the plugin's own way.

@@ -159,6 +159,8 @@ pub struct Decision<'a> {
     pub refused_for: Option<Subject>,
     /// The defaults that Slurm's limits cut.
     pub cuts: Vec<Cut>,
+    /// The maximum node count that an accepted update has to bring with it.
+    pub node_cap: Option<u64>,
     pub(crate) is_exempt: bool,
     pub(crate) policy: &'a Policy,
     pub(crate) deeds: Vec<Deed<'a>>,
@@ -178,6 +180,7 @@ impl<'a> Decision<'a> {
             unknown,
             cuts,
             refused_for,
+            node_cap: None,
             is_exempt: false,
             remedies: Vec::new(),
             policy,
@@ -271,6 +274,7 @@ impl<'a> Decision<'a> {
         if self.verdict == Verdict::Rejected {
             self.changes.clear();
             self.unknown.clear();
+            self.node_cap = None;
             self.findings.retain(|finding| finding.level == Level::Error);
         } else if !self.changes.is_empty() {
             self.verdict = Verdict::Changed;

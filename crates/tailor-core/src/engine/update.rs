@@ -12,10 +12,10 @@ use crate::base::truth::Truth;
 use crate::cluster::Cluster;
 use crate::placement::Job;
 use crate::policy::{Policy, Rule, Selector};
-use crate::request::{Request, Stage, Submitter, Update};
+use crate::request::{Options, Request, Stage, Submitter, Update};
 use crate::vocabulary::{Fact, Mode, Name, Stance, Subject};
 
-/// What `policy` makes of `update`, which `whole` holds. It corrects nothing.
+/// What `policy` makes of `update`, which `whole` holds. It changes nothing that was asked for.
 pub(super) fn judge<'a>(
     policy: &'a Policy,
     whole: Rc<Job<'a>>,
@@ -28,13 +28,23 @@ pub(super) fn judge<'a>(
     // A job that is not known may be in any partition.
     let anywhere = Cluster { default_partition: None, ..whole.cluster };
     let before = update.before.as_ref().map(|request| place(whole.cluster, request));
-    let after = Vec::from_iter(update.after.iter().map(|request| place(whole.cluster, request)));
+    let mut after =
+        Vec::from_iter(update.after.iter().map(|request| place(whole.cluster, request)));
     let unseen = Vec::from_iter(update.unseen.iter().map(|request| place(anywhere, request)));
     let subjects = Vec::from_iter(update.unseen.iter().filter_map(|part| part.stage.subject()));
 
     let judge = Judge { policy, sender: update.sender };
     let mut decision = Decision::new(policy, Rc::clone(&whole));
-    for rule in policy.rules_for_update(&subjects, !unseen.is_empty()) {
+    let rules = Vec::from_iter(policy.rules_for_update(&subjects, !unseen.is_empty()));
+    if let Some((before, whole)) = before.as_ref().zip(after.first()).filter(|_| update.can_cap) {
+        decision.node_cap = rules.iter().filter_map(|rule| judge.cap(rule, before, whole)).min();
+    }
+    if let node_cap @ Some(_) = decision.node_cap {
+        for job in &mut after {
+            *job = Rc::new(job.with(Options { node_cap, ..Options::clone(&job.options) }));
+        }
+    }
+    for rule in rules {
         let deed = match &before {
             Some(before) if !rule.freezes_by_doubt() => {
                 after.iter().find_map(|job| judge.against(rule, before, job))
@@ -84,6 +94,17 @@ impl<'a> Judge<'a> {
         let mut acts = objections(after);
         acts.retain(|act| is_worse(rule, (before, &old), (after, act)));
         deed(rule, after, acts)
+    }
+
+    /// The silent cap that `rule` would put on the node count of `after`, were it submitted.
+    fn cap(&self, rule: &'a Rule, before: &Rc<Job<'a>>, after: &Rc<Job<'a>>) -> Option<u64> {
+        if !rule.is_enforcing() || after.states_most_nodes() {
+            return None;
+        }
+        self.against(rule, before, after)?;
+        let range = verbs::apply(&bind(after, rule), rule).ok()?.corrected?.options.nodes?;
+        // Slurm prefers the most nodes that a job allows, and no update can tell it otherwise.
+        range.max.filter(|&most| most == after.shape.nodes || after.request.fields.use_min_nodes)
     }
 
     /// What `rule` may object to in a job that kept it, and of which only `part` is known.

@@ -23,6 +23,8 @@ pub(crate) struct Update<'a> {
     pub after: Vec<Request<'a>>,
     /// The change of each subject, laid over a job of which nothing is known.
     pub unseen: Vec<Request<'a>>,
+    /// Whether a cap on the node count would take effect before all of the update.
+    pub can_cap: bool,
     pub sender: Option<&'a dyn Submitter>,
 }
 

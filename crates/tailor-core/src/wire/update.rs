@@ -214,7 +214,9 @@ pub(super) fn versions<'a>(job: Option<&JobFields>, update: &JobFields) -> Updat
     let others = (!update.other_options.is_empty()).then(|| (None, JobFields::default()));
     let unseen = (subjects.map(|(subject, fields)| (Some(subject), fields)).chain(others))
         .map(|(subject, fields)| read(fields, Stage::Unseen(subject), changes(update)));
-    Update { unseen: unseen.collect(), before, after, sender: None }
+    let ahead_of_cap = Vec::from_iter(parts().take_while(|part| part.subject() != Subject::Nodes));
+    let can_cap = only(&ahead_of_cap, update).is_none();
+    Update { unseen: unseen.collect(), before, after, can_cap, sender: None }
 }
 
 /// The parts of `update` that Slurm keeps if it fails on the next field.
