@@ -2,6 +2,7 @@
 
 #include <slurm/slurmdb.h>
 #include <stdio.h>
+#include <string.h>
 
 /* Internal to Slurm, hence weak: a release without it still loads the library. */
 extern bool gres_use_local_device_index(void) __attribute__((weak));
@@ -57,7 +58,8 @@ static int load_job(job_info_msg_t **answer, uint32_t job_id)
 	return slurm_load_job(answer, id, SHOW_ALL | SHOW_DETAIL | SHOW_LOCAL);
 }
 
-bool tailor_load_job(uint32_t job_id, const char *node, struct tailor_running_job *job)
+bool tailor_load_job(uint32_t job_id, const char *node, const char *word,
+		     struct tailor_running_job *job)
 {
 	job_info_msg_t *answer = NULL;
 	bool found = false;
@@ -77,6 +79,7 @@ bool tailor_load_job(uint32_t job_id, const char *node, struct tailor_running_jo
 		job->states_memory = info->bitflags & JOB_MEM_SET;
 		job->states_cpus_per_task = (info->bitflags & JOB_CPUS_SET) && !info->cpus_per_tres;
 		job->was_suspended = info->pre_sus_time != 0;
+		job->has_word = info->admin_comment && strstr(info->admin_comment, word);
 		copy_text(job->mem_per_tres, sizeof(job->mem_per_tres), info->mem_per_tres);
 		copy_text(job->node_gres, sizeof(job->node_gres), gres_on_node(info, node));
 		found = true;

@@ -60,12 +60,14 @@ struct tailor_running_job {
 	bool states_memory;
 	bool states_cpus_per_task;
 	bool was_suspended;
+	bool has_word; /* in its AdminComment */
 	char mem_per_tres[256];
 	char node_gres[4096]; /* on one node, such as "gpu:a100:2(IDX:0-1)" */
 };
 
 /* One request to the controller each; false and 0 if it gives no answer. */
-bool tailor_load_job(uint32_t job_id, const char *node, struct tailor_running_job *job);
+bool tailor_load_job(uint32_t job_id, const char *node, const char *word,
+		     struct tailor_running_job *job);
 uint64_t tailor_node_memory(const char *node);
 
 /* Whether tasks are confined to their devices, which Slurm then numbers from 0. */

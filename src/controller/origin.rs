@@ -69,4 +69,8 @@ impl Batch for JobOrigin<'_> {
     fn env(&self, name: &str) -> Option<Cow<'_, str>> {
         self.job.variables().get(name).map(String::from_utf8_lossy)
     }
+
+    fn shell(&self, name: &str) -> Option<Cow<'_, str>> {
+        self.job.shell_variable(name).map(String::from_utf8_lossy)
+    }
 }

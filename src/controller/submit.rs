@@ -27,6 +27,9 @@ impl Controller {
         let mut fields = job.submitted_fields();
         fields.core_spec.take_if(|_| !locked.allows_spec_resources());
         let answer = guard(|| self.correct(locked, &current, job, &fields)).flatten();
+        let repeated = answer.iter().filter(|_| policy.repeat_in_output).flat_map(|a| &a.messages);
+        job.repeat_in_output(repeated.map(|message| message.text.as_str()));
+        job.forget_shell();
         self.conclude(locked, policy, None, job, fields, answer, reply)
     }
 

@@ -6,23 +6,23 @@
 use std::ffi::{CString, c_char};
 
 use super::request::{Booking, MemoryOption};
-use crate::slurm::sys;
+use crate::slurm::{mps_mark, sys};
 
 /// A running job, as the controller knows it.
 pub struct RunningJob {
-    pub flags: u64,
+    pub is_marked_for_mps: bool,
     /// The job's GRES on the node asked about, such as `gpu:a100:2(IDX:0-1)`.
     pub node_gres: String,
     pub request: Booking,
 }
 
 pub fn job(id: u32, node: &str) -> Option<RunningJob> {
-    let node = CString::new(node).ok()?;
+    let (node, word) = (CString::new(node).ok()?, CString::new(mps_mark::WORD).ok()?);
     // SAFETY: the struct holds only numbers and booleans, for which zero is valid; the shim gets
-    // a C string and that struct.
+    // two C strings and that struct.
     let job = unsafe {
         let mut job: sys::tailor_running_job = std::mem::zeroed();
-        sys::tailor_load_job(id, node.as_ptr(), &raw mut job).then_some(job)?
+        sys::tailor_load_job(id, node.as_ptr(), word.as_ptr(), &raw mut job).then_some(job)?
     };
     let per_cpu = job.pn_min_memory & sys::TAILOR_MEM_PER_CPU != 0;
     let amount = job.pn_min_memory & !sys::TAILOR_MEM_PER_CPU;
@@ -38,7 +38,8 @@ pub fn job(id: u32, node: &str) -> Option<RunningJob> {
         is_exclusive: u32::from(job.shared) == sys::JOB_SHARED_NONE,
         was_suspended: job.was_suspended,
     };
-    Some(RunningJob { flags: job.bitflags, node_gres: text(&job.node_gres), request })
+    let is_marked_for_mps = job.bitflags & mps_mark::FLAG != 0 || job.has_word;
+    Some(RunningJob { is_marked_for_mps, node_gres: text(&job.node_gres), request })
 }
 
 /// The MiB that jobs can get on `node`.

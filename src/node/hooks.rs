@@ -7,6 +7,7 @@ use std::ffi::{c_char, c_int};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::arguments::Arguments;
+use super::client;
 use super::spank::{Spank, strings};
 use super::step::{Step, end_job};
 use crate::slurm::{SUCCESS, guard, sys};
@@ -50,7 +51,8 @@ macro_rules! hooks {
 }
 
 hooks! {
-    slurm_spank_user_init => in_step(Step::inspect_command),
+    slurm_spank_init_post_opt => in_client(client::describe_shell),
+    slurm_spank_user_init => in_step(Step::open),
     slurm_spank_task_init_privileged => in_step(Step::prepare_task),
     slurm_spank_task_init => in_step(Step::enter_task),
     slurm_spank_task_exit => in_step(Step::end_task),
@@ -62,6 +64,15 @@ fn in_step(work: fn(&mut Step, &Spank)) -> impl Fn(&Spank) {
     move |spank| {
         if let Some(step) = current_step().as_mut() {
             work(step, spank);
+        }
+    }
+}
+
+fn in_client(work: fn(&Spank)) -> impl Fn(&Spank) {
+    move |spank| {
+        // SAFETY: takes nothing, and only reads which program this is.
+        if matches!(unsafe { sys::spank_context() }, sys::S_CTX_LOCAL | sys::S_CTX_ALLOCATOR) {
+            work(spank);
         }
     }
 }

@@ -4,7 +4,7 @@ use super::controller;
 use super::folder::MARKED_GRES;
 use super::job::LocalJob;
 use super::spank::{Spank, StepKind};
-use crate::slurm::mps_mark::{ASK, FLAG, VARIABLE};
+use crate::slurm::mps_mark::{ASK, VARIABLE};
 
 const UNMARKED: &str = "unmarked";
 
@@ -47,7 +47,7 @@ fn no_for(job_id: u32) -> String {
 fn ask_once(job: &LocalJob) -> Mark {
     let answer = job.folder.read(MARKED_GRES).or_else(|| {
         let found = controller::job(job.id, &job.node)?;
-        let answer = if found.flags & FLAG == 0 { UNMARKED.into() } else { found.node_gres };
+        let answer = if found.is_marked_for_mps { found.node_gres } else { UNMARKED.into() };
         if let Err(error) = job.folder.write(MARKED_GRES, &answer) {
             log::warn!("cannot write in {}: {error}", job.folder.path().display());
         }

@@ -6,7 +6,7 @@ use std::ptr;
 
 use crate::os::process::User;
 use crate::slurm::alloc::{borrowed_array, borrowed_bytes};
-use crate::slurm::sys;
+use crate::slurm::{repeat, sys};
 
 const SUCCESS: sys::spank_err_t = 0;
 
@@ -105,7 +105,7 @@ impl Spank {
 
     /// A variable of the step's environment, where the user may have put anything.
     pub fn var(&self, name: &str) -> Option<String> {
-        const SIZE: u16 = 8192;
+        const SIZE: u16 = repeat::MAX_BYTES;
         let name = CString::new(name).ok()?;
         let mut buffer = [0_u8; SIZE as usize];
         // SAFETY: the handle is valid, `name` is a C string, and Slurm writes at most SIZE bytes.
@@ -121,6 +121,14 @@ impl Spank {
         {
             // SAFETY: the handle is valid, and Slurm copies both C strings.
             unsafe { sys::spank_setenv(self.0, name.as_ptr(), value.as_ptr(), 1) };
+        }
+    }
+
+    /// In a client: adds a variable to the request's SPANK environment.
+    pub fn send_var(&self, name: &str, value: &OsStr) {
+        if let (Ok(name), Ok(value)) = (CString::new(name), CString::new(value.as_bytes())) {
+            // SAFETY: the handle is valid, and Slurm copies both C strings.
+            unsafe { sys::spank_job_control_setenv(self.0, name.as_ptr(), value.as_ptr(), 1) };
         }
     }
 

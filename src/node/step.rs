@@ -10,6 +10,8 @@ use super::job::LocalJob;
 use super::spank::{Spank, StepKind};
 use super::wording::{self, Topic, Voice};
 use super::{controller, folder, mark, mps, oom, summary};
+use crate::slurm::log::tell_user;
+use crate::slurm::repeat;
 
 /// One step of a job on this node; the batch script is one too.
 pub struct Step {
@@ -28,13 +30,20 @@ impl Step {
         let kind = spank.step_kind().filter(|kind| *kind != StepKind::Extern)?;
         let job = LocalJob::of(spank)?;
         let voice = Voice::new(arguments.language, |name| spank.var(name));
+        mps::forget_inherited(spank);
         let mps = arguments.mps.as_ref().and_then(|_| mps::Service::plan(spank, &job, kind));
         let started = SystemTime::now();
         Some(Self { arguments, job, kind, voice, started, mps, summary: Vec::new() })
     }
 
-    /// Runs with the user's access to files, in the step's working directory.
-    pub fn inspect_command(&mut self, spank: &Spank) {
+    /// Runs with the user's access to files, in the step's working directory, once the job's output
+    /// is open.
+    pub fn open(&mut self, spank: &Spank) {
+        if let Some(messages) = spank.var(repeat::VARIABLE).filter(|_| self.kind == StepKind::Batch)
+        {
+            spank.remove_var(repeat::VARIABLE);
+            messages.split(repeat::SEPARATOR).for_each(tell_user);
+        }
         if self.mps.is_some() && mps::starts_its_own_daemon(&spank.command()) {
             self.mps = None;
             mark::pass_on_no(spank, self.job.id);
@@ -62,10 +71,10 @@ impl Step {
         self.mps = None;
     }
 
-    /// Runs as the user in each task's process, once Slurm has bound it to its GPUs.
+    /// Runs as the user in each task's process.
     pub fn enter_task(&mut self, spank: &Spank) {
-        if let Some(service) = &self.mps {
-            service.connect(spank, &self.job);
+        if self.mps.is_some() {
+            mps::connect(spank, &self.job);
         }
     }
 

@@ -56,6 +56,8 @@ pub fn mps_failure(failure: &Failure, language: Language) -> String {
     let cause = language.say(match failure {
         Failure::ControllerSilent => ControllerSilent,
         Failure::NoGpu => NoGpuHere,
+        Failure::SeveralSlices => SeveralSlices,
+        Failure::SharedNode => SharedNode,
         Failure::Root => NeverAsRoot,
         Failure::NotInstalled(path) => NotInstalled { program: quoted(&path.to_string_lossy()) },
         Failure::Hung { seconds } => DaemonHung { seconds: *seconds },

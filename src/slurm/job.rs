@@ -3,11 +3,11 @@
 use std::ffi::c_char;
 use std::ops::RangeInclusive;
 
-use tailor_core::{Client, JobFields, Rewrite};
+use tailor_core::{Client, JobFields, Rewrite, SHELL_VARIABLES};
 
 use super::alloc::{SlurmString, borrowed_bytes};
 use super::environment::{Environment, Variables};
-use super::{fields, mps_mark, sys};
+use super::{client, fields, mps_mark, repeat, sys};
 
 /// A `job_desc_msg_t` whose pointers are known to be as slurmctld unpacks them.
 #[repr(transparent)]
@@ -130,6 +130,40 @@ impl JobDesc {
         unsafe { Environment::new(&mut self.0.environment, &mut self.0.env_size) }
     }
 
+    /// What the client passed on of a variable of its user's shell.
+    pub fn shell_variable(&self, name: &str) -> Option<&[u8]> {
+        if self.0.spank_job_env_size == 0 {
+            return None;
+        }
+        // SAFETY: the type's invariant; the borrow of `self` keeps the array alive.
+        let passed = unsafe { Variables::new(self.0.spank_job_env, self.0.spank_job_env_size) };
+        passed
+            .get(&[client::PREFIX, name].concat())
+            .filter(|value| value.len() <= client::MAX_BYTES)
+    }
+
+    /// Drops what the client passed on, which Slurm would store and show to the job and its prolog.
+    pub fn forget_shell(&mut self) {
+        for name in SHELL_VARIABLES {
+            if self.shell_variable(name).is_some() {
+                let name = [client::PREFIX, name].concat();
+                // SAFETY: the type's invariant.
+                unsafe {
+                    Environment::new(&mut self.0.spank_job_env, &mut self.0.spank_job_env_size)
+                }
+                .set(&name, None);
+                self.environment().set(&[client::COPY_PREFIX, &name].concat(), None);
+            }
+        }
+    }
+
+    /// Has a batch job's node print these messages, and no others, before the script starts.
+    pub fn repeat_in_output<'m>(&mut self, messages: impl IntoIterator<Item = &'m str>) {
+        if !self.0.script.is_null() {
+            self.environment().set(repeat::VARIABLE, repeat::pack(messages).as_deref());
+        }
+    }
+
     /// Applies all of `rewrite` to a request that read as `old`, or none of it.
     ///
     /// # Errors
@@ -155,15 +189,23 @@ impl JobDesc {
             }
         }
         if rewrite.mps_daemon {
-            self.mark_for_mps(old.client);
+            self.mark_for_mps(old);
         }
         Ok(())
     }
 
     /// Makes the job's nodes start an MPS daemon; [`mps_mark`] says how they find out.
-    fn mark_for_mps(&mut self, client: Client) {
+    fn mark_for_mps(&mut self, request: &JobFields) {
         self.0.bitflags |= mps_mark::FLAG;
-        if client == Client::Batch {
+        if request.het_job_offset.is_some() {
+            // SAFETY: the type's invariant.
+            let comment = unsafe { SlurmString::in_slot(&mut self.0.admin_comment) };
+            *comment = match comment.bytes().unwrap_or_default() {
+                [] => SlurmString::concat(&[mps_mark::WORD.as_bytes()]),
+                earlier => SlurmString::concat(&[earlier, b" ", mps_mark::WORD.as_bytes()]),
+            };
+        }
+        if request.client == Client::Batch {
             self.environment().set(mps_mark::VARIABLE, Some(mps_mark::ASK));
         }
     }

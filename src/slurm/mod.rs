@@ -1,12 +1,14 @@
 //! Safe access to Slurm: its allocator, its log and its structs.
 
 pub mod alloc;
+pub mod client;
 pub mod daemon;
 pub mod environment;
 pub mod fields;
 pub mod job;
 pub mod log;
 pub mod mps_mark;
+pub mod repeat;
 pub mod stored;
 
 use std::ffi::c_int;

@@ -5,10 +5,14 @@
 //! of the job's flags, which the controller keeps and no user sees, and a node asks for it once
 //! per job. A variable spares unmarked batch jobs even that.
 //!
-//! Users can forge both, and gain a daemon that they could have started themselves.
+//! Users can forge the flag and the variable, and gain a daemon that they could have started themselves.
 
 /// In `bitflags`, which Slurm fills from the bottom. build.rs checks that it is still free.
 pub const FLAG: u64 = 1 << 63;
+
+/// In the `AdminComment` of a heterogeneous job's component, beside the flag: when such a job
+/// fails to start, backfill keeps only the low 32 bits of its flags, and Slurm uses all of those.
+pub const WORD: &str = "tailor:mps";
 
 /// Its prefix carries it through `--export=NONE`.
 pub const VARIABLE: &str = "SLURM_TAILOR_MPS";

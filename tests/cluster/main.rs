@@ -27,6 +27,7 @@ mod other_routes;
 mod patch_release;
 mod pitfalls;
 mod probe;
+mod reach;
 mod sites;
 mod sync;
 mod throwaway;

@@ -115,10 +115,20 @@ fn a_daemon_has_its_own_jobs_gpus_and_nothing_of_roots() {
     let served = wait_for("bob's client", || cluster.try_read(&path).filter(|o| o.ends_with('\n')));
     assert_eq!(clients(&served), ["n1 bob 0,1"]);
 
+    // A daemon would number GPUs 2 and 3 as bob's are numbered on the node.
+    let beside = cluster
+        .sh("srun -J mps -w n1 --gres=gpu:2 sh -c 'client; echo $CUDA_VISIBLE_DEVICES'")
+        .run();
+    assert_eq!(beside.stdout, "n1 no-mps\n2,3\n");
+    assert!(
+        matches!(beside.messages()[..], [line] if line.ends_with("--exclusive [mps]")),
+        "{beside}"
+    );
+
     // The step that starts the daemon has only one of the job's GPUs.
     let steps = "srun -n1 --exact --gres=gpu:1 client; srun -n1 client";
-    let salloc = cluster.sh(r#"salloc -J mps -w n1 --gres=gpu:2 sh -c "$0""#).arg(steps);
-    assert_eq!(clients(&salloc.ok()), ["n1 alice 2", "n1 alice 2,3"]);
+    let salloc = cluster.sh(r#"salloc -J mps -w n2 --gres=gpu:2 sh -c "$0""#).arg(steps);
+    assert_eq!(clients(&salloc.ok()), ["n2 alice 0", "n2 alice 0,1"]);
 
     let (id, pid) = (neighbour.id(), served.split(' ').nth(1).unwrap());
     let as_root = |line: String| cluster.sh(&line).user(User::Root).ok();
@@ -236,7 +246,7 @@ fn other_jobs_get_no_daemon_and_cost_the_controller_next_to_nothing() {
     assert_eq!(questions_asked(&cluster), 1);
 
     // A job submitted from a marked one inherits its variables.
-    let child = "sbatch -J child -w n2 -G1 -o child.out --wrap 'client; env | grep CUDA_MPS'";
+    let child = "sbatch -J child -w n2 -G1 -o child.out --wrap 'client; env | grep slurm-tailor'";
     let parent = cluster.sbatch("-J mps -w n1 -G1", child).output();
     assert!(parent.starts_with("Submitted"), "{parent}");
     assert_nothing_is_left(&cluster);
@@ -246,7 +256,7 @@ fn other_jobs_get_no_daemon_and_cost_the_controller_next_to_nothing() {
 #[test]
 fn array_tasks_and_heterogeneous_components_are_marked_one_by_one() {
     let cluster = site_with_mps().start();
-    cluster.sbatch("-J mps -w n1 -G1 --array=0-1 -o array-%a", "client").wait();
+    cluster.sbatch("-J mps -w n1 -G1 --array=0-1%1 -o array-%a", "client").wait();
     for task in 0..2 {
         let output = cluster.read(&format!("/home/alice/array-{task}"));
         assert!(output.contains(" alice "), "{output}");
@@ -255,6 +265,44 @@ fn array_tasks_and_heterogeneous_components_are_marked_one_by_one() {
     let job = cluster.sbatch("-J plain -w n1 -G1 : -J mps -w n2 -G1", "srun client : client");
     assert_eq!(clients(&job.output()), ["n1 no-mps", "n2 alice 0"]);
     assert_nothing_is_left(&cluster);
+}
+
+#[test]
+fn a_heterogeneous_job_keeps_its_mark_when_its_high_flags_are_lost() {
+    // What backfill does to a heterogeneous job whose start fails, which no test can bring about.
+    const LOSES_FLAGS: &str = "function slurm_job_submit(job) job.bitflags = 0; return 0 end
+        function slurm_job_modify() return 0 end";
+    let site = site_with_mps().conf("JobSubmitPlugins=tailor,lua");
+    let cluster = site.file("job_submit.lua", LOSES_FLAGS).start();
+    assert_eq!(cluster.sbatch("-J mps -w n1 -G1", "client").output(), "n1 no-mps\n");
+    let job = cluster.sbatch("-J mps -w n1 -G1 : -J mps -w n2 -G1", "srun client : client");
+    assert_eq!(clients(&job.output()), ["n1 alice 0", "n2 alice 0"]);
+}
+
+#[test]
+fn several_slices_get_no_daemon_and_one_does() {
+    let sliced = Node::new("n3").gres("gpu:3g.20gb:2");
+    let cluster = site_with_mps().node(sliced).start();
+    assert_eq!(
+        cluster.sbatch("-J mps --gres=gpu:3g.20gb:2", "client; srun client").output(),
+        "tailor: running without MPS: one daemon cannot serve several MIG slices; ask for one slice \
+         on each node, or for whole GPUs [mps]\nn3 no-mps\nn3 no-mps\n"
+    );
+    assert_nothing_is_left(&cluster);
+    let one = cluster.sbatch("-J mps --gres=gpu:3g.20gb:1", "client");
+    assert_eq!(clients(&one.output()), ["n3 alice 0"]);
+}
+
+#[test]
+fn containers_are_told_to_mount_this_nodes_pipe_beside_the_users_own_mounts() {
+    let cluster = site_with_mps().start();
+    let job = cluster
+        .sh("sbatch -J mps -N2 --gres=gpu:1 --wrap 'srun -N1 -n1 -w n2 printenv APPTAINER_MOUNT SINGULARITY_MOUNT'")
+        .env("SINGULARITY_MOUNT", "type=bind,src=/opt,dst=/data")
+        .submit();
+    let pipe = format!("/run/slurm-tailor/{}.n2/pipe", job.id());
+    let mounts = format!("type=bind,src=/opt,dst=/data\ntype=bind,src={pipe},dst={pipe}\n");
+    assert_eq!(job.output(), mounts.repeat(2));
 }
 
 /// The job runs all the same, hears why once, and leaves its node in service.

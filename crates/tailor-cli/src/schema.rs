@@ -24,7 +24,7 @@ pub fn policy() -> Value {
             PolicyKey::DefaultPartition => string(),
             PolicyKey::DefaultMode => word::<Mode>(),
             PolicyKey::Exempt => defined("selector"),
-            PolicyKey::GuardUpdates => boolean(),
+            PolicyKey::GuardUpdates | PolicyKey::RepeatInOutput => boolean(),
             PolicyKey::OnError => word::<OnError>(),
             PolicyKey::DecisionLog => matching("/.*"),
             PolicyKey::Sync => boolean(),

@@ -69,6 +69,8 @@ pub struct Submission {
     pub script: Option<Vec<u8>>,
     /// Whether `--quiet` hides what the controller says of a job that it accepts.
     pub is_quiet: bool,
+    /// What the SPANK half passes on of the user's shell.
+    pub shell: Environment,
 }
 
 /// What one call of the plugin sees.

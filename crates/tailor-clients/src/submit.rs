@@ -1,5 +1,7 @@
 //! The order in which a client reads its sources of options, component by component.
 
+use tailor_core::SHELL_VARIABLES;
+
 use crate::getopt::Getopt;
 use crate::given::{Given, Source};
 use crate::header::{self, Header};
@@ -82,7 +84,7 @@ impl<'a> Invocation<'a> {
             let group = (more || index > 0).then_some(index);
             environment::describe_request(given, &mut components, group);
             if !more || index == MAX_COMPONENTS {
-                return Ok(Submission { components, script, is_quiet: given.has("quiet") });
+                return Ok(self.submission(given, components, script));
             }
         }
     }
@@ -107,15 +109,20 @@ impl<'a> Invocation<'a> {
             components.push(Component { fields, env: Environment::new() });
             match separator {
                 Some(at) if components.len() <= MAX_COMPONENTS => args = &rest[at + 1..],
-                _ => {
-                    return Ok(Submission {
-                        components,
-                        script: None,
-                        is_quiet: given.has("quiet"),
-                    });
-                }
+                _ => return Ok(self.submission(given, components, None)),
             }
         }
+    }
+
+    fn submission(
+        &self,
+        given: &Given<'_>,
+        components: Vec<Component>,
+        script: Option<Vec<u8>>,
+    ) -> Submission {
+        let passed = SHELL_VARIABLES.into_iter().filter_map(|name| self.env.get_key_value(name));
+        let shell = passed.map(|(name, value)| (name.clone(), value.clone())).collect();
+        Submission { components, script, is_quiet: given.has("quiet"), shell }
     }
 
     /// Reads options up to the first other word, and returns the words from there on.

@@ -46,7 +46,7 @@ pub use engine::{
 };
 pub use policy::{Piece, Placeholder, Policy, Template, Text};
 pub use request::given::all as tellable_options;
-pub use request::{Batch, Identity, MigProfile, Request, Submitter};
+pub use request::{Batch, Identity, MigProfile, Request, SHELL_VARIABLES, Submitter};
 pub use script::{IgnoredLine, Script, Search, Slip, ignored_lines};
 pub use vocabulary::{Client, JobFields, Mode, OnError, Sharing, Subject};
 pub use wire::{Release, Rewrite};

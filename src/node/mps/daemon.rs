@@ -40,6 +40,10 @@ const OUTPUT: &str = "mps-output";
 pub enum Failure {
     ControllerSilent,
     NoGpu,
+    /// NVIDIA wants a daemon for each MIG slice.
+    SeveralSlices,
+    /// Devices are not confined, and the job's GPUs are not the node's first.
+    SharedNode,
     Root,
     NotInstalled(PathBuf),
     Hung {

@@ -1,5 +1,6 @@
 //! One MPS control daemon per marked job and node.
 
+mod containers;
 mod daemon;
 mod gpus;
 mod script;
@@ -14,7 +15,6 @@ use super::mark::{self, Mark};
 use super::spank::{Spank, StepKind};
 use super::{controller, folder};
 use daemon::{Daemon, LOG_VARIABLE, PIPE_VARIABLE};
-use gpus::Gpus;
 
 const DEVICES_VARIABLE: &str = "CUDA_VISIBLE_DEVICES";
 const ORDER_VARIABLE: &str = "CUDA_DEVICE_ORDER";
@@ -24,7 +24,8 @@ const FAILED: &str = "mps-failed";
 
 /// What a step of a marked job is to get.
 pub struct Service {
-    gpus: Result<Gpus, Failure>,
+    /// The daemon's `CUDA_VISIBLE_DEVICES`.
+    gpus: Result<String, Failure>,
 }
 
 pub enum Readiness {
@@ -40,12 +41,6 @@ pub enum Readiness {
 impl Service {
     /// `None` if the step needs no daemon of ours.
     pub fn plan(spank: &Spank, job: &LocalJob, kind: StepKind) -> Option<Self> {
-        // Ours may have been inherited from another node or another job.
-        for name in [PIPE_VARIABLE, LOG_VARIABLE] {
-            if spank.var(name).is_some_and(|path| Path::new(&path).starts_with(folder::ROOT)) {
-                spank.remove_var(name);
-            }
-        }
         if spank.var(PIPE_VARIABLE).is_some_and(|path| !path.is_empty()) {
             return None;
         }
@@ -54,8 +49,7 @@ impl Service {
             Mark::Unconfirmed => Err(Failure::ControllerSilent),
             Mark::Present(gres) => {
                 let visible = spank.var(DEVICES_VARIABLE);
-                Gpus::new(&gres, visible.as_deref(), controller::devices_are_confined())
-                    .ok_or(Failure::NoGpu)
+                gpus::for_daemon(&gres, visible.as_deref(), controller::devices_are_confined())
             }
         };
         Some(Self { gpus })
@@ -78,28 +72,36 @@ impl Service {
     }
 
     fn start(&self, spank: &Spank, job: &LocalJob, program: &Path) -> Result<(), Failure> {
-        let gpus = self.gpus.as_ref().map_err(Failure::clone)?;
+        let gpus = self.gpus.clone()?;
         let owner = spank.owner().filter(|owner| owner.uid != 0).ok_or(Failure::Root)?;
         let daemon = Daemon { folder: &job.folder, owner: &owner };
         if daemon.is_running() {
             return Ok(());
         }
-        let mut environment = vec![(DEVICES_VARIABLE, gpus.for_daemon().to_owned())];
+        let mut environment = vec![(DEVICES_VARIABLE, gpus)];
         for name in [LOG_VARIABLE, ORDER_VARIABLE] {
             environment.extend(spank.var(name).map(|value| (name, value)));
         }
         daemon.start(program, &environment)
     }
+}
 
-    /// Points a task at the daemon.
-    pub fn connect(&self, spank: &Spank, job: &LocalJob) {
-        spank.set_var(PIPE_VARIABLE, daemon::pipe_folder(&job.folder));
-        if spank.var(LOG_VARIABLE).is_none() {
-            spank.set_var(LOG_VARIABLE, daemon::log_folder(&job.folder));
-        }
-        let gpus = self.gpus.as_ref().ok().zip(spank.var(DEVICES_VARIABLE));
-        if let Some(visible) = gpus.and_then(|(gpus, visible)| gpus.for_client(&visible)) {
-            spank.set_var(DEVICES_VARIABLE, visible);
+/// Points a task at the daemon.
+pub fn connect(spank: &Spank, job: &LocalJob) {
+    let pipe = daemon::pipe_folder(&job.folder);
+    spank.set_var(PIPE_VARIABLE, &pipe);
+    containers::mount(spank, &pipe);
+    if spank.var(LOG_VARIABLE).is_none() {
+        spank.set_var(LOG_VARIABLE, daemon::log_folder(&job.folder));
+    }
+}
+
+/// Undoes what [`connect`] did on another node or in another job.
+pub fn forget_inherited(spank: &Spank) {
+    for name in [PIPE_VARIABLE, LOG_VARIABLE] {
+        if spank.var(name).is_some_and(|path| Path::new(&path).starts_with(folder::ROOT)) {
+            spank.remove_var(name);
         }
     }
+    containers::forget_inherited_mounts(spank);
 }

@@ -46,6 +46,7 @@ impl Bench {
             .conf(&format!("GresTypes={}", GRES_TYPES.join(",")))
             .policy(format!("decision-log = \"{DECISION_LOG}\"\n{policy}"))
             .file(HOST_FILE, HOSTS)
+            .spank("")
             .start();
         let (year, month) = cluster.release();
         Self { cluster, release: Release::new(year, month) }

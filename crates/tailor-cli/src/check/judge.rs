@@ -79,7 +79,7 @@ fn each_component<T>(
     let mut script = submission.script.as_deref();
     let call = |Component { fields, env, .. }: &Component| {
         let label = fields.het_job_offset.map(|offset| format!("{offset}: ")).unwrap_or_default();
-        let batch = (script.take(), env);
+        let batch = (script.take(), env, &submission.shell);
         tell(origin.decide(policy, &Request::new(fields).with_batch(&batch)), &label)
     };
     submission.components.iter().map(call).collect()

@@ -51,6 +51,8 @@ pub struct Policy {
     pub sync: bool,
     /// How often the cluster file is refreshed.
     pub sync_interval: Duration,
+    /// Whether a batch job's notices and hints also head its standard error.
+    pub repeat_in_output: bool,
     /// The kinds of node.
     pub pools: Vec<Pool>,
     /// The rules, in the order in which they run.

@@ -19,7 +19,7 @@ pub(crate) use lists::{
     array_size, array_throttle, license_count, license_counts, license_names, with_license,
 };
 pub(crate) use options::{MemoryRequest, NodeRange, Options, Threads};
-pub use origin::{Batch, Identity, Submitter};
+pub use origin::{Batch, Identity, SHELL_VARIABLES, Submitter};
 pub(crate) use shape::{Capacity, Shape};
 pub(crate) use spelling::{Edit, Spelled};
 pub(crate) use update::{Stage, Update};
@@ -90,6 +90,11 @@ impl<'a> Request<'a> {
     pub(crate) fn env(&self, name: &str) -> Option<Cow<'a, str>> {
         let is_absent = self.is_interactive() || self.inherited.iter().any(|it| it == name);
         if is_absent { None } else { self.batch?.env(name) }
+    }
+
+    /// A variable of the job or, failing that, of the shell from which it was submitted.
+    pub(crate) fn env_or_shell(&self, name: &str) -> Option<Cow<'a, str>> {
+        self.env(name).or_else(|| self.batch?.shell(name))
     }
 
     /// Whether it is a component of a heterogeneous job other than the first.

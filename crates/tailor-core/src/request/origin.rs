@@ -21,12 +21,20 @@ pub trait Submitter {
     }
 }
 
-/// What sbatch sends beside the fields.
+/// What clients pass on of the user's shell, where the SPANK half is loaded in them.
+pub const SHELL_VARIABLES: [&str; 5] =
+    ["LC_ALL", "LC_MESSAGES", "LANG", "TAILOR_QUIET", "LOADEDMODULES"];
+
+/// What a client sends beside the fields.
 pub trait Batch {
     /// The batch script.
     fn script(&self) -> Option<&[u8]>;
     /// One variable of the job's environment.
     fn env(&self, name: &str) -> Option<Cow<'_, str>>;
+    /// One of the [`SHELL_VARIABLES`], on the user's word alone.
+    fn shell(&self, _name: &str) -> Option<Cow<'_, str>> {
+        None
+    }
 }
 
 /// A [`Submitter`] whose answers are at hand.
@@ -55,5 +63,20 @@ impl Batch for (Option<&[u8]>, &BTreeMap<String, String>) {
 
     fn env(&self, name: &str) -> Option<Cow<'_, str>> {
         self.1.get(name).map(Cow::from)
+    }
+}
+
+/// The same, and the variables of the user's shell.
+impl Batch for (Option<&[u8]>, &BTreeMap<String, String>, &BTreeMap<String, String>) {
+    fn script(&self) -> Option<&[u8]> {
+        self.0
+    }
+
+    fn env(&self, name: &str) -> Option<Cow<'_, str>> {
+        self.1.get(name).map(Cow::from)
+    }
+
+    fn shell(&self, name: &str) -> Option<Cow<'_, str>> {
+        self.2.get(name).map(Cow::from)
     }
 }

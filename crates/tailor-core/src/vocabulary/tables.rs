@@ -15,6 +15,7 @@ words! {
         DecisionLog = "decision-log": "A file that gets a JSON line per request",
         Sync = "sync": "Whether the plugin runs `tailor sync` to know the cluster",
         SyncSeconds = "sync-seconds": "How often the cluster file is refreshed",
+        RepeatInOutput = "repeat-in-output": "Whether a batch job's notices and hints also head its standard error",
         Pool = "pool": "The kinds of node",
         Rule = "rule": "The rules, in order",
     }

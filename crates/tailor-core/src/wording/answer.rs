@@ -35,9 +35,11 @@ impl From<Decision<'_>> for Answer {
 
 fn lines(Decision { verdict, policy, deeds, remedies, job, .. }: &Decision<'_>) -> Vec<Message> {
     let request = job.request;
-    let language =
-        policy.language.fixed().unwrap_or_else(|| Language::of_locale(|name| request.env(name)));
-    let quiet = request.env("TAILOR_QUIET").unwrap_or_default();
+    let language = policy
+        .language
+        .fixed()
+        .unwrap_or_else(|| Language::of_locale(|name| request.env_or_shell(name)));
+    let quiet = request.env_or_shell("TAILOR_QUIET").unwrap_or_default();
     let is_muted = |rule: &str| quiet.split([',', ' ']).any(|id| id == "1" || id == rule);
     // Slurm prints every line as an error when it refuses a job, so the cause must stand alone.
     let stuck = deeds.iter().find(|deed| deed.finds_it_stuck()).map(|deed| deed.author.id());

@@ -103,6 +103,7 @@ fn top_level(table: &Table<'_>, source: &str) -> Policy {
         decision_log: table.read("decision-log", absolute_path),
         sync: table.read("sync", Node::boolean).unwrap_or(version >= 2),
         sync_interval: table.read("sync-seconds", interval).unwrap_or(Duration::from_secs(30)),
+        repeat_in_output: table.read("repeat-in-output", Node::boolean).unwrap_or(false),
         pools,
         rules,
         exempt_span: table.get("exempt").map(Node::span).unwrap_or_default(),

@@ -2,6 +2,8 @@ sentences! { nodes::NodeSentence:
     WithoutMps { cause } => "running without MPS: {cause}";
     ControllerSilent => "the Slurm controller did not answer";
     NoGpuHere => "no GPU is allocated on this node";
+    SeveralSlices => "one daemon cannot serve several MIG slices; ask for one slice on each node, or for whole GPUs";
+    SharedNode => "on this node, a daemon could send programs to GPUs that are not theirs; submit again with --exclusive";
     NeverAsRoot => "its daemon is never run as root";
     NotInstalled { program } => "{program} is not installed on this node";
     DaemonHung { seconds } => "its daemon did not start within {seconds} s";

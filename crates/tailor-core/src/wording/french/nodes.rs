@@ -2,6 +2,8 @@ sentences! { nodes::NodeSentence:
     WithoutMps { cause } => "exécution sans MPS : {cause}";
     ControllerSilent => "le contrôleur Slurm n'a pas répondu";
     NoGpuHere => "aucun GPU n'est alloué sur ce nœud";
+    SeveralSlices => "un même démon ne peut servir plusieurs tranches MIG ; demandez une seule tranche par nœud, ou des GPU entiers";
+    SharedNode => "sur ce nœud, un démon risquerait d'envoyer les programmes sur des GPU qui ne sont pas les leurs ; soumettez à nouveau avec --exclusive";
     NeverAsRoot => "son démon n'est jamais lancé en tant que root";
     NotInstalled { program } => "{program} n'est pas installé sur ce nœud";
     DaemonHung { seconds } => "son démon n'a pas démarré en {seconds} s";

@@ -6,6 +6,8 @@ pub enum NodeSentence {
     WithoutMps { cause: String },
     ControllerSilent,
     NoGpuHere,
+    SeveralSlices,
+    SharedNode,
     NeverAsRoot,
     NotInstalled { program: String },
     DaemonHung { seconds: u64 },
