@@ -24,9 +24,16 @@ readonly TEST=(
     debootstrap
     jq
     lintian
+    lua-filesystem
+    lua-json
+    lua-posix
+    lua-term
+    lua5.3
+    python3-venv
     rpm
     rpmlint
     shellcheck
+    tcl
 )
 
 case ${1:-} in

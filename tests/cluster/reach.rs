@@ -107,3 +107,22 @@ fn a_client_inside_an_allocation_does_not_pass_on_the_outer_shell() {
     let output = CLUSTER.sh(&format!("TAILOR_QUIET=1 salloc -J told {inner}")).run();
     assert_eq!(output.rules(), ["hello"], "{output}");
 }
+
+#[test]
+fn srun_and_salloc_are_reminded_only_without_the_right_module_and_never_refused() {
+    for client in ["srun", "salloc"] {
+        let heard =
+            |loaded| heard(&format!("LOADEDMODULES={loaded}"), client, "-C a100 true").concat();
+        assert_eq!(heard("site/1:arch/a100:python/3"), "");
+        assert!(heard("arch/h100:python/3").contains("your shell has `arch/h100` loaded"));
+        assert!(heard("python/3").contains("your shell has `python/3` loaded"));
+        assert!(heard("").contains("run `module load arch/a100` before loading other modules"));
+    }
+}
+
+#[test]
+fn a_batch_job_is_not_blamed_for_modules_that_it_does_not_inherit() {
+    let sbatch = "LOADEDMODULES=arch/h100 sbatch -C a100 --wrap true --export";
+    assert_eq!(CLUSTER.sh(&format!("{sbatch}=ALL")).run().rules(), ["arch-module"]);
+    assert_eq!(CLUSTER.sh(&format!("{sbatch}=NONE")).run().rules(), [""; 0]);
+}

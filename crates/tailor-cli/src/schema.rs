@@ -76,6 +76,7 @@ fn pool() -> Value {
             }
             PoolKey::Cores | PoolKey::Threads | PoolKey::Cards | PoolKey::MigSlices => positive(),
             PoolKey::Mem | PoolKey::Vram => matching(MEMORY),
+            PoolKey::StickyModule => boolean(),
             PoolKey::MigShare => word::<MigShare>(),
             PoolKey::Share => by_type(share()),
             PoolKey::Aliases => by_type(string()),

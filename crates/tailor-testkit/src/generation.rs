@@ -52,6 +52,11 @@ impl Generation {
     }
 }
 
+/// The folder of other people's tools that `scripts/tools.sh` keeps under this name.
+pub fn tools(name: &str) -> PathBuf {
+    run_script("tools.sh", &[name.as_ref()])
+}
+
 /// Runs one of the scripts that print a path.
 fn run_script(name: &str, arguments: &[&OsStr]) -> PathBuf {
     let output = Command::new(checkout().join("scripts").join(name))

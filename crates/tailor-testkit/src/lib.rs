@@ -38,7 +38,7 @@ pub use accounting::Accounting;
 pub use builder::Builder;
 pub use cluster::Cluster;
 pub use command::{Command, Output, User, as_root};
-pub use generation::Generation;
+pub use generation::{Generation, tools};
 pub use job::{Job, JobInfo};
 pub use node::Node;
 

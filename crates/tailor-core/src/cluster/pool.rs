@@ -36,6 +36,8 @@ pub struct Pool {
     pub mig_share: MigShare,
     /// The architecture module to recommend, then others to accept.
     pub modules: Vec<String>,
+    /// Whether a plain `module purge` keeps them.
+    pub sticky_module: bool,
     /// The site's own figures.
     pub shares: Vec<SiteShare>,
     /// Other names for GPU types, each with the name that Slurm knows.

@@ -254,7 +254,9 @@ fn has_flag(job: &Job<'_>, flag: Flag, stance: Stance) -> Truth {
         Flag::ArchModule => match job.arch() {
             Arch::Holds => Truth::Yes,
             Arch::Unknown => Truth::Unknown,
-            Arch::Missing { .. } | Arch::Foreign { .. } => Truth::No,
+            // The user can still mend it at the prompt.
+            Arch::Inherited { .. } if request.is_interactive() => Truth::Unknown,
+            Arch::Missing { .. } | Arch::Foreign { .. } | Arch::Inherited { .. } => Truth::No,
         },
     }
 }

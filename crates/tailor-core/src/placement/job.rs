@@ -10,7 +10,7 @@ use super::terms::{self, Terms};
 use super::{Extreme, PLACE, candidates};
 use crate::cluster::{Cluster, Inventory, Pool, User};
 use crate::request::{Capacity, Options, Request, Shape, Submitter, Threads};
-use crate::script::Arch;
+use crate::script::{Arch, ArchModule, Script, Tool};
 use crate::vocabulary::{Field, Reach, Resource, Subject};
 
 /// What an earlier pass over the rules showed, that a default cannot see from where it stands.
@@ -239,13 +239,27 @@ impl<'a> Job<'a> {
         if self.pools.iter().all(|pool| pool.modules.is_empty()) {
             return Arch::Holds;
         }
-        let request = self.request;
-        let Some((accepted, script)) = self.arch_modules().zip(request.script()) else {
+        let (request, Some(accepted)) = (self.request, self.arch_modules()) else {
             return Arch::Unknown;
         };
-        let known = self.cluster.site.stated.iter().flat_map(|pool| &pool.modules);
-        let foreign: Vec<_> =
-            known.filter(|module| !accepted.contains(module)).map(String::as_str).collect();
-        script.arch_module(accepted, &foreign, request.env("LOADEDMODULES").as_deref())
+        let known = Vec::from_iter(self.cluster.site.stated.iter().flat_map(|pool| {
+            let is_sticky = pool.sticky_module;
+            (pool.modules.iter()).map(move |name| ArchModule {
+                name,
+                suits: accepted.contains(name),
+                is_sticky,
+            })
+        }));
+        if request.is_interactive() {
+            // With nothing loaded yet, all depends on what the user will type.
+            let loaded = request.env_or_shell("LOADEDMODULES").filter(|list| !list.is_empty());
+            let judge = |loaded: Cow<'_, str>| {
+                Script::read(b"").arch_module(&known, &loaded, &[Tool::Lmod])
+            };
+            return loaded.map_or(Arch::Unknown, judge);
+        }
+        let Some(script) = request.script() else { return Arch::Unknown };
+        let tools = Tool::candidates(|name| request.env(name).is_some());
+        script.arch_module(&known, &request.env("LOADEDMODULES").unwrap_or_default(), tools)
     }
 }

@@ -1,14 +1,19 @@
-//! Whether a script loads its pool's module before the modules that depend on it.
+//! Whether the modules that a job ends up with are the builds for its nodes.
 
 use super::Script;
+use super::launch::is_shell;
 use super::modules::{Action, Event};
+use super::session::{ArchModule, Load, Program, Session, Tool, Tree};
 
-/// The verdict on a script's architecture module.
+/// With more inherited modules than this, nothing is judged.
+const MOST_INHERITED: usize = 2000;
+
+/// The verdict on a job's architecture module.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Arch {
-    /// The module is in effect in time, or the script loads no module.
+    /// Its modules are the right builds, or it has none.
     Holds,
-    /// The script's text does not tell.
+    /// The script's text does not tell, or it depends on the module system.
     Unknown,
     /// Other modules are loaded without it.
     Missing {
@@ -24,89 +29,137 @@ pub enum Arch {
         /// Where it is loaded.
         line: u32,
     },
-}
-
-/// What has happened since the last purge.
-#[derive(Default)]
-struct Stretch<'a> {
-    purge: Option<&'a Event>,
-    /// The name under which the pool's module is in effect.
-    in_effect: Option<&'a str>,
-    /// The pool's module may be in effect.
-    hidden: bool,
-    /// The first module loaded without the pool's.
-    premature: Option<&'a Event>,
-    foreign: Option<&'a Event>,
+    /// The user's shell hands down a module that is not for these nodes.
+    Inherited {
+        /// As `LOADEDMODULES` names it.
+        module: String,
+    },
 }
 
 impl Script<'_> {
-    /// Judges the script for a pool that takes any of the modules `accepted`.
+    /// Judges the script. It is at fault only if it is with each of `tools`.
     ///
-    /// `foreign` are the other pools' modules, and `inherited` is the job's `LOADEDMODULES`.
-    /// A name also matches with a version after it.
-    pub fn arch_module(
+    /// `known` are the modules of all pools, and `inherited` is the job's `LOADEDMODULES`.
+    pub(crate) fn arch_module(
         &self,
-        accepted: &[String],
-        foreign: &[&str],
-        inherited: Option<&str>,
+        known: &[ArchModule<'_>],
+        inherited: &str,
+        tools: &[Tool],
     ) -> Arch {
-        let outline = &self.outline;
-        if !outline.complete {
+        if !self.outline.complete || inherited.split(':').nth(MOST_INHERITED).is_some() {
             return Arch::Unknown;
         }
-        let is_accepted = |module: &str| accepted.iter().any(|name| is_version_of(module, name));
-        let inherited = inherited.and_then(|list| list.split(':').find(|name| is_accepted(name)));
+        let verdicts =
+            tools.iter().map(|&tool| self.under(tool, known, inherited, tools.len() == 1));
+        let agreed = verdicts.reduce(|first, second| match (first, second) {
+            (Arch::Holds, Arch::Holds) => Arch::Holds,
+            (Arch::Holds | Arch::Unknown, _) | (_, Arch::Holds | Arch::Unknown) => Arch::Unknown,
+            // Lmod is the more forgiving, so the other's remedy suits both.
+            (_, second) => second,
+        });
+        match agreed.unwrap_or(Arch::Unknown) {
+            Arch::Inherited { .. } if self.calls_a_script() => Arch::Unknown,
+            verdict => verdict,
+        }
+    }
 
-        let mut now = Stretch { in_effect: inherited, ..Stretch::default() };
-        let mut ever_possible = inherited.is_some();
-        let mut order_is_open = false;
-        for event in &outline.events {
-            let module = outline.text(&event.module);
+    fn under(&self, tool: Tool, known: &[ArchModule<'_>], inherited: &str, is_sole: bool) -> Arch {
+        let mut session = Session::new(tool, known);
+        for name in inherited.split(':').filter(|name| !name.is_empty()) {
+            session.load(Load { name, event: None });
+        }
+        let inherits_module = session.tree().suits();
+        let (mut purge, mut ever_possible, mut order_is_open) = (None, inherits_module, false);
+        // A mistake in plain sight is not excused by what a later `source` might do.
+        let mut has_own_mistake = false;
+        let mut events = self.outline.events.iter();
+        while let Some(event) = events.next() {
+            let name = self.outline.text(&event.module);
             match event.action {
                 Action::Purge | Action::Reset => {
+                    session.purge(event.is_forced);
+                    (purge, has_own_mistake) = (Some(event), false);
                     // An inherited module may be one of the defaults that a reset brings back.
-                    let hidden = event.action == Action::Reset && inherited.is_some();
-                    now = Stretch { purge: Some(event), hidden, ..Stretch::default() };
-                }
-                Action::LoadAny => now.hidden = true,
-                Action::Load if is_accepted(module) => now.in_effect = Some(module),
-                Action::Load if foreign.iter().any(|name| is_version_of(module, name)) => {
-                    // A branch for another kind of node is no mistake.
-                    if !event.conditional {
-                        now.foreign.get_or_insert(event);
+                    if event.action == Action::Reset && inherits_module {
+                        session.lose_track();
                     }
                 }
-                Action::Load if now.in_effect.is_none() && !now.hidden => {
-                    now.premature.get_or_insert(event);
+                Action::LoadAny if has_own_mistake || session.tree().suits() => {}
+                Action::LoadAny => session.lose_track(),
+                // A branch for another kind of node is no mistake.
+                Action::Load
+                    if event.conditional && session.arch_module(name).is_some_and(|m| !m.suits) => {
                 }
-                Action::Load => {}
+                Action::Load => {
+                    session.load(Load { name, event: Some(event) });
+                    has_own_mistake = session.tree().is_wrong();
+                }
                 Action::Unload => {
-                    let is_gone = |name| is_version_of(name, module) || is_version_of(module, name);
-                    now.in_effect.take_if(|name| is_gone(name));
-                    now.foreign.take_if(|load| is_gone(outline.text(&load.module)));
+                    session.unload(name, event.is_forced);
+                    has_own_mistake = false;
+                }
+                Action::SwapOut => {
+                    let is_arch = events.clone().next().is_some_and(|new| {
+                        session.arch_module(self.outline.text(&new.module)).is_some()
+                    });
+                    // Both let one version of a sticky module take the place of another.
+                    let was_loaded = session.unload(name, is_arch || event.is_forced);
+                    // With nothing to swap, Lmod loads nothing.
+                    if !was_loaded && is_arch && tool == Tool::Lmod && session.tree().is_wrong() {
+                        events.next();
+                    }
                 }
             }
-            ever_possible |= now.in_effect.is_some() || now.hidden;
+            ever_possible |= !session.tree().is_wrong();
             order_is_open |= event.conditional && event.action != Action::LoadAny;
         }
 
-        let line = |event: &Event| self.line(event.offset);
-        match (now.foreign, now.premature) {
-            (None, None) if now.hidden && now.in_effect.is_none() => Arch::Unknown,
-            (None, None) => Arch::Holds,
+        // What a site loads for all its users comes before the architecture module, and does no harm.
+        let may_be_harmless = is_sole && session.tree().suits();
+        let counts = |program: &Program<'_>| program.is_asked_for || !may_be_harmless;
+        match self.fault(&session, purge, counts) {
             // With branches or functions, the text's order is not the order of execution.
-            _ if order_is_open && ever_possible => Arch::Unknown,
-            (Some(load), _) => {
-                Arch::Foreign { module: outline.text(&load.module).to_owned(), line: line(load) }
-            }
-            (None, Some(load)) => {
-                Arch::Missing { purge_line: now.purge.map(line), load_line: line(load) }
-            }
+            Some(_) if order_is_open && ever_possible => Arch::Unknown,
+            Some(fault) => fault,
+            None if matches!(session.tree(), Tree::Hidden) => Arch::Unknown,
+            None => Arch::Holds,
         }
     }
-}
 
-/// Whether `module` is `name`, or `name` with a version after it.
-fn is_version_of(module: &str, name: &str) -> bool {
-    module.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    fn fault(
+        &self,
+        session: &Session<'_>,
+        purge: Option<&Event>,
+        counts: impl Fn(&Program<'_>) -> bool,
+    ) -> Option<Arch> {
+        let line = |event: &Event| self.line(event.offset);
+        // The script's first load, or else the last inherited one, which is the user's own.
+        let order = |program: &Program<'_>| match program.load.event {
+            Some(_) => program.rank,
+            None => usize::MAX - program.rank,
+        };
+        let wrong = session.programs().filter(|program| program.found_in.is_wrong());
+        let culprit = wrong.filter(counts).min_by_key(order);
+        let has_no_program = session.programs().next().is_none();
+        let tree = culprit.map(|it| it.found_in).or(has_no_program.then(|| session.tree()))?;
+        let (load, is_foreign) = match tree {
+            Tree::Of(module, load) if !module.suits => (load, true),
+            Tree::Default | Tree::Of(..) | Tree::Hidden => (culprit?.load, false),
+        };
+        let module = load.name.to_owned();
+        Some(match load.event {
+            None => Arch::Inherited { module },
+            Some(event) if is_foreign => Arch::Foreign { module, line: line(event) },
+            Some(event) => Arch::Missing { purge_line: purge.map(line), load_line: line(event) },
+        })
+    }
+
+    /// Whether it runs another script, which may set up modules of its own.
+    fn calls_a_script(&self) -> bool {
+        let outline = &self.outline;
+        let mut programs =
+            outline.commands.iter().filter_map(|c| outline.text(c).split(' ').next());
+        outline.hides_commands
+            || programs.any(|program| program.ends_with(".sh") || is_shell(program.as_bytes()))
+    }
 }

@@ -1,8 +1,8 @@
 //! What a batch script runs and which modules it loads, read without running it.
 //!
 //! [`lexer`] cuts the text into simple commands, [`outline`] keeps what a policy can ask about,
-//! and [`arch`] judges the order of the modules. Nothing here fails: whatever cannot be read,
-//! or lies past a limit, is unknown.
+//! and [`arch`] judges the modules that a [`session`] ends up with.
+//! Nothing here fails: whatever cannot be read, or lies past a limit, is unknown.
 
 mod arch;
 mod directives;
@@ -12,6 +12,7 @@ mod listing;
 mod modules;
 mod outline;
 mod quoting;
+mod session;
 mod steps;
 #[cfg(test)]
 mod tests;
@@ -25,8 +26,9 @@ pub use directives::{IgnoredLine, Slip, ignored_lines};
 pub(crate) use lexer::Mark;
 use listing::Listing;
 pub(crate) use listing::{Command, ScriptText};
-use modules::Action;
+use modules::{Action, with_slash};
 use outline::Outline;
+pub(crate) use session::{ArchModule, Tool};
 pub(crate) use steps::Step;
 
 /// Only this much of a script is read.
@@ -93,12 +95,18 @@ impl<'a> Script<'a> {
         if outline.hides_commands || !outline.complete { Search::Unknown } else { Search::Absent }
     }
 
-    /// Looks for a module that the script loads, given to `wanted` as the script names it.
+    /// Looks for a module that the script loads, given to `wanted` as the script names it,
+    /// and `name@version` also as `name/version`.
     pub fn loads(&self, mut wanted: impl FnMut(&str) -> bool) -> Search {
         let mut hidden = false;
         for event in &self.outline.events {
+            let name = self.outline.text(&event.module);
             match event.action {
-                Action::Load if wanted(self.outline.text(&event.module)) => return Search::Found,
+                Action::Load
+                    if wanted(name) || (name.contains('@') && wanted(&with_slash(name))) =>
+                {
+                    return Search::Found;
+                }
                 Action::LoadAny => hidden = true,
                 Action::Purge | Action::Reset if !event.conditional => hidden = false,
                 _ => {}

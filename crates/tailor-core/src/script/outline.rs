@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::MAX_BYTES;
 use super::launch::{is_python_environment, is_shell, launched_by_srun, without_prefixes};
 use super::lexer::{self, Sink, Stop};
-use super::modules::{Action, Event};
+use super::modules::{Action, Event, is_init_file};
 use super::steps::{self, Step};
 use super::words::{Words, file_name};
 
@@ -28,8 +28,8 @@ pub struct Outline {
     conditional: bool,
     /// Where it starts in the script.
     offset: usize,
-    /// Whether a program ran since the last event, and between the last two.
-    worked: [bool; 2],
+    /// How many events came before the last program ran.
+    worked_after: usize,
 }
 
 impl Outline {
@@ -52,11 +52,11 @@ impl Outline {
             Ok(()) => readable.len() == source.len(),
             Err(stop) => stop == Stop::Exit,
         };
-        // A purge that only tidies up at the end says nothing of what the work ran with.
-        if outline.worked == [false, true]
-            && outline.events.last().is_some_and(|event| event.action == Action::Purge)
+        // Tidying up at the end says nothing of what the work ran with.
+        let tidies = |event: &Event| matches!(event.action, Action::Purge | Action::Unload);
+        if outline.worked_after > 0 && outline.events.iter().skip(outline.worked_after).all(tidies)
         {
-            outline.events.pop();
+            outline.events.truncate(outline.worked_after);
         }
         outline.text = into_text(std::mem::take(&mut outline.bytes));
         outline
@@ -80,7 +80,7 @@ impl Outline {
                 self.add_module_command(command, program == b"ml");
                 return true;
             }
-            b"source" | b"." if is_python_environment(argument) => {}
+            b"source" | b"." if is_python_environment(argument) || is_init_file(argument) => {}
             b"eval" if argument == b"$(conda)" => {}
             b"source" | b"." | b"eval" => {
                 self.hides_commands = true;
@@ -88,7 +88,7 @@ impl Outline {
             }
             b"echo" | b"printf" | b"date" | b"cd" | b"set" | b"export" | b"exit" => {}
             b"srun" => {
-                self.worked[0] = true;
+                self.worked_after = self.events.len();
                 for list in command.skip(1).list.split(|word| command.text(word) == b":") {
                     let (launched, doubtful) =
                         launched_by_srun(Words { list, ..command }, |_, _| {});
@@ -98,7 +98,7 @@ impl Outline {
                     }
                 }
             }
-            _ => self.worked[0] = true,
+            _ => self.worked_after = self.events.len(),
         }
         false
     }
@@ -136,8 +136,7 @@ impl Outline {
 
     pub(super) fn add_named_event(&mut self, action: Action, module: Piece) {
         let Self { conditional, offset, .. } = *self;
-        self.events.push(Event { action, module, conditional, offset });
-        self.worked = [false, self.worked[0]];
+        self.events.push(Event { action, module, conditional, is_forced: false, offset });
     }
 }
 

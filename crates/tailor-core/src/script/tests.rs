@@ -25,9 +25,14 @@ fn runs_mpirun(script: impl AsRef<[u8]>) -> Search {
     Script::read(script.as_ref()).runs(|command| command.starts_with("mpirun"))
 }
 
+fn judged(script: &[u8], inherited: &str, is_sticky: bool, tools: &[Tool]) -> Arch {
+    let known = [("arch/a100", true), ("cpuarch/amd", true), ("arch/h100", false)]
+        .map(|(name, suits)| ArchModule { name, suits, is_sticky });
+    Script::read(script).arch_module(&known, inherited, tools)
+}
+
 fn on_a100(script: impl AsRef<[u8]>, inherited: Option<&str>) -> Arch {
-    let accepted = ["arch/a100".to_owned(), "cpuarch/amd".to_owned()];
-    Script::read(script.as_ref()).arch_module(&accepted, &["arch/h100"], inherited)
+    judged(script.as_ref(), inherited.unwrap_or_default(), false, Tool::candidates(|_| false))
 }
 
 #[test]
@@ -142,6 +147,10 @@ fn the_arch_module_holds() {
         "module purge; module list",
         "module purge\nmodule load arch/a100\nmodule load python",
         "module load cpuarch/amd python cuda",
+        "ml arch/h100; module swap arch/a100; ml python",
+        "ml arch/h100; ml arch/a100; ml python",
+        "ml sl; ml -w 200 avail; module tryload arch@a100; ml python",
+        "ml arch/a100 python; ./a.out; ml -python; ml -arch; echo done",
         "ml purge && ml arch/a100/2 python; source x",
         "module load python\nmodule purge\nmodule load arch/a100 python",
         "module load python; module purge; ./a.out",
@@ -153,7 +162,7 @@ fn the_arch_module_holds() {
     ] {
         assert_eq!(on_a100(script, None), Arch::Holds, "{script}");
     }
-    assert_eq!(on_a100("ml python", Some("gcc/12:arch/a100")), Arch::Holds);
+    assert_eq!(on_a100("ml python", Some("arch/a100:gcc/12")), Arch::Holds);
 }
 
 #[test]
@@ -177,7 +186,8 @@ fn the_arch_module_fails() {
         ("module load python", None, 1),
         ("module purge\n#module load arch/a100\nmodule load python\nml gcc", Some(1), 3),
         ("ml arch/a100\nml purge\nml python", Some(2), 3),
-        ("ml python &&\nml arch/a100", None, 1),
+        ("source /usr/share/lmod/lmod/init/bash\nml python", None, 2),
+        (". /etc/profile.d/modules.sh\nmodule pu\nmodule try python", Some(2), 3),
         ("ml arch/a100\nml -arch\nml python", None, 3),
         ("ml arch/a1000", None, 1),
         ("source ~/.bashrc\nml purge\nsource v/bin/activate\nml python\nsource x", Some(2), 4),
@@ -191,6 +201,41 @@ fn the_arch_module_fails() {
     assert_eq!(purged, Arch::Missing { purge_line: Some(1), load_line: 2 });
     let foreign = Arch::Foreign { module: "arch/h100".to_owned(), line: 2 };
     assert_eq!(on_a100("ml purge\nml arch/h100 python", None), foreign);
+}
+
+#[test]
+fn a_late_arch_module_is_a_mistake_only_for_environment_modules() {
+    let late = |variable| {
+        judged(b"ml python &&\nml arch/a100", "", false, Tool::candidates(|name| name == variable))
+    };
+    assert_eq!(late("MODULES_CMD"), Arch::Missing { purge_line: None, load_line: 1 });
+    assert_eq!((late("LMOD_CMD"), late("neither")), (Arch::Holds, Arch::Unknown));
+}
+
+#[test]
+fn inherited_modules_count_unless_something_else_may_set_them_up() {
+    let inherited = |module: &str| Arch::Inherited { module: module.into() };
+    assert_eq!(on_a100("./a", Some("site/1:python/3")), inherited("python/3"));
+    assert_eq!(on_a100("ml gcc", Some("arch/h100:python/3")), inherited("arch/h100"));
+    for script in ["source env.sh; ./a", "srun ./run.sh", "bash run"] {
+        assert_eq!(on_a100(script, Some("arch/h100:python/3")), Arch::Unknown, "{script}");
+    }
+    let with_site_defaults =
+        |script: &[u8]| judged(script, "site/1:python/3", false, &[Tool::EnvironmentModules]);
+    assert_eq!(with_site_defaults(b"ml arch/a100 gcc"), Arch::Holds);
+    assert_eq!(with_site_defaults(b"ml arch/a100 python"), inherited("python/3"));
+}
+
+#[test]
+fn only_a_forced_purge_removes_a_sticky_module() {
+    let sticky = |script: &[u8]| judged(script, "arch/a100", true, Tool::candidates(|_| false));
+    assert_eq!(sticky(b"ml purge; ml python"), Arch::Holds);
+    assert!(matches!(sticky(b"ml --force purge; ml python"), Arch::Missing { .. }));
+}
+
+#[test]
+fn versions_and_variants_are_not_modules() {
+    assert_eq!(modules("module try a@1 +debug b @2 ~mpi"), ["a@1", "a/1", "b@2", "b/2"]);
 }
 
 #[test]

@@ -36,6 +36,7 @@ words! {
         MigSlices = "mig-slices": "Compute slices per card",
         MigShare = "mig-share": "Which fraction of a card a MIG slice's share follows",
         Module = "module": "The architecture module to recommend, then others to accept",
+        StickyModule = "sticky-module": "Whether a plain `module purge` keeps that module",
         Share = "share": "The site's own figures for one GPU, by the end of its type",
         Aliases = "aliases": "Other names for GPU types, each with Slurm's name",
     }

@@ -1,6 +1,6 @@
 //! The reason that each verb gives when the rule has no `message`, with the job's own figures.
 
-use super::requirements::{module, unmet};
+use super::requirements::{arch_module, unmet};
 use super::topics::ceilings::Bar;
 use super::topics::doubts::Unsure;
 use super::topics::values::Depending;
@@ -39,8 +39,8 @@ pub fn reason(job: &Job<'_>, language: Language, cause: Cause<'_>, is_advice: bo
         Cause::Clamp(breach) => bounds::clamped(job, language, &breach),
         Cause::Unmet(selector) => unmet(job, language, selector, is_advice),
         Cause::Stuck => hindrances::reason(job, language),
-        Cause::ArchReminder => language.say(Reason::LoadOnTheseNodes { module: module(job) }),
         Cause::Doubt(doubt) => language.say(Unsure::About(doubt)),
+        Cause::ArchReminder => arch_module(job, language),
         Cause::Text(text) => site_text(job, language, text),
         Cause::Unreadable(Unreadable { option, text, .. }) => language.say(match text {
             Some(text) => Refusal::Misspelt { option, text },

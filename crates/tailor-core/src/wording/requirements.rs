@@ -68,11 +68,11 @@ fn example(job: &Job<'_>, condition: &Condition) -> Option<String> {
 }
 
 /// The module that the site recommends for the job's nodes.
-pub(super) fn module<'j>(job: &'j Job<'_>) -> &'j str {
+fn module<'j>(job: &'j Job<'_>) -> &'j str {
     job.arch_modules().and_then(<[String]>::first).map_or("", String::as_str)
 }
 
-fn arch_module(job: &Job<'_>, language: Language) -> String {
+pub(super) fn arch_module(job: &Job<'_>, language: Language) -> String {
     let module = module(job);
     let script = job.request.batch.and_then(Batch::script);
     let is_wrapped = script.is_some_and(|script| script.starts_with(WRAP_HEADER));
@@ -86,6 +86,12 @@ fn arch_module(job: &Job<'_>, language: Language) -> String {
             Some(line) => Reason::LoadAfterPurge { module, line },
             None => Reason::LoadAboveLine { module, line: load_line },
         },
+        Arch::Inherited { module: ref other } => Reason::InheritedModule {
+            other: printable(other),
+            module,
+            is_interactive: job.request.is_interactive(),
+        },
+        _ if job.request.is_interactive() => Reason::LoadOnTheseNodes { module },
         _ => Reason::LoadFirst { module },
     })
 }

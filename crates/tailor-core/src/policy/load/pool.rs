@@ -26,6 +26,7 @@ pub(super) fn pool(table: &Table<'_>) -> Option<Pool> {
         mig_slices: table.read("mig-slices", positive),
         mig_share: table.read("mig-share", Node::word).unwrap_or_default(),
         modules: table.read("module", modules).unwrap_or_default(),
+        sticky_module: table.read("sticky-module", Node::boolean).unwrap_or(false),
         shares: table.read("share", |node| node.entries(share)).unwrap_or_default(),
         aliases: table.read("aliases", |node| node.entries(alias)).unwrap_or_default(),
         span: name?.span(),
@@ -36,6 +37,9 @@ pub(super) fn pool(table: &Table<'_>) -> Option<Pool> {
             "vram",
             "`mig-share = \"memory\"` needs a card's memory, such as `vram = \"40G\"`",
         );
+    }
+    if pool.sticky_module {
+        table.require("module", "`sticky-module` is about one, such as `module = \"arch/a100\"`");
     }
     (!pool.name.is_empty()).then_some(pool)
 }

@@ -24,6 +24,8 @@ sentences! { reasons::Reason<'_>:
     Example { demand, example } => "{demand}, as in {example}";
     ReplaceModule { other, module, line: Some(line) } => "replace `{other}` on line {line} with `{module}`, the module for these nodes";
     ReplaceModule { other, module, line: None } => "replace `{other}` with `{module}`, the module for these nodes";
+    InheritedModule { other, module, is_interactive: false } => "this job inherits `{other}` from your shell, which may not work on these nodes; start the script with `module purge` and `module load {module}`, then load the modules that it needs";
+    InheritedModule { other, module, is_interactive: true } => "your shell has `{other}` loaded, which may not work on these nodes; run `module purge` and `module load {module}`, then load your other modules again";
     LoadOnLine { module, line } => "add `module load {module}` on line {line}, between `module purge` and the other modules";
     LoadAfterPurge { module, line } => "add `module load {module}` after line {line} (`module purge`), before the other modules";
     LoadAboveLine { module, line } => "add `module load {module}` above line {line}, before the other modules";

@@ -24,6 +24,8 @@ sentences! { reasons::Reason<'_>:
     Example { demand, example } => "{demand}, par exemple {example}";
     ReplaceModule { other, module, line: Some(line) } => "remplacez `{other}` à la ligne {line} par `{module}`, le module de ces nœuds";
     ReplaceModule { other, module, line: None } => "remplacez `{other}` par `{module}`, le module de ces nœuds";
+    InheritedModule { other, module, is_interactive: false } => "ce travail hérite de `{other}`, chargé dans votre shell, qui risque de ne pas fonctionner sur ces nœuds ; commencez le script par `module purge` et `module load {module}`, puis chargez les modules nécessaires";
+    InheritedModule { other, module, is_interactive: true } => "`{other}`, chargé dans votre shell, risque de ne pas fonctionner sur ces nœuds ; lancez `module purge` et `module load {module}`, puis rechargez vos autres modules";
     LoadOnLine { module, line } => "ajoutez `module load {module}` à la ligne {line}, entre `module purge` et les autres modules";
     LoadAfterPurge { module, line } => "ajoutez `module load {module}` après la ligne {line} (`module purge`), avant les autres modules";
     LoadAboveLine { module, line } => "ajoutez `module load {module}` au-dessus de la ligne {line}, avant les autres modules";

@@ -23,6 +23,7 @@ pub enum Reason<'a> {
     Demand { wanted: String, is_advice: bool },
     Example { demand: String, example: String },
     ReplaceModule { other: String, module: &'a str, line: Option<u32> },
+    InheritedModule { other: String, module: &'a str, is_interactive: bool },
     LoadOnLine { module: &'a str, line: u32 },
     LoadAfterPurge { module: &'a str, line: u32 },
     LoadAboveLine { module: &'a str, line: u32 },
