@@ -18,6 +18,14 @@ fn writes_the_page_in_french_if_asked_or_if_the_policy_is() {
 }
 
 #[test]
+fn follows_the_locale_only_where_the_policy_does() {
+    let sandbox = Sandbox::new().file("auto.toml", format!("language = 'auto'\n{POLICY}"));
+    let page = |args| sandbox.command(args).env("LANG", "fr_FR.UTF-8").output().unwrap().stdout;
+    assert_eq!(page("explain auto.toml"), page("explain --language fr auto.toml"));
+    assert_eq!(page("explain site.toml"), page("explain --language en site.toml"));
+}
+
+#[test]
 fn rules_that_users_never_meet_are_left_out_and_named() {
     let run = Sandbox::new().run("explain site.toml");
     assert!(!run.stdout.contains("mps-exclusive") && run.stderr.contains("mps-exclusive"));
