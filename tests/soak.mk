@@ -7,3 +7,10 @@ soak-harm: setup-test ## Run 1,000 generated jobs with and without a policy, ove
 		env $${suite:+TAILOR_TEST_SUITE=$$suite} TAILOR_TEST_SEED=$$seed TAILOR_CASES=336 \
 			$(CARGO) test --workspace --locked --test cluster harm::generated -- --nocapture || exit; \
 	done
+
+.PHONY: soak-modules
+
+soak: soak-modules
+
+soak-modules: setup-test
+	TAILOR_CASES=$${TAILOR_CASES:-600} $(CARGO) test --workspace --locked --test modules -- --nocapture

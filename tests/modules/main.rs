@@ -88,7 +88,7 @@ fn mistake(site: &Site, prompt: &[&str], lines: &[&str]) -> (Option<String>, [Bu
 
 #[test]
 fn the_hint_comes_when_the_build_is_wrong_and_never_when_it_is_right() {
-    let count = std::env::var("TAILOR_CASES").map_or(40, |count| count.parse().unwrap());
+    let count = std::env::var("TAILOR_CASES").map_or(30, |count| count.parse().unwrap());
     let sites = [Site::new(false), Site::new(true)];
     let lines = prop::collection::vec(select(IN_SCRIPTS), 0..4);
     let last = select(&["module load python", "module load arch/a100 python", "true"][..]);

@@ -105,7 +105,8 @@ impl Script<'_> {
                     // Both let one version of a sticky module take the place of another.
                     let was_loaded = session.unload(name, is_arch || event.is_forced);
                     // With nothing to swap, Lmod loads nothing.
-                    if !was_loaded && is_arch && tool == Tool::Lmod && session.tree().is_wrong() {
+                    let is_certain = !matches!(session.tree(), Tree::Hidden);
+                    if !was_loaded && is_certain && is_arch && tool == Tool::Lmod {
                         events.next();
                     }
                 }

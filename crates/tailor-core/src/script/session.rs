@@ -156,7 +156,6 @@ impl<'a> Session<'a> {
     pub fn unload(&mut self, name: &str, is_forced: bool) -> bool {
         let (named, name) = (self.arch_module(name), with_slash(name));
         let is_meant = |module: &ArchModule<'_>| match named {
-            Some(named) if self.tool == Tool::Lmod => named.family() == module.family(),
             Some(named) => named == *module,
             None => is_version_of(module.name, &name),
         };

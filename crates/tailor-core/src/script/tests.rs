@@ -149,6 +149,7 @@ fn the_arch_module_holds() {
         "module load cpuarch/amd python cuda",
         "ml arch/h100; module swap arch/a100; ml python",
         "ml arch/h100; ml arch/a100; ml python",
+        "ml arch/a100; module rm arch/h100; ml python",
         "ml sl; ml -w 200 avail; module tryload arch@a100; ml python",
         "ml arch/a100 python; ./a.out; ml -python; ml -arch; echo done",
         "ml purge && ml arch/a100/2 python; source x",
