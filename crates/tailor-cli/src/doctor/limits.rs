@@ -23,9 +23,8 @@ struct Cut {
     rule: String,
     /// What the rule would write.
     wanted: String,
-    /// What it writes instead, unless it refuses the job.
-    written: Option<String>,
-    why: String,
+    /// What it does instead, and why, unless it refuses the job.
+    instead: Option<String>,
 }
 
 /// `is_known` says whether the plugin has a cluster file, and so sees the limits.
@@ -48,19 +47,18 @@ pub fn check(policy: &Policy, inventory: &Arc<Inventory>, is_known: bool, findin
         }
     }
     let mut cuts = Vec::from_iter(cuts);
-    cuts.sort_by_key(|(cut, _)| cut.written.is_some());
-    for (Cut { rule, wanted, written, why }, job) in cuts.iter().take(SHOWN) {
-        let effect = match written.as_deref() {
-            _ if !is_known => {
-                "the plugin cannot see that limit, and the job may never start".to_owned()
-            }
-            None => "the job is refused".to_owned(),
-            Some("") => "the job gets nothing from it".to_owned(),
-            Some(written) => format!("the job gets {written}"),
+    cuts.sort_by_key(|(cut, _)| cut.instead.is_some());
+    for (Cut { rule, wanted, instead }, job) in cuts.iter().take(SHOWN) {
+        let effect = match instead {
+            _ if !is_known => "the plugin cannot see it, and the job may never start",
+            None => "the job is refused",
+            Some(instead) => instead,
         };
         findings.problem_if(
-            !is_known || written.is_none(),
-            format!("rule {rule} would give {wanted} to {job}, beyond a limit of Slurm's; {effect} ({why})"),
+            !is_known || instead.is_none(),
+            format!(
+                "rule {rule} would give {wanted} to {job}, beyond a limit of Slurm's: {effect}"
+            ),
             "lower the rule's value, spare such jobs with `unless`, or raise the limit",
         );
     }
@@ -107,10 +105,12 @@ fn first_cut(unlimited: &Decision, limited: &Decision) -> Option<Cut> {
     let mut rules = unlimited.changes.iter().map(|change| &change.rule);
     let differing = || rules.find(|rule| flags(unlimited, rule) != flags(limited, rule));
     let rule = refusal.map(|found| &found.rule).or_else(differing)?;
+    let why = trace(limited).into_iter().find(|trace| trace.rule == *rule)?.why;
     Some(Cut {
         rule: rule.clone(),
         wanted: printable(&flags(unlimited, rule)),
-        written: refusal.is_none().then(|| flags(limited, rule)),
-        why: trace(limited).into_iter().find(|trace| trace.rule == *rule)?.why,
+        instead: refusal
+            .is_none()
+            .then(|| why.trim_start_matches("applied (enforce): ").to_owned()),
     })
 }

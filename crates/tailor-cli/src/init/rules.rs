@@ -81,6 +81,11 @@ pub fn for_cluster(inventory: &Inventory, all: &[Nodes]) -> String {
         );
     }
     rule(
+        "can-run",
+        "A job that could never start is told why. With `mode = \"warn\"`, Slurm has the last word.",
+        "require = { runnable = true }",
+    );
+    rule(
         "advice",
         "Hints on common mistakes in scripts. Add \"not-bash\" if /bin/sh on the nodes is not bash.",
         "advise = [\"*\"]",
