@@ -37,6 +37,7 @@ fn the_tour_shows_each_correction_as_command_message_and_allocation() {
             "[arch-module]",
             "cpus=8 mem=16G gres=gpu:1",
         ),
+        ("--qos=course", "added --mem-per-gpu=100G", "[mig-memory]", "mem=100G gres=gpu:3g.20gb:1"),
     ];
     assert_eq!(scenes.len(), expected.len(), "{shown}");
     for (lines, (option, message, rule, allocation)) in scenes.iter().zip(expected) {

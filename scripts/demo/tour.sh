@@ -1,5 +1,5 @@
 #!/bin/bash
-# Runs inside the demo cluster: three corrections, or with --shell a prompt.
+# Runs inside the demo cluster: four corrections, or with --shell a prompt.
 set -euo pipefail
 
 if [[ $EUID -eq 0 ]]; then
@@ -78,4 +78,6 @@ scene "2. A job asks for MPS and forgets that it needs the node to itself." \
     -C mps --gres=gpu:4 --ntasks-per-node=40 solver.sh
 scene "3. A job for the A100 nodes loads modules that were built for other processors." \
     -C a100 --gres=gpu:1 -c 8 train.sh
+scene "4. The first job again, under a QoS that allows 100G: the whole share would make it wait for ever." \
+    -p gpu --gres=gpu:3g.20gb:1 --qos=course basecall.sh
 printf '\nTo try your own jobs and rules: make demo-shell\n'

@@ -91,6 +91,20 @@ fn every_kind_of_name_is_checked() {
 }
 
 #[test]
+fn says_which_corrections_slurms_limits_cut() {
+    let time = |verb| format!("[[rule]]\nid = 'hours'\n{verb}.time = '4:00:00'\n");
+    let cuts = |head, rules: &str| findings(&SITE, Some(&format!("{head}\n{rules}")), "limits");
+
+    let found = cuts("version = 2", SHARE);
+    assert_says(&found, "note", &["--mem-per-gpu=128G", "-q small", "added --mem-per-gpu=100G"]);
+    assert_says(&found, "note", &["bob's", "-A course", "added --mem-per-gpu=50G"]);
+    assert_says(&cuts("version = 2", &time("default")), "note", &["--time=04:00:00", "-p short"]);
+    assert_says(&cuts("version = 2", &time("set")), "problem", &["-p short", "is refused"]);
+    let fitting = cuts("version = 2", &SHARE.replace("share", "2G"));
+    assert_eq!(fitting, ["ok: Slurm's limits cut no correction"]);
+}
+
+#[test]
 fn version_1_is_told_of_the_gpus_that_no_share_covers() {
     let pools = "pool = [\n{ name = 'cpu', partitions = ['main'], cores = 32, mem = '512G' },\n\
         { name = 'a100', gpu-types = ['a100'], cores = 32, mem = '512G', cards = 4 }]\n\
@@ -139,6 +153,7 @@ fn follows_the_state_of_the_cluster_file() {
     assert_says(&state(), "problem", &["is of no use"]);
     edit("rm");
     assert_says(&state(), "note", &["there is no cluster file"]);
+    assert_says(&findings(&cluster, None, "limits"), "problem", &["-p short", "may never start"]);
 
     let moved = "mv /usr/local/bin/tailor /opt; echo version = 2 | /opt/tailor doctor --policy -";
     super::assert_finds(&as_root(&cluster, moved), "neither on slurmctld's PATH nor installed");
