@@ -53,3 +53,4 @@ setup-%:
 include tests/mock/mock.mk
 include tests/soak.mk
 include fuzz/fuzz.mk
+include tests/soak.mk

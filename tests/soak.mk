@@ -14,3 +14,14 @@ soak: soak-modules
 
 soak-modules: setup-test
 	TAILOR_CASES=$${TAILOR_CASES:-600} $(CARGO) test --workspace --locked --test modules -- --nocapture
+
+.PHONY: soak-maximum
+
+soak: soak-maximum
+
+# 1,008 cases in all: each generation draws its own.
+soak-maximum: setup-test
+	for suite in '' $(SUITES); do \
+		TAILOR_TEST_SUITE=$$suite TAILOR_CASES=336 $(CARGO) test --workspace --locked --test cluster \
+			maximum::no_running_job -- --nocapture || exit; \
+	done
