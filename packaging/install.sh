@@ -62,7 +62,8 @@ install_command() {
 }
 
 install_data() {
-    install -D -m 644 -t "$SHARE/slurm-tailor" config/tailor.schema.json packaging/logrotate.conf
+    install -D -m 644 -t "$SHARE/slurm-tailor" config/tailor.schema.json packaging/logrotate.conf \
+        packaging/alerts.yml
     find config -name '*.toml' -printf '%P\n' | while read -r policy; do
         install -D -m 644 "config/$policy" "$SHARE/slurm-tailor/examples/$policy"
     done

@@ -29,6 +29,7 @@ readonly TEST=(
     lua-posix
     lua-term
     lua5.3
+    prometheus
     python3-venv
     rpm
     rpmlint

@@ -27,6 +27,7 @@ pub struct DecisionLog {
     filled: Condvar,
     /// Lines lost since the log last worked.
     dropped: AtomicUsize,
+    dropped_in_all: AtomicUsize,
 }
 
 #[derive(Default)]
@@ -61,6 +62,11 @@ impl DecisionLog {
         if was_empty {
             self.filled.notify_one();
         }
+    }
+
+    /// The lines lost since the plugin started.
+    pub fn dropped_in_all(&self) -> usize {
+        self.dropped_in_all.load(Ordering::Relaxed)
     }
 
     /// Tells the thread to write what is waiting, and end.
@@ -109,6 +115,7 @@ impl DecisionLog {
     }
 
     fn count_dropped(&self, lines: usize, path: &str, cause: &dyn fmt::Display) {
+        self.dropped_in_all.fetch_add(lines, Ordering::Relaxed);
         if self.dropped.fetch_add(lines, Ordering::Relaxed) == 0 {
             log::error!("decision log {path}: {cause}; dropping lines until it works again");
         }

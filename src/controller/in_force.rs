@@ -1,5 +1,6 @@
 //! The policy and the cluster file by which jobs are judged.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{SystemTime, UNIX_EPOCH};
 
@@ -44,12 +45,24 @@ impl Current {
 /// A job takes its own reference once, and so sees one whole [`Current`]. Only the watcher's
 /// thread changes it.
 #[derive(Clone, Default)]
-pub struct InForce(Arc<Mutex<Option<Current>>>);
+pub struct InForce {
+    current: Arc<Mutex<Option<Current>>>,
+    is_as_on_disk: Arc<AtomicBool>,
+}
 
 impl InForce {
     /// `None` until there has been a good policy.
     pub fn get(&self) -> Option<Current> {
-        lock(&self.0).clone()
+        lock(&self.current).clone()
+    }
+
+    /// Whether the policy file was taken when it was last judged.
+    pub fn is_as_on_disk(&self) -> bool {
+        self.is_as_on_disk.load(Ordering::Relaxed)
+    }
+
+    pub fn set_as_on_disk(&self, is_taken: bool) {
+        self.is_as_on_disk.store(is_taken, Ordering::Relaxed);
     }
 
     /// Puts `good` in force, with the cluster file's content and time.
@@ -63,6 +76,6 @@ impl InForce {
         let site = self.get().filter(is_the_same).map(|current| current.site);
         let site = site.unwrap_or_else(|| Arc::new(good.policy.site(inventory)));
         // Freed after the lock is released.
-        let _old = lock(&self.0).replace(Current { good, site, written });
+        let _old = lock(&self.current).replace(Current { good, site, written });
     }
 }

@@ -1,13 +1,14 @@
 //! The job_submit half: what runs inside slurmctld.
 //!
 //! Jobs are judged in [`submit`], under slurmctld's locks and on its threads. All that touches a
-//! disk or a network happens on five threads of our own: see [`watcher`], [`sync`],
-//! [`decision_log`] and [`names`].
+//! disk or a network happens on six threads of our own: see [`watcher`], [`sync`],
+//! [`decision_log`], [`metrics`] and [`names`].
 
 mod cluster_file;
 mod decision_log;
 mod in_force;
 mod list_files;
+mod metrics;
 mod names;
 mod origin;
 mod policy_file;
@@ -30,6 +31,7 @@ use crate::slurm::guard;
 use cluster_file::ClusterFile;
 use decision_log::DecisionLog;
 use in_force::InForce;
+use metrics::Metrics;
 use names::NameCache;
 use sync::{Supervisor, Wish};
 use watcher::Watcher;
@@ -50,7 +52,8 @@ pub struct Controller {
     users: Arc<NameCache<String>>,
     groups: Arc<NameCache<Vec<String>>>,
     decision_log: Arc<DecisionLog>,
-    stops: [Sender<()>; 2],
+    metrics: Arc<Metrics>,
+    stops: [Sender<()>; 3],
     workers: Mutex<Vec<Worker>>,
 }
 
@@ -105,10 +108,12 @@ impl Controller {
         let (users, finding_users) = NameCache::start("users", tailor_users::user_name);
         let (groups, finding_groups) = NameCache::start("groups", tailor_users::group_names);
         let (decision_log, writing) = DecisionLog::start(Arc::clone(&users));
-        let workers = [writing, watching, syncing, finding_users, finding_groups];
+        let (metrics, stop_counting, counting) =
+            Metrics::start(in_force.clone(), Arc::clone(&decision_log));
+        let workers = [writing, watching, syncing, counting, finding_users, finding_groups];
         let workers = Mutex::new(workers.into_iter().flatten().collect());
-        let stops = [stop_watching, stop_syncing];
-        Self { in_force, refresh, users, groups, decision_log, stops, workers }
+        let stops = [stop_watching, stop_syncing, stop_counting];
+        Self { in_force, refresh, users, groups, decision_log, metrics, stops, workers }
     }
 
     fn stop(&self) {

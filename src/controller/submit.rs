@@ -1,9 +1,9 @@
 //! The path of a job: read it, judge it, write it back, and tell those concerned.
 
 use std::ffi::c_int;
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::{Instant, SystemTime, UNIX_EPOCH};
 
-use tailor_core::{Answer, Event, JobFields, Policy, Record, Request, Verdict, evaluate};
+use tailor_core::{Answer, Event, JobFields, Policy, Record, Request, evaluate};
 
 use super::in_force::Current;
 use super::origin::JobOrigin;
@@ -26,8 +26,9 @@ impl Controller {
         let policy = current.policy();
         let mut fields = job.submitted_fields();
         fields.core_spec.take_if(|_| !locked.allows_spec_resources());
-        let answer = guard(|| self.correct(locked, &current, job, &fields)).flatten();
-        let repeated = answer.iter().filter(|_| policy.repeat_in_output).flat_map(|a| &a.messages);
+        let answer =
+            self.counted(policy, Event::Submit, || self.correct(locked, &current, job, &fields));
+        let repeated = answer.messages.iter().filter(|_| policy.repeat_in_output);
         job.repeat_in_output(repeated.map(|message| message.text.as_str()));
         job.forget_shell();
         self.conclude(locked, policy, None, job, fields, answer, reply)
@@ -48,10 +49,10 @@ impl Controller {
         }
         let (policy, mut fields) = (current.policy(), update.updated_fields(now()));
         let mut sent = Sent { sender, job: None };
-        let answer = guard(|| {
+        let answer = self.counted(policy, Event::Update, || {
             panic_on_request(&fields);
             if !policy.bears_on_update(&fields) {
-                return Answer::default();
+                return Some(Answer::default());
             }
             let stored = record.and_then(|record| record.copy());
             sent.job = stored.as_ref().map(|stored| Box::new(stored.fields()));
@@ -74,18 +75,28 @@ impl Controller {
             if max_nodes.is_some() {
                 update.complete(&fields, &JobFields { max_nodes, ..fields.clone() });
             }
-            answer
+            Some(answer)
         });
         // Holding an array would otherwise fill the decision log with a line for each task.
-        let is_uneventful = |answer: &Answer| {
-            answer.verdict != Verdict::Rejected
-                && answer.findings.is_empty()
-                && answer.unknown.is_empty()
-        };
-        if answer.as_ref().is_some_and(is_uneventful) {
+        if answer.findings.is_empty() && answer.unknown.is_empty() {
             return SUCCESS;
         }
         self.conclude(locked, policy, Some(sent), update, fields, answer, reply)
+    }
+
+    /// What `judge` answers, or else what `on-error` says.
+    fn counted(
+        &self,
+        policy: &Policy,
+        event: Event,
+        judge: impl FnOnce() -> Option<Answer>,
+    ) -> Answer {
+        let start = policy.metrics.as_ref().map(|_| Instant::now());
+        let answer = guard(judge).flatten().unwrap_or_else(|| Answer::internal_error(policy));
+        if let Some(start) = start {
+            self.metrics.count(event, &answer, start.elapsed());
+        }
+        answer
     }
 
     /// `None` for an internal error. The job is written last, so that it is then untouched.
@@ -125,10 +136,9 @@ impl Controller {
         sent: Option<Sent>,
         job: &JobDesc,
         fields: JobFields,
-        answer: Option<Answer>,
+        answer: Answer,
         mut reply: Reply<'_>,
     ) -> c_int {
-        let answer = answer.unwrap_or_else(|| Answer::internal_error(policy));
         let code = report::error_code(&answer);
         // The verdict stands, whatever becomes of its reports.
         guard(|| {

@@ -166,7 +166,9 @@ impl Watcher {
         self.judged = Some(self.reading.clone());
         let current = self.in_force.get().map(|current| current.good);
         self.lists = ListFiles::default();
-        match self.successor_of(current.as_deref()) {
+        let successor = self.successor_of(current.as_deref());
+        self.in_force.set_as_on_disk(successor.is_ok());
+        match successor {
             Ok(new) => {
                 if current.is_none_or(|current| {
                     current.text != new.text || current.policy.lists != new.policy.lists

@@ -26,7 +26,7 @@ pub fn policy() -> Value {
             PolicyKey::Exempt => defined("selector"),
             PolicyKey::GuardUpdates | PolicyKey::RepeatInOutput => boolean(),
             PolicyKey::OnError => word::<OnError>(),
-            PolicyKey::DecisionLog => matching("/.*"),
+            PolicyKey::DecisionLog | PolicyKey::Metrics => matching("/.*"),
             PolicyKey::Sync => boolean(),
             PolicyKey::SyncSeconds => json!({ "type": "integer", "minimum": 1, "maximum": 86400 }),
             PolicyKey::Pool => json!({ "type": "array", "items": defined("pool") }),

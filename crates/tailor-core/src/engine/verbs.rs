@@ -37,6 +37,12 @@ pub enum Level {
     Error,
 }
 
+impl std::fmt::Display for Level {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(f)
+    }
+}
+
 /// The cause of an [`Act`], from which the reason is worded.
 #[derive(Clone, Copy)]
 pub(crate) enum Cause<'a> {

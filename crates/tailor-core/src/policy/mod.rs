@@ -47,6 +47,8 @@ pub struct Policy {
     pub on_error: OnError,
     /// The absolute path of the decision log.
     pub decision_log: Option<String>,
+    /// The absolute path of the metrics file.
+    pub metrics: Option<String>,
     /// Whether the plugin runs `tailor sync`.
     pub sync: bool,
     /// How often the cluster file is refreshed.

@@ -16,6 +16,7 @@ words! {
         Sync = "sync": "Whether the plugin runs `tailor sync` to know the cluster",
         SyncSeconds = "sync-seconds": "How often the cluster file is refreshed",
         RepeatInOutput = "repeat-in-output": "Whether a batch job's notices and hints also head its standard error",
+        Metrics = "metrics": "A file that gets counts of decisions, for Prometheus",
         Pool = "pool": "The kinds of node",
         Rule = "rule": "The rules, in order",
     }

@@ -142,7 +142,7 @@ fn our_threads_take_no_signal_and_end_with_fini() {
     let mut slurmctld = Slurmctld::with_policy(POLICY);
     // A thread names itself once it runs.
     let threads =
-        tailor_testkit::wait_for("threads", || Some(our_threads()).filter(|t| t.len() == 5));
+        tailor_testkit::wait_for("threads", || Some(our_threads()).filter(|t| t.len() == 6));
     for status in threads {
         let mask = status.lines().find_map(|line| line.strip_prefix("SigBlk:\t")).unwrap();
         let mask = u64::from_str_radix(mask, 16).unwrap();

@@ -10,6 +10,7 @@
 mod decision_log;
 mod entry_points;
 mod harness;
+mod metrics;
 mod names;
 mod reload;
 mod replay;

@@ -101,6 +101,7 @@ fn top_level(table: &Table<'_>, source: &str) -> Policy {
         exempt_scope: mentions::mentions(table.get("exempt")),
         on_error: table.read("on-error", Node::word).unwrap_or(OnError::Accept),
         decision_log: table.read("decision-log", absolute_path),
+        metrics: table.read("metrics", absolute_path),
         sync: table.read("sync", Node::boolean).unwrap_or(version >= 2),
         sync_interval: table.read("sync-seconds", interval).unwrap_or(Duration::from_secs(30)),
         repeat_in_output: table.read("repeat-in-output", Node::boolean).unwrap_or(false),
