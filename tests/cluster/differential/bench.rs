@@ -5,7 +5,7 @@ use std::fmt::Write;
 use serde_json::Value;
 use tailor_clients::{Component, Invocation, Program};
 use tailor_core::{Record, Release, Verdict};
-use tailor_testkit::{Cluster, Node, Output, User, wait_for};
+use tailor_testkit::{Builder, Cluster, Node, Output, User, wait_for};
 
 use super::request::Specimen;
 
@@ -35,11 +35,15 @@ pub struct Bench {
 
 impl Bench {
     pub fn start(policy: &str) -> Self {
+        Self::start_in(Cluster::builder(), policy)
+    }
+
+    pub fn start_in(cluster: Builder, policy: &str) -> Self {
         let own = policy.lines().find_map(|line| line.strip_prefix("default-partition = "));
         let partition = own.and_then(|rest| rest.split('"').nth(1)).unwrap_or("gpu");
         let policy = policy.replace("\ndecision-log", "\n#decision-log");
         let nodes = Node::new("n[1-4]").sockets(2).cores(64).threads(2).memory_gib(1000);
-        let cluster = Cluster::builder()
+        let cluster = cluster
             .node(nodes.features("a100,h100,mps").gres("gpu:8").without_slurmd())
             .partition(partition, "Nodes=ALL Default=YES")
             .partition("big", "Nodes=ALL")

@@ -14,7 +14,7 @@ use std::{env, fs};
 use bench::Bench;
 use request::Specimen;
 use tailor_cli::policy_file::SHIPPED;
-use tailor_testkit::{Cluster, Node};
+use tailor_testkit::{Accounting, Cluster, Node, User};
 
 const POLICY: &str = include_str!("policy.toml");
 
@@ -35,15 +35,36 @@ fn generated_requests_are_judged_alike() {
     assert!(kinds.iter().all(|&count| count >= 5), "the sample is lopsided: {counts:?}");
 }
 
+/// The command asks Slurm as the user, and the plugin reads the file.
+#[test]
+fn requests_are_judged_alike_on_what_slurm_knows() {
+    let accounting = Accounting::default()
+        .qos("long", "MaxWall=1-0 MaxTRES=gres/gpu=8")
+        .sacctmgr("modify account physics set MaxWall=600 GrpTRES=cpu=30,mem=400G")
+        .account("optics", "Parent=physics")
+        .member(User::Alice, "optics", "")
+        .default_account(User::Alice, "optics");
+    let cluster = Cluster::builder().conf("DefMemPerCPU=2000").accounting(accounting);
+    let policy = POLICY.replace("version = 1", "version = 2") + include_str!("cluster-rules.toml");
+    let mut requests = requests_of_sites();
+    requests.extend(generated::sample(2, 60));
+    let counts = Bench::start_in(cluster, &policy).compare(&requests);
+    println!("version 2: {counts:?}");
+    assert!(counts.changed >= 5 && counts.rejected >= 5, "the sample is lopsided: {counts:?}");
+}
+
+fn requests_of_sites() -> Vec<Specimen> {
+    match env::var_os("TAILOR_TEST_REQUESTS") {
+        Some(path) => Specimen::parse_all(&fs::read_to_string(path).expect("a file of requests")),
+        None => Specimen::parse_all(include_str!("sites.jsonl")),
+    }
+}
+
 /// Each request is judged by its site's shipped policies, or by the test's own if there is none.
 #[test]
 fn requests_of_sites_are_judged_alike() {
-    let mut requests = Specimen::parse_all(include_str!("sites.jsonl"));
-    if let Some(path) = env::var_os("TAILOR_TEST_REQUESTS") {
-        requests = Specimen::parse_all(&fs::read_to_string(path).expect("a file of requests"));
-    }
     let mut by_site: BTreeMap<String, Vec<Specimen>> = BTreeMap::new();
-    for request in requests {
+    for request in requests_of_sites() {
         by_site.entry(request.site.clone()).or_default().push(request);
     }
     for (site, requests) in by_site {

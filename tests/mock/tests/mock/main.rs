@@ -7,6 +7,7 @@
     reason = "helpers fail tests as the tests do"
 )]
 
+mod cluster_file;
 mod decision_log;
 mod entry_points;
 mod harness;
