@@ -37,7 +37,7 @@ test-on-%: setup-test ## Run the real-cluster tests on a Debian suite's Slurm: t
 			TAILOR_TEST_SUITE=$* $(CARGO) test --workspace --locked --no-fail-fast --test cluster --test mock; \
 		fi
 
-bench: setup-test ## Time a submission, beside Lua and no plugin (BENCH=calls, cluster or quick)
+bench: setup-test ## Time a submission, beside Lua and no plugin (BENCH=calls, cluster, large or quick)
 	TAILOR_TEST_SUITE=$${TAILOR_TEST_SUITE-trixie} $(CARGO) bench --workspace --locked --bench submit -- $(BENCH)
 
 bench-command: ## Time tailor check, and the replay of a million jobs

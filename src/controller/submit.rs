@@ -112,7 +112,7 @@ impl Controller {
                 (JobOrigin::new(self, locked, job), locked.default_partition());
             let request = Request::new(fields).with_batch(&origin);
             let cluster = current.cluster(default_partition.as_deref());
-            if cluster.lacks_a_name(&origin, &request) {
+            if current.policy().sync && cluster.lacks_a_name(&origin, &request) {
                 self.refresh.make();
             }
             let decision = evaluate(current.policy(), &cluster, &origin, &request);

@@ -60,7 +60,7 @@ impl Spawned {
         Ok(Self { pid: Some(pid), stderr: stderr.into() })
     }
 
-    /// `None` while it runs. A failure is its last line on standard error, or else how it ended.
+    /// `None` while it runs. A failure is its first line on standard error, or else how it ended.
     pub fn outcome(&mut self) -> Option<Result<(), String>> {
         let ending = match waitpid(self.pid?, Some(WaitPidFlag::WNOHANG)) {
             Ok(WaitStatus::StillAlive) => return None,

@@ -7,7 +7,7 @@ use tailor_core::cluster::{Account, Association, Grants, Limits, Qos, Tres, User
 
 use super::record::{minutes, records};
 use super::{Whose, run};
-use crate::status::Result;
+use crate::status::{Error, Result};
 
 /// The columns that QoS and associations share, in the order in which [`limits`] takes them.
 const LIMITS: &str = "MaxWall,GrpWall,MaxTRES,MaxTRESPerNode,MaxTRESMins,GrpTRES,MaxSubmitJobs";
@@ -39,6 +39,10 @@ impl Accounting {
         match whose {
             Whose::Everyone => {
                 rows = associations(cluster, &[])?;
+                // There is always root's, and sacctmgr can fail with a status of 0.
+                if rows.is_empty() {
+                    return Err(Error::new(format!("sacctmgr lists no association on {cluster}")));
+                }
                 coordinators = sacctmgr(&["accounts", "WithCoord"], "Account,Coordinators")?;
             }
             Whose::Only(user) => {

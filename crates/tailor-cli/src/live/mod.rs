@@ -98,7 +98,7 @@ fn reservation(record: &Record<'_>) -> Option<(String, Reservation)> {
 }
 
 fn show(what: &str) -> Result<String> {
-    run("scontrol", &["--all", "--future", "show", what])
+    run("scontrol", &["--local", "--all", "--future", "show", what])
 }
 
 /// The standard output of a command that must succeed.

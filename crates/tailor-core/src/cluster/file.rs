@@ -1,6 +1,6 @@
 //! Reading a cluster file, which `tailor sync` wrote or a person did.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::iter;
 
 use serde::Deserialize;
@@ -52,7 +52,7 @@ impl Inventory {
             })
             .chain(self.partitions.values().filter_map(|partition| partition.qos.as_ref()));
         // A table that is left out is unknown, and so lacks nothing.
-        fn is_missing<T>(table: &std::collections::BTreeMap<String, T>, name: &str) -> bool {
+        fn is_missing<T>(table: &BTreeMap<String, T>, name: &str) -> bool {
             !table.is_empty() && !table.contains_key(name)
         }
         (partitions.find(|name| is_missing(&self.partitions, name)).map(|n| lacks("partition", n)))
