@@ -65,6 +65,14 @@ impl Glob {
         &self.source
     }
 
+    /// The only text that it matches, if it has no wildcard.
+    pub(crate) fn literal(&self) -> Option<&str> {
+        match (&self.head, &self.tail) {
+            (Segment::Literal(text), None) => Some(text),
+            _ => None,
+        }
+    }
+
     /// Whether the whole of `text` matches. Never backtracks.
     #[inline]
     pub fn matches(&self, text: &str) -> bool {

@@ -10,7 +10,7 @@ use super::values::quantity;
 use crate::base::hosts::{any_host, items};
 use crate::base::truth::Truth;
 use crate::placement::{Extreme, Job};
-use crate::policy::{Comparison, Condition, Patterns, Quantity, Selector, Test};
+use crate::policy::{Comparison, Condition, Pattern, Patterns, Quantity, Selector, Test};
 use crate::request::{MemoryRequest, MigProfile, Threads, given, license_names};
 use crate::script::Arch;
 use crate::vocabulary::{Amount, Field, Flag, Kind, Name, Stance, Subject, Value, mail};
@@ -112,6 +112,14 @@ pub(crate) fn is_given(job: &Job<'_>, name: Name) -> Truth {
 }
 
 fn matches(job: &Job<'_>, name: Name, patterns: &Patterns, stance: Stance) -> Truth {
+    // A policy with a rule for each of many pools must not try each rule on each pool.
+    if let (Name::Pool, Stance::May, [Pattern::Fixed(glob)], []) =
+        (name, stance, &patterns.include[..], &patterns.except[..])
+    {
+        if let Some(pool) = glob.literal() {
+            return job.may_land_on(pool).into();
+        }
+    }
     let Some(filter) = NameFilter::new(job, name, patterns) else { return Truth::Unknown };
     if name == Name::Group {
         // Nearly everyone is also in some group that is not the excepted one.

@@ -36,12 +36,8 @@ pub(super) fn number(job: &Job<'_>, placeholder: &Placeholder, extreme: Extreme)
             ClusterFigure::QosMaxTime => {
                 across_terms(|terms| Some(terms.qos?.1.limits.max_wall.unwrap_or(UNLIMITED)))
             }
-            ClusterFigure::NodeMem => {
-                job.across_pools(extreme, |pool| pool.total(Resource::Memory))
-            }
-            ClusterFigure::NodeCpus => {
-                job.across_pools(extreme, |pool| job.node_total(pool, Resource::Cpus))
-            }
+            ClusterFigure::NodeMem => job.whole_node(Resource::Memory, extreme),
+            ClusterFigure::NodeCpus => job.whole_node(Resource::Cpus, extreme),
             ClusterFigure::NodeGpus => job.across_pools(extreme, |pool| {
                 job.node_gpus(pool).or_else(|| {
                     pool.nodes.as_ref().map(|nodes| nodes.count("gpu", None)).or(pool.cards)

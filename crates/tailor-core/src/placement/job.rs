@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::allocation::Allocations;
+use super::memo::Memo;
 use super::terms::{self, Terms};
 use super::{Extreme, PLACE, candidates};
 use crate::cluster::{Cluster, Inventory, Pool, User};
@@ -41,6 +42,7 @@ pub(crate) struct Job<'a> {
     /// What the regular expressions of the rule at hand have captured, by group.
     pub captures: Option<Rc<[(String, String)]>>,
     pub(super) allocations: Allocations<'a>,
+    pub(super) memo: Memo,
     arch: OnceCell<Arch>,
     terms: OnceCell<Option<Vec<Terms<'a>>>>,
 }
@@ -67,6 +69,7 @@ impl<'a> Job<'a> {
             shape,
             hindsight,
             allocations,
+            memo: Memo::default(),
             arch,
             terms,
             captures: None,
@@ -88,6 +91,7 @@ impl<'a> Job<'a> {
             allocations,
             options: Cow::Owned(options),
             pools,
+            memo: Memo::default(),
             arch,
             terms,
             captures: self.captures.clone(),
@@ -123,6 +127,7 @@ impl<'a> Job<'a> {
             pools,
             shape,
             allocations,
+            memo: Memo::default(),
             arch,
             terms,
             captures: self.captures.clone(),

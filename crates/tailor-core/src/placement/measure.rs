@@ -101,7 +101,7 @@ impl Job<'_> {
     fn on_a_node(&self, memory: MemoryRequest, extreme: Extreme) -> Option<u64> {
         match memory {
             MemoryRequest::WholeNode => Some(
-                self.across_pools(extreme, |pool| pool.total(Resource::Memory))
+                self.whole_node(Resource::Memory, extreme)
                     .map_or(UNBOUNDED, |mib| mib.saturating_mul(self.reckoned().nodes)),
             ),
             asked => {
@@ -128,11 +128,15 @@ impl Job<'_> {
 
     /// The MiB or CPUs of one node that go with the job's GPUs there.
     pub fn node_share(&self, resource: Resource, extreme: Extreme) -> Option<u64> {
+        self.memo.shares.get(resource, extreme, || self.share_across_pools(resource, extreme))
+    }
+
+    fn share_across_pools(&self, resource: Resource, extreme: Extreme) -> Option<u64> {
         if !self.request.tells(Fact::Hardware) {
             return None;
         }
         if self.gets_whole_nodes(extreme) {
-            return self.across_pools(extreme, |pool| self.node_total(pool, resource));
+            return self.whole_node(resource, extreme);
         }
         if self.has_only_shards() {
             return self.shard_share(resource, extreme);
@@ -223,7 +227,7 @@ impl Job<'_> {
     /// Whether the largest candidate node meets `need`, or may.
     pub fn has_room(&self, need: Need) -> bool {
         let holds = |resource, needed: Option<u64>| {
-            let most = self.across_pools(Extreme::Largest, |pool| self.node_total(pool, resource));
+            let most = self.whole_node(resource, Extreme::Largest);
             most.zip(needed).is_none_or(|(most, needed)| needed <= most)
         };
         match need {

@@ -8,6 +8,7 @@ mod fit;
 mod job;
 mod limits;
 mod measure;
+mod memo;
 mod novelty;
 mod prospect;
 mod terms;

@@ -23,7 +23,7 @@ impl Job<'_> {
     pub(super) fn counted_shape(&self, extreme: Extreme) -> Shape {
         let mut shape = self.shape;
         if self.cluster.site.follows_slurm && self.gets_whole_nodes(extreme) {
-            let cpus = self.across_pools(extreme, |pool| self.node_total(pool, Resource::Cpus));
+            let cpus = self.whole_node(Resource::Cpus, extreme);
             let gpus = self.across_pools(extreme, |pool| Some(self.all_gpus(pool)));
             shape.cpus_per_node = shape.cpus_per_node.max(cpus.unwrap_or(0));
             shape.gpus_per_node = shape.gpus_per_node.max(gpus.unwrap_or(0));
