@@ -110,14 +110,16 @@ impl Case {
         }
         let quoted =
             |words: &str| String::from_iter(words.split_whitespace().map(|it| format!("'{it}' ")));
-        Self {
-            number,
-            amount,
-            most: dice.pick(bounds),
-            verb: dice.pick(&["limit", "limit", "clamp", "require", "reject"]),
-            options: quoted(&options.join(" ")),
-            update: dice.one_in(2).then(|| quoted(dice.pick(UPDATES))),
+        let (most, verb) =
+            (dice.pick(bounds), dice.pick(&["limit", "limit", "clamp", "require", "reject"]));
+        let update = dice.one_in(2).then(|| quoted(dice.pick(UPDATES)));
+        // slurmctld 24.11 itself crashes when it spreads a job that has a total of GPUs.
+        let has_total =
+            |text: &str| ["gpus=", "per-task", "PerJob"].iter().any(|it| text.contains(it));
+        if has_total(&options.concat()) || update.as_deref().is_some_and(has_total) {
+            options.retain(|option| *option != "--spread-job");
         }
+        Self { number, amount, most, verb, options: quoted(&options.join(" ")), update }
     }
 
     pub fn clamps(&self) -> bool {

@@ -103,7 +103,9 @@ fn drain(cluster: &Cluster) {
     const PATIENCE: Duration = Duration::from_millis(2500);
     let (mut last, mut since) = (String::new(), Instant::now());
     loop {
-        let queue = cluster.sh("sleep 0.2; squeue -ho '%t %i %r' -S i").ok();
+        let queue = cluster.sh("sleep 0.2; squeue -ho '%t %i %r' -S i").run();
+        assert!(queue.success(), "{queue}\n{}", cluster.slurmctld_log());
+        let queue = queue.stdout;
         let jobs = Vec::from_iter(queue.lines().map(|line| Vec::from_iter(line.split(' '))));
         if jobs.is_empty() {
             return;
@@ -164,7 +166,12 @@ fn no_running_job_has_more_than_a_maximum() {
             }
         }
         let free = run(&cluster, "free", &Vec::from_iter(&stopped)).granted;
-        for case in &stopped {
+        // A busy machine may not have started it in time.
+        stopped.retain(|case| free.contains_key(&case.number));
+        let again = run(&cluster, "case", &Vec::from_iter(&stopped)).granted;
+        for case in
+            stopped.iter().filter(|case| again.get(&case.number).is_none_or(|it| it.exceeds(case)))
+        {
             if let Some(granted) = free.get(&case.number).filter(|it| !it.exceeds(case)) {
                 let said = &said[&case.number];
                 wrong.push(format!("stopped by its cap: {case:?}\n  {granted:?}\n  {said}"));

@@ -66,6 +66,17 @@ fn every_way_to_state_a_maximum_caps_a_range() {
 }
 
 #[test]
+fn what_comes_with_each_node_grows_with_the_nodes() {
+    expect(&policy(&["limit.cpus.max = 4"]), &[("-N1-2 -n3 --mincpus=3", "nodes=1")]);
+
+    let (policy, site) = on(CLUSTER, 2, "limit.ntasks.max = 2");
+    let fields = JobFields { ntasks_per_node: Some(2), spread_job: true, ..JobFields::default() };
+    let (request, alice) = (Request::new(&fields), alice());
+    let decision = evaluate(&policy, &policy.cluster_at(&site, None), &alice, &request);
+    assert_eq!(decision.rewrite(Release::new(26, 5)).unwrap().fields.max_nodes, Some(1));
+}
+
+#[test]
 fn only_a_maximum_caps() {
     for rule in [
         "limit.ntasks-per-node.min = 2",

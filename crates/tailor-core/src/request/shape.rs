@@ -105,6 +105,11 @@ impl<'a> Demand<'a> {
     fn most_nodes(&self, fewest: u64) -> u64 {
         let Options { nodes, ntasks_per_node, spread_job, .. } = self.options;
         let stated = nodes.and_then(|range| range.max);
+        // Slurm spreads a job over as many nodes as it would have had tasks.
+        let spread = ntasks_per_node
+            .filter(|_| *spread_job && stated.is_none() && self.tasks.is_none())
+            .map(|each| each.saturating_mul(fewest));
+        let stated = stated.or(spread.map(|most| most.min(self.options.node_cap.unwrap_or(most))));
         let is_fixed = self.nodes_for_gpus().is_some()
             || (nodes.is_none()
                 && self.tasks.is_some()

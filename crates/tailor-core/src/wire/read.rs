@@ -131,7 +131,10 @@ pub(super) fn request(fields: Cow<'_, JobFields>) -> Request<'_> {
 
     drop_derived_counts(&mut options);
     let implied = Shape::stated(&options);
-    options.cpus_per_node = count(fields.pn_min_cpus).filter(|&cpus| cpus > implied.cpus_per_node);
+    // What the tasks fill on few nodes, they may not fill on more.
+    let widest = if options.ntasks_per_node.is_some() { implied.nodes } else { implied.most_nodes };
+    let on_any_node = implied.cpus_per_node.min(Shape::on(&options, widest).cpus_per_node);
+    options.cpus_per_node = count(fields.pn_min_cpus).filter(|&cpus| cpus > on_any_node);
     let implied = if options.cpus_per_node.is_some() { Shape::stated(&options) } else { implied };
     options.cpus = count(fields.min_cpus).filter(|&cpus| cpus > implied.cpus);
     let (unreadable, script) = (reader.unreadable, Default::default());
