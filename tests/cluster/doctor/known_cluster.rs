@@ -25,7 +25,7 @@ fn builder() -> Builder {
         .partition("secret", "Nodes=s1 Hidden=YES")
         .conf("DefMemPerCPU=1000\nLicenses=matlab:2")
         .accounting(accounting)
-        .policy(&format!("version = 2\nsync-seconds = 1\n{SHARE}"))
+        .policy(format!("version = 2\nsync-seconds = 1\n{SHARE}"))
 }
 
 static SITE: LazyLock<Cluster> = LazyLock::new(|| {
@@ -172,7 +172,7 @@ fn nodes_that_are_off_or_yet_to_come_are_not_said_to_be_missing() {
         .conf("SuspendProgram=/bin/true\nResumeProgram=/bin/true\nSuspendTime=600")
         .conf("PartitionName=later Nodes=f1,k1")
         .partition("main", "Nodes=g1")
-        .policy(&format!("version = 2\n{SHARE}"))
+        .policy(format!("version = 2\n{SHARE}"))
         .start();
     let policy = "version = 2\npool = [{ name = 'new', gpu-types = ['b200', 't4'], vram = '16G' }]";
     for subject in ["names", "pools"] {
