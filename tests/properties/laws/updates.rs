@@ -133,6 +133,7 @@ fn updated(job: &JobFields, words: &[String]) -> JobFields {
         let on_nodes = on_nodes.map(|each| u32::from(each) * nodes);
         new.num_tasks = on_nodes.or(new.num_tasks.map(|tasks| tasks.max(nodes)));
     }
-    new.min_cpus = new.min_cpus.filter(|_| new.num_tasks == job.num_tasks);
+    let follows_gpus = new.cpus_per_tres.is_some() && update.tres_per_node.is_some();
+    new.min_cpus = new.min_cpus.filter(|_| new.num_tasks == job.num_tasks && !follows_gpus);
     new
 }

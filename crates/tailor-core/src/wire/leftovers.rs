@@ -18,9 +18,9 @@ impl JobFields {
         for ((per, new), (_, old)) in update.tres_mut().zip(job.tres()) {
             *new = new.as_deref().map(|new| merged(per, new, old.unwrap_or_default()));
         }
-        // Fewer tasks keep all the CPUs, which only counts beside what is per CPU or per GPU.
+        // Fewer tasks or GPUs keep all the CPUs, which only counts beside what is per CPU or GPU.
         let is_resized = self.mem_per_cpu.is_some() || self.tres().any(|(_, text)| text.is_some());
-        if self.num_tasks.is_some() && is_resized {
+        if (self.num_tasks.is_some() || job.cpus_per_tres.is_some()) && is_resized {
             update.min_cpus = self.min_cpus.or(job.min_cpus);
         }
         update

@@ -133,7 +133,9 @@ fn laid_over(job: &JobFields, update: &JobFields) -> JobFields {
             _ => new.num_tasks.map(|tasks| tasks.max(nodes)),
         };
     }
-    if new.num_tasks != job.num_tasks {
+    let follows_gpus = new.cpus_per_tres.as_ref().is_some_and(|each| !each.is_empty())
+        && update.tres().any(|(_, text)| text.is_some());
+    if new.num_tasks != job.num_tasks || follows_gpus {
         new.min_cpus = update.min_cpus;
     }
     let named = update.req_nodes.as_deref().and_then(|list| host_count(list).ok());
