@@ -159,8 +159,8 @@ fn no_running_job_has_more_than_a_maximum() {
                     wrong.push(format!("above its maximum: {case:?}\n  {granted:?}\n  {said}"));
                 }
                 // A clamp and an update make another job of it.
-                None if !is_refused && !said.contains("updated") && !case.clamps() => {
-                    stopped.push(Case { update: None, ..case.clone() });
+                None if !is_refused && case.update.is_none() && !case.clamps() => {
+                    stopped.push(case.clone());
                 }
                 _ => {}
             }

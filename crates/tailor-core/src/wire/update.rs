@@ -133,6 +133,13 @@ fn laid_over(job: &JobFields, update: &JobFields) -> JobFields {
             _ => new.num_tasks.map(|tasks| tasks.max(nodes)),
         };
     }
+    // Slurm works the task count out anew, even if it then refuses the tasks per node.
+    let nodes = new.min_nodes.unwrap_or(1);
+    if let (Some(each), None) = (update.ntasks_per_node, update.num_tasks) {
+        if new.max_nodes.is_none_or(|most| most == nodes) {
+            new.num_tasks = new.num_tasks.map(|tasks| tasks.max(nodes.saturating_mul(each.into())));
+        }
+    }
     let follows_gpus = new.cpus_per_tres.as_ref().is_some_and(|each| !each.is_empty())
         && update.tres().any(|(_, text)| text.is_some());
     if new.num_tasks != job.num_tasks || follows_gpus {
