@@ -13,7 +13,7 @@ help: ## List these targets
 build: ## Build the plugin and the command into target/release
 	$(CARGO) build --release --workspace --locked
 
-demo: setup-demo ## Show four corrections on a throwaway Slurm cluster
+demo: setup-demo ## Show four corrections and a diagnosis on a throwaway Slurm cluster
 	@scripts/demo.sh
 
 demo-shell: setup-demo ## Open a shell on that cluster

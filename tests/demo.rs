@@ -38,16 +38,17 @@ fn the_tour_shows_each_correction_as_command_message_and_allocation() {
             "cpus=8 mem=16G gres=gpu:1",
         ),
         ("--qos=course", "added --mem-per-gpu=100G", "[mig-memory]", "mem=100G gres=gpu:3g.20gb:1"),
+        ("--time=2-0", "hint: this job can never start", "[can-run]", "PartitionTimeLimit"),
     ];
     assert_eq!(scenes.len(), expected.len(), "{shown}");
-    for (lines, (option, message, rule, allocation)) in scenes.iter().zip(expected) {
+    for (lines, (option, message, rule, outcome)) in scenes.iter().zip(expected) {
         assert!(lines[0].starts_with("sbatch ") && lines[0].contains(option), "{shown}");
         assert!(
             lines[1].starts_with(&format!("sbatch: tailor: {message}")) && lines[1].ends_with(rule),
             "{shown}"
         );
         assert!(lines[2].starts_with("Submitted batch job "), "{shown}");
-        assert!(lines[3].starts_with("allocation: ") && lines[3].ends_with(allocation), "{shown}");
+        assert!(lines[3].ends_with(outcome), "{shown}");
     }
 }
 

@@ -25,3 +25,13 @@ soak-maximum: setup-test
 		TAILOR_TEST_SUITE=$$suite TAILOR_CASES=336 $(CARGO) test --workspace --locked --test cluster \
 			maximum::no_running_job -- --nocapture || exit; \
 	done
+
+.PHONY: soak-runnable
+
+soak: soak-runnable
+
+soak-runnable: setup-test ## Hold `runnable` to 1,020 generated requests, over the generations of Slurm
+	for suite in '' $(SUITES); do \
+		env $${suite:+TAILOR_TEST_SUITE=$$suite} TAILOR_CASES=170 \
+			$(CARGO) test --workspace --locked --test cluster runnable::oracle -- --nocapture || exit; \
+	done

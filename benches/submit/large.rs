@@ -181,6 +181,29 @@ pub fn calls(is_quick: bool) {
     }
 }
 
+/// What the rule `can-run` adds to a call, for jobs that can run and for jobs that cannot.
+pub fn runnable(is_quick: bool) {
+    let count = if is_quick { 20 } else { 2000 };
+    let rule = "[[rule]]\nid = \"can-run\"\nrequire = { runnable = true }\nmode = \"warn\"\n";
+    let can_run = JOBS.map(|(what, partition, gpus, _)| (what, partition, gpus, false));
+    let stuck = [
+        ("A GPU in a partition that has none", "rack3", Some("gpu:1"), true),
+        ("Too many GPUs for any node", "all", Some("gpu:h100:9"), true),
+        ("A misspelt partition and GPU type", "rakc0", Some("gpu:H100:9"), true),
+        ("A resource that no node has, so that every remedy fails", "all", Some("fpga:1"), true),
+    ];
+    println!("\n| On 5,000 nodes, µs | Without `can-run` | With it | Added |\n|---|--:|--:|--:|");
+    for &(what, partition, gpus, is_stuck) in can_run[..4].iter().chain(&stuck) {
+        let [(without, _), (with, speaks)] = [&POLICY.replace(rule, ""), POLICY].map(|policy| {
+            let slurmctld = controller(policy, LARGE);
+            let (times, reply) = time(&slurmctld, count, || job(&slurmctld, partition, gpus));
+            (times.median(), reply.rules().contains(&"can-run"))
+        });
+        assert_eq!(speaks, is_stuck, "{what}");
+        println!("| {what} | {without:.1} | {with:.1} | {:.1} |", with - without);
+    }
+}
+
 /// Two real controllers of that size take turns, one with the plugin and one without.
 pub fn cluster(is_quick: bool) {
     let (size, rounds) = if is_quick { (SMALL, 10) } else { (LARGE, 400) };

@@ -1,6 +1,7 @@
 //! What a submission costs: inside the plugin, and on a real slurmctld beside Lua and no plugin.
 //!
 //! Arguments: `calls` or `cluster` for one half, `quick` for a short run whose figures mean little,
+//! `runnable` for the cost of that flag alone,
 //! `profile` for a fixed number of calls to count with callgrind, `large` for a large cluster.
 
 #![allow(clippy::unwrap_used, clippy::expect_used, reason = "a benchmark that cannot run stops")]
@@ -31,10 +32,14 @@ fn main() {
     if has("profile") {
         return calls::profile();
     }
+    if has("runnable") {
+        return large::runnable(has("quick"));
+    }
     let [calls, cluster]: [fn(bool); 2] =
         if has("large") { [large::calls, large::cluster] } else { [calls::run, cluster::run] };
     if !has("cluster") {
         calls(has("quick"));
+        large::runnable(has("quick"));
     }
     if !has("calls") {
         cluster(has("quick"));

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Runs inside the demo cluster: four corrections, or with --shell a prompt.
+# Runs inside the demo cluster: four corrections and a diagnosis, or with --shell a prompt.
 set -euo pipefail
 
 if [[ $EUID -eq 0 ]]; then
@@ -34,6 +34,12 @@ allocation() {
     echo
 }
 
+reason() {
+    local why
+    until why=$(squeue --noheader --jobs="$1" --format=%r) && [[ $why != None ]]; do sleep 0.1; done
+    echo "pending: $why"
+}
+
 # scene TITLE SBATCH_ARGUMENT...
 scene() {
     local title=$1 submitted
@@ -41,7 +47,7 @@ scene() {
     printf '\n%s\n\n$ sbatch %s\n' "$bold$title$plain" "$*"
     submitted=$(sbatch "$@")
     echo "$submitted"
-    allocation "${submitted##* }"
+    "${outcome:-allocation}" "${submitted##* }"
     scancel "${submitted##* }"
 }
 
@@ -58,6 +64,7 @@ if [[ ${1:-} == --shell ]]; then
 	  sbatch -p gpu --gres=gpu:3g.20gb:1 --qos=course basecall.sh
 	  sbatch -C mps --gres=gpu:4 --ntasks-per-node=40 solver.sh
 	  sbatch -C a100 --gres=gpu:1 -c 8 train.sh
+	  sbatch --gres=gpu:1 --time=2-0 solver.sh
 	  squeue; scontrol show job; scancel --me
 	  tailor check -v train.sh -- -C a100 --gres=gpu:1
 
@@ -80,4 +87,6 @@ scene "3. A job for the A100 nodes loads modules that were built for other proce
     -C a100 --gres=gpu:1 -c 8 train.sh
 scene "4. The first job again, under a QoS that allows 100G: the whole share would make it wait for ever." \
     -p gpu --gres=gpu:3g.20gb:1 --qos=course basecall.sh
+outcome=reason scene "5. A job asks for more time than its partition allows, and Slurm lets it wait for ever." \
+    --gres=gpu:1 --time=2-0 solver.sh
 printf '\nTo try your own jobs and rules: make demo-shell\n'

@@ -28,6 +28,7 @@ mod patch_release;
 mod pitfalls;
 mod probe;
 mod reach;
+mod runnable;
 mod sites;
 mod sync;
 mod throwaway;

@@ -74,8 +74,9 @@ pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
             failed += 1;
         }
     }
-    let unreached: Vec<_> =
-        policy.active_rules().filter(|rule| !reached.contains(rule.id.as_str())).collect();
+    // Without a cluster file, `runnable` is unknown in every case.
+    let reachable = policy.active_rules().filter(|rule| cluster.is_some() || !rule.comes_last());
+    let unreached: Vec<_> = reachable.filter(|rule| !reached.contains(rule.id.as_str())).collect();
     for rule in &unreached {
         let remark =
             Remark::new(rule.span.clone(), format!("no case reaches the rule `{}`", rule.id));

@@ -41,6 +41,8 @@ pub(crate) struct Claim<'a> {
     pub has_a_core_per_task: bool,
     /// Whether the scheduler hands out memory, rather than only comparing `--mem` with a node's.
     pub counts_memory: bool,
+    /// Whether some releases refuse it, though it fits.
+    pub depends_on_release: bool,
 }
 
 impl<'a> Claim<'a> {
@@ -59,10 +61,13 @@ impl<'a> Claim<'a> {
         if options.has_gpus() && options.cpus_per_task.is_none() {
             options.cpus_per_gpu = options.cpus_per_gpu.or(partition.def_cpu_per_gpu);
         }
+        let mut depends_on_release = false;
         let floor = partition.min_nodes.filter(|_| !terms.has_qos_flag("PartitionMinNodes"));
         if let Some(min) = floor.filter(|&min| min > Shape::stated(&options).nodes) {
             let max = options.nodes.and_then(|range| range.max);
-            if max.is_none_or(|max| max >= min) {
+            let is_strict = settings.enforce_part_limits.is_some();
+            if max.is_none_or(|max| max >= min) && !(is_strict && options.nodes.is_some()) {
+                depends_on_release = is_strict;
                 options.nodes = Some(NodeRange { min, max });
             }
         }
@@ -71,11 +76,16 @@ impl<'a> Claim<'a> {
             let smallest_node = || job.nodes_in(terms.partition_name).map(|kind| kind.mem).min();
             trade_memory_for_cpus(&mut options, cap, smallest_node);
         }
+        // Newer releases give no more than the CPUs per GPU, however many tasks there are.
+        let shape = Shape::stated(&options);
+        depends_on_release |=
+            options.cpus_per_gpu.is_some_and(|each| each.saturating_mul(shape.gpus) < shape.cpus);
         Self {
+            depends_on_release,
             site: job.cluster.site,
             terms: *terms,
             memory_as_asked,
-            shape: Shape::stated(&options),
+            shape,
             most_nodes: Shape::most_nodes(&options),
             is_exclusive: options.is_exclusive() || partition.exclusive || is_linear,
             takes_cores: !has("CR_CPU"),

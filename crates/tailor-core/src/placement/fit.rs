@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::mem::discriminant;
 
 use super::candidates::census;
 use super::claim::{Claim, Counted};
@@ -67,11 +68,16 @@ impl<'a> Claim<'a> {
             furthest = Some(furthest.map_or(short, |other| short.min(other)));
             false
         });
-        let discriminant = |short: Option<Short>| short.as_ref().map(std::mem::discriminant);
+        let step = |short: Option<Short>| {
+            short.map(|short| match short {
+                Short::Absent { item } | Short::Gres { item, .. } => (discriminant(&short), item),
+                _ => (discriminant(&short), 0),
+            })
+        };
         Some(match nearest.filter(|_| kinds.is_empty()) {
             Some(short) => Err(Misfit {
                 lack: self.lack(short),
-                is_narrowed: is_narrowed || discriminant(nearest) != discriminant(furthest),
+                is_narrowed: is_narrowed || step(nearest) != step(furthest),
             }),
             None => match self.nodes_needed(&kinds) {
                 Ok(nodes) => Ok(Fit { is_sure: self.is_plain(&kinds), kinds, nodes }),
@@ -278,7 +284,8 @@ impl<'a> Claim<'a> {
             Some(Threads::PerCore(threads)) => u64::from(threads) <= kind.threads(),
             Some(Threads::All) | None => true,
         };
-        options.constraint.as_ref().is_none_or(|it| it.holds_node_by_node())
+        !self.depends_on_release
+            && options.constraint.as_ref().is_none_or(|it| it.holds_node_by_node())
             && options.ntasks_per_gpu.or(options.sockets_per_node).or(options.cpus).is_none()
             && (options.named_nodes.is_none() || options.named_nodes == Some(self.most_nodes))
             && (is_on_one || options.gpu_kinds().len() < 2)

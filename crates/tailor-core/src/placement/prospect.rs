@@ -3,7 +3,7 @@
 use super::claim::{Claim, Counted};
 use super::fit::{Fit, Lack, Misfit};
 use super::terms::partitions;
-use super::{Extreme, Job, Limit, Setter, Terms};
+use super::{Extreme, Job, Limit, Scope, Setter, Terms};
 use crate::base::hosts::{any_host, host_count, items};
 use crate::base::truth::Truth;
 use crate::cluster::{Inventory, NodeKind};
@@ -245,9 +245,12 @@ impl<'a> Job<'a> {
     /// The nodes and the limits.
     fn size(&self, terms: &Terms<'a>, choice: Choice<'_>) -> Verdict<'a> {
         let claim = Claim::new(self, terms);
+        // Slurm works a default time out from a limit of minutes, and may then find it too long.
+        let has_time = self.options.time.is_some() || terms.partition.default_time.is_some();
+        let may_stop =
+            |it: &Limit<'_>| it.stops_the_job() || (it.scope == Scope::Minutes && !has_time);
         let keeps_limits = |fit: &Fit<'a>| {
-            let is_within =
-                |extreme| !claim.limits(Some(fit), extreme).iter().any(Limit::stops_the_job);
+            let is_within = |extreme| !claim.limits(Some(fit), extreme).iter().any(may_stop);
             fit.is_sure && is_within(Extreme::Largest) && is_within(Extreme::Smallest)
         };
         let fit = match choice {
@@ -268,8 +271,7 @@ impl<'a> Job<'a> {
         {
             return Err(Hindrance::Limit(limit.clone()));
         }
-        Ok(fit.is_some_and(|fit| fit.is_sure)
-            && !smallest.iter().chain(&largest).any(Limit::stops_the_job))
+        Ok(fit.is_some_and(|fit| fit.is_sure) && !smallest.iter().chain(&largest).any(may_stop))
     }
 
     /// A GPU type that no partition in sight has is a slip of the pen, not the wrong partition.
