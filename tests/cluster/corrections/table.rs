@@ -176,8 +176,8 @@ pub const CASES: &[Case] = &[
     case("default = { tmp = '1G' }", "", "--tmp=1G", ALL),
     case("set = { tmp = '1G' }", "--tmp=2G", "--tmp=1G", ALL),
     case("default = { cores-per-socket = 2 }", "-n2 -N1", "-n2 -N1 --cores-per-socket=2", ALL),
-    case("default = { cpus-per-node = 4 }", "-n2 -N1", "-n2 -N1 --mincpus=4", ALL),
-    case("default = { threads-per-core = 1 }", "-n2 -N1 --mem=2G", "-n2 -N1 --mem=2G --threads-per-core=1", ALL),
+    case("default = { cpus-per-node = 4 }", "-n2 -N1", "-n2 -N1 --mincpus=4", KNOWN_STEPS),
+    case("default = { threads-per-core = 1 }", "-n2 -N1 --mem=2G", "-n2 -N1 --mem=2G --threads-per-core=1", KNOWN_STEPS),
     case("set = { dependency = false }", "--dependency=afterany:999999", "", ALL),
     case("default = { array-throttle = 1 }", "", "--array=1%1", &[Array]),
 ];

@@ -67,6 +67,8 @@ fn defaults_are_lowered_to_slurms_limits() {
         &[
             (gpu("-p gpu -q memory"), "cpu=16,mem=30G"),
             (gpu("-p gpu -q cpus"), "cpu=8,mem=62G"),
+            (gpu("-p gpu -q billing"), "cpu=12,mem=62G"),
+            (gpu("-p billed -c4"), "cpu=4,mem=36"),
             (gpu("-p narrow"), "cpu=8,mem=62G"),
             (gpu("-p thin --exclusive"), "mem=100000M"),
             (gpu("-p gpu -q user -c2 --gres=gpu:2"), "cpu=2,mem=2000M"),

@@ -7,20 +7,22 @@ use tailor_testkit::{Accounting, Cluster, Node, User, checkout};
 pub const DECISION_LOG: &str = "/var/log/slurm/decisions.jsonl";
 
 /// The partitions over the GPU nodes, besides the site's own.
-pub const PARTITIONS: [(&str, &str); 5] = [
+pub const PARTITIONS: [(&str, &str); 6] = [
     ("narrow", "MaxCPUsPerNode=8"),
     ("thin", "MaxMemPerNode=100000"),
     ("traded", "MaxMemPerCPU=4000"),
     ("whole", "OverSubscribe=EXCLUSIVE"),
     ("capped", "QOS=cpus"),
+    ("billed", "QOS=billing TRESBillingWeights=CPU=0.5,Mem=0.25G,GRES/gpu=2"),
 ];
 
-pub const QOS: [(&str, &str); 6] = [
+pub const QOS: [(&str, &str); 7] = [
     ("cpus", "MaxTRESPerJob=cpu=9"),
     ("memory", "MaxTRESPerJob=mem=30G"),
     ("deny", "MaxTRESPerJob=cpu=24,mem=100G Flags=DenyOnLimit"),
     ("node", "MaxTRESPerNode=cpu=12,mem=60G"),
     ("user", "MaxTRESPerUser=cpu=16,mem=80G"),
+    ("billing", "MaxTRESPerJob=billing=12"),
     ("minutes", "MaxTRESMinsPerJob=cpu=600"),
 ];
 

@@ -58,6 +58,11 @@ fn partition(record: &Record<'_>, conf: &SlurmConf) -> Partition {
         def_cpu_per_gpu: job_default("DefCpuPerGPU"),
         max_mem_per_cpu,
         max_mem_per_node,
+        billing_weights: record
+            .list("TRESBillingWeights")
+            .iter()
+            .filter_map(|it| weight(it))
+            .collect(),
         qos: record.get("QoS").filter(|name| *name != "N/A").map(str::to_lowercase),
         allow_accounts: lower_case("AllowAccounts"),
         deny_accounts: lower_case("DenyAccounts"),
@@ -67,6 +72,16 @@ fn partition(record: &Record<'_>, conf: &SlurmConf) -> Partition {
         root_only: is("RootOnly", "YES"),
         req_resv: is("ReqResv", "YES"),
     }
+}
+
+/// `Mem=0.25G` is a quarter for each GiB.
+fn weight(item: &str) -> Option<(String, u64)> {
+    let (name, value) = item.split_once('=')?;
+    let number = value.trim_end_matches(char::is_alphabetic);
+    let suffix = value[number.len()..].chars().next().unwrap_or('M').to_ascii_uppercase();
+    let name = name.to_lowercase();
+    let unit = if name == "mem" { 1024_f64.powi("KMGTP".find(suffix)? as i32 - 1) } else { 1.0 };
+    Some((name, (number.parse::<f64>().ok()? / unit * 1e9).ceil() as u64))
 }
 
 /// `UNLIMITED` and 0 both mean that there is no such setting.

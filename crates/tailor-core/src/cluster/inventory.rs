@@ -95,6 +95,8 @@ stored! {
         def_cpu_per_gpu: Option<u64>,
         max_mem_per_cpu: Option<u64>,
         max_mem_per_node: Option<u64>,
+        /// `TRESBillingWeights`, in billionths for each unit or MiB of a resource.
+        billing_weights: BTreeMap<String, u64>,
         /// The QoS whose limits hold for every job in it.
         qos: Option<String>,
         /// Empty, like the other lists, if it bars nobody.

@@ -16,7 +16,7 @@ pub struct Ceiling {
     pub owner: LimitOwner,
     /// What it bounds: `Time`, `Nodes`, `Cpus`, `Mem`, `MemPerCpu` or `Gpus`.
     pub amount: Amount,
-    /// In minutes, in MiB, or a count. A limit on an amount times the job's minutes has none.
+    /// In minutes, in MiB, or a count. A limit on billing, or on size times minutes, has none.
     pub figure: Option<u64>,
     /// Whether it holds for several jobs together.
     pub is_shared: bool,
@@ -44,13 +44,14 @@ impl Ceiling {
             _ if limit.scope == Scope::Floor => return None,
             Counted::Time => Amount::Time,
             Counted::Nodes => Amount::Nodes,
-            Counted::Cpus => Amount::Cpus,
+            Counted::Cpus | Counted::Billing => Amount::Cpus,
             Counted::Memory if limit.scope == Scope::Cpu => Amount::MemPerCpu,
             Counted::Memory => Amount::Mem,
             Counted::Gres(label) if label.starts_with("gpu") => Amount::Gpus,
             Counted::Gres(_) | Counted::Licence(_) | Counted::Jobs => return None,
         };
-        let figure = (limit.scope != Scope::Minutes).then_some(limit.figure);
+        let is_cost = limit.scope == Scope::Minutes || limit.counted == Counted::Billing;
+        let figure = (!is_cost).then_some(limit.figure);
         Some(Self { owner, amount, figure, is_shared: limit.scope == Scope::Shared })
     }
 }

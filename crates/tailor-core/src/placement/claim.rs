@@ -19,6 +19,8 @@ pub(crate) enum Counted<'a> {
     /// A generic resource, as `name` or `name:type`.
     Gres(Cow<'a, str>),
     Licence(Cow<'a, str>),
+    /// The other resources together, by the partition's weights.
+    Billing,
     /// Each task of an array is one.
     Jobs,
 }

@@ -264,14 +264,7 @@ impl<'a> Reckoning<'_, 'a> {
         for (name, &figure) in table(limits) {
             let scaled = |percent: u64| figure.saturating_mul(percent) / 100;
             let figure = percent.filter(|&percent| percent > 0).map_or(figure, scaled);
-            let counted = match name.split_once('/').unwrap_or((name, "")) {
-                ("cpu", _) => Counted::Cpus,
-                ("mem", _) => Counted::Memory,
-                ("node", _) => Counted::Nodes,
-                ("gres", label) => Counted::Gres(label.into()),
-                ("license", name) => Counted::Licence(name.into()),
-                _ => continue,
-            };
+            let Some(counted) = counted_as(name) else { continue };
             if !stronger.iter().any(|(_, other)| table(other).contains_key(name)) {
                 self.add(setter, counted, scope, Some(figure));
             }
@@ -293,6 +286,9 @@ impl<'a> Reckoning<'_, 'a> {
                 asked.map(|time| time.0.into()).or(claim.terms.partition.default_time).or(longest)
             }
             Counted::Nodes => Some(shape.nodes),
+            // Slurm may count less than the sum, so it is no ground for saying that a job is stuck.
+            Counted::Billing if self.extreme == Extreme::Smallest => None,
+            Counted::Billing => self.billing(),
             Counted::Jobs => options.array_size.or(Some(1)),
             Counted::Cpus => {
                 self.across(|kind| self.cores_on(kind, kind.threads())).or(Some(shape.cpus))
@@ -336,6 +332,17 @@ impl<'a> Reckoning<'_, 'a> {
         }
     }
 
+    /// Without weights, a job is billed for its CPUs.
+    fn billing(&self) -> Option<u64> {
+        let weights = &self.claim.terms.partition.billing_weights;
+        let parts = weights.iter().filter_map(|(name, weight)| {
+            let counted = counted_as(name).filter(|counted| *counted != Counted::Billing)?;
+            Some(self.total(&counted)?.saturating_mul(*weight))
+        });
+        let sum = parts.reduce(u64::saturating_add).map(|billionths| billionths / 1_000_000_000);
+        sum.or_else(|| self.total(&Counted::Cpus))
+    }
+
     /// `total` over the job's nodes, as Slurm works it out.
     fn on_a_node(&self, counted: &Counted<'_>, total: u64) -> Option<u64> {
         if self.spread == self.shape.nodes {
@@ -364,4 +371,17 @@ impl<'a> Reckoning<'_, 'a> {
     fn across(&self, on: impl Fn(&NodeKind) -> u64) -> Option<u64> {
         self.extreme.of(self.kinds.iter().map(|(kind, _)| Some(on(kind))))
     }
+}
+
+/// What accounting's name for a resource stands for.
+fn counted_as(name: &str) -> Option<Counted<'_>> {
+    Some(match name.split_once('/').unwrap_or((name, "")) {
+        ("cpu", _) => Counted::Cpus,
+        ("mem", _) => Counted::Memory,
+        ("node", _) => Counted::Nodes,
+        ("gres", label) => Counted::Gres(label.into()),
+        ("license", name) => Counted::Licence(name.into()),
+        ("billing", _) => Counted::Billing,
+        _ => return None,
+    })
 }

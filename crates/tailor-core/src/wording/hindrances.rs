@@ -164,6 +164,7 @@ impl Words<'_, '_> {
                 matches!(options.memory, Some(MemoryRequest::PerNode(size)) if size.0 == asked)
             }
             Counted::Gres(_) => !options.is_exclusive(),
+            Counted::Billing => false,
             Counted::Licence(_) | Counted::Jobs => true,
         };
         self.say(Why::And { bound, asked: &self.figure(counted, asked), is_typed })
@@ -182,6 +183,7 @@ impl Words<'_, '_> {
                 None => self.say(Why::Resources(n, &printable(label))),
             },
             Counted::Licence(name) => self.say(Why::Licences(n, &printable(name))),
+            Counted::Billing => n.to_string(),
             Counted::Jobs => self.say(Why::Jobs(n)),
         }
     }

@@ -106,7 +106,7 @@ pub(super) fn mends(stuck: &Stuck<'_>) -> Vec<Options> {
             candidates.extend([gres(label), nodes(), shared()].into_iter().chain(tasks()));
         }
         Counted::Licence(name) => candidates.push(with_licences(stuck, name, gap.bound)),
-        Counted::Jobs => {}
+        Counted::Billing | Counted::Jobs => {}
     }
     candidates.into_iter().flatten().collect()
 }

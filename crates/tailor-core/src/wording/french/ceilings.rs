@@ -5,7 +5,7 @@ sentences! { ceilings::Bar:
     Count { amount: Gpus, count } => "{count} GPU";
     Count { count, .. } => "{count} CPU";
     Limit { figure: Some(figure), is_shared } => "la limite commune de {figure}" if is_shared, else "la limite de {figure}";
-    Limit { figure: None, .. } => "la limite sur la taille multipliée par la durée";
+    Limit { figure: None, .. } => "la limite de coût";
     SetBy { limit, owner: Partition } => "{limit} que fixe la partition";
     SetBy { limit, owner: Qos } => "{limit} que fixe la QoS";
     SetBy { limit, owner: Account } => "{limit} que fixe le compte";
