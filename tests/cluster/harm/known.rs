@@ -50,6 +50,7 @@ fn inits_defaults_spare_steps_and_layouts() {
         "",
         &[
             (batch(gpu, "srun printenv SLURM_MEM_PER_GPU\n"), "cpu=16,mem=62G,node\n63488\n"),
+            (batch("-p gpu --gpus-per-task=1 -n1", ""), "cpu=16,mem=62G"),
             (batch(gpu, &two), "cpu=2,mem=62G"),
             (Job::salloc(gpu, &two), "@two"),
             (batch("-p gpu --gres=gpu:4 -n4 --ntasks-per-core=1", ""), "cpu=8,"),

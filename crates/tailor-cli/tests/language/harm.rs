@@ -231,7 +231,13 @@ fn a_request_that_binds_its_cpus_keeps_them() {
         expect_both(&[THREADS, CPUS], &[(options, "")]);
     }
     expect_both(&[CPUS], &[("--gres=gpu:1 -n1 --hint=nomultithread", "cpus-per-task=8")]);
-    let cases = [("--gpus-per-task=1 -n4 -c2", ""), ("--gres=gpu:1 --cpus-per-gpu=4", "")];
+    expect_both(&[CPUS], &[("--gpus-per-task=1 -n1", "cpus-per-task=16")]);
+    expect_both(&[CPUS, MEMORY], &[("-n1 --ntasks-per-gpu=2", "")]);
+    let cases = [
+        ("--gpus-per-task=1 -n4 -c2", ""),
+        ("--mincpus=4", ""),
+        ("--gres=gpu:1 --cpus-per-gpu=4", ""),
+    ];
     expect_both(&[THREADS], &cases);
 }
 

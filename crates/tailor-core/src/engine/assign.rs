@@ -198,7 +198,9 @@ fn write_quantity(
     {
         return Err(Obstacle::HasWholeNode);
     }
-    // Beside CPUs per GPU, 22.05 holds a job that leaves threads unused.
+    // Beside CPUs per GPU, 22.05 holds a job that leaves threads unused, and may give all of a
+    // node's GPUs to one that asks for them per task.
+    let is_per_task = options.gpus_per(Per::Task).next().is_some();
     let spares_threads = || match options.threads {
         Some(Threads::PerCore(used)) => threads_per_core(job).pop() > Some(used.into()),
         Some(Threads::All) | None => false,
@@ -219,7 +221,7 @@ fn write_quantity(
         Amount::CpusPerGpu if is_mixed => {
             (Amount::CpusPerTask, exact(amount)?.times(job.shape.gpus).over(job.shape.tasks))
         }
-        Amount::CpusPerGpu if spares_threads() || !has_cons_tres(job) => {
+        Amount::CpusPerGpu if is_per_task || spares_threads() || !has_cons_tres(job) => {
             if !job.shape.gpus_per_task_are_settled {
                 return Err(Obstacle::BindsCpus);
             }

@@ -49,9 +49,13 @@ fn harm<'a>(job: &Job<'a>, wanted: &Job<'a>) -> Option<Obstacle> {
     let changes = |subject| !job.options.agrees(&wanted.options, subject);
     let resizes = changes(Subject::Cpus) || changes(Subject::Multithread);
     let spreads = wanted.shape.nodes != job.shape.nodes && job.options.has_gpus();
+    // 22.05 rounds these down, even to no GPU, and then refuses whatever is per GPU.
+    let Options { ntasks, ntasks_per_gpu, .. } = *job.options;
+    let has_part_of_a_gpu = job.options.gpus().next().is_none()
+        && ntasks.zip(ntasks_per_gpu).is_some_and(|(tasks, each)| tasks < each);
     if (wanted.pools.is_empty() && !job.pools.is_empty())
         || wanted.options.time_min != job.options.time_min
-        || (spreads && (resizes || changes(Subject::Memory)))
+        || ((spreads || has_part_of_a_gpu) && (resizes || changes(Subject::Memory)))
     {
         Some(Obstacle::DoesNotFit)
     } else if changes(Subject::Multithread) && job.hindsight.keeps_threads {
@@ -84,6 +88,7 @@ fn binds_cpus(job: &Job<'_>, wanted: &Job<'_>) -> bool {
     let counts_tasks_by_gpu = after.ntasks_per_gpu.is_some() && !fields.ntasks_set;
     has_topology
         || after.overcommit
+        || (matches!(after.threads, Some(Threads::PerCore(_))) && after.cpus_per_node.is_some())
         || (spares_threads && (after.cpus_per_gpu.is_some() || has_gpus_per_task))
         || (before.cpus_per_task != after.cpus_per_task && counts_tasks_by_gpu)
         || ceiling::gets_cpus_for_its_memory(job)
