@@ -140,7 +140,7 @@ fn refuses_for_a_figure_but_only_hints_at_a_name() {
 fn judges_the_job_as_the_rules_below_it_leave_it() {
     let route = "when = { time = '> 1-00:00:00' }\ndefault = { partition = 'long' }";
     expect(&[ENFORCE, route], &[("-t 2-0", "partition=long"), ("-t 9-0", "refused:a")]);
-    expect(&[ENFORCE, "set = { qos = 'few' }"], &[("-c 2", "qos=few"), ("-c 8", "refused:a")]);
+    expect(&[ENFORCE, "default.qos = 'few'"], &[("-c 2", "qos=few"), ("-c 8", "refused:a")]);
 }
 
 #[test]
