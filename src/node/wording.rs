@@ -170,7 +170,7 @@ mod tests {
         let per_cpu = Explanation::Request { limit: 4096, option: PerCpu(1024), next: None };
         assert_eq!(
             oom(&per_cpu, English),
-            "hint: node RAM ran out at 4G (--mem-per-cpu=1G), and the kernel killed a process; \
+            "hint: the computer's RAM ran out at 4G (--mem-per-cpu=1G), and a program was killed; \
              this is not GPU memory; this node has no more, so use less or choose a larger node"
         );
     }

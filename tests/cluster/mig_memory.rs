@@ -108,7 +108,7 @@ fn the_dorado_job_learns_that_mem_is_not_gpu_memory() {
     let job = CLUSTER.sbatch("", script);
     let said = &job.submission;
     assert_eq!(said.rules(), ["low-memory"], "{said}");
-    for words in ["sbatch: tailor: hint: ", "125G", "--mem", "node RAM", "GPU memory"] {
+    for words in ["sbatch: tailor: hint: ", "125G", "--mem", "may be killed", "not GPU memory"] {
         assert!(said.stderr.contains(words), "no {words:?} in\n{said}");
     }
     assert_eq!(said.stdout, format!("Submitted batch job {}\n", job.id()));

@@ -68,7 +68,7 @@ fn lines<'a>(output: &'a str, topic: &str) -> Vec<&'a str> {
 #[track_caller]
 fn assert_explained_once(job: &str, place: &str, remedy: &str) {
     let expected = format!(
-        "hint: node RAM ran out {place}, and the kernel killed a process; this is not GPU memory; {remedy}"
+        "hint: the computer's RAM ran out {place}, and a program was killed; this is not GPU memory; {remedy}"
     );
     for (cgroups, output) in outputs(job) {
         assert_eq!(lines(output, "oom"), [&expected], "{job} under {cgroups}:\n{output}");
@@ -84,8 +84,8 @@ fn a_kill_is_explained_in_the_option_that_the_user_used() {
 
 #[test]
 fn a_french_job_hears_it_in_french() {
-    let expected = "conseil : la RAM du nœud s'est épuisée à 60M (--mem-per-gpu=30M), et le noyau a tué \
-        un processus ; la mémoire du GPU n'est pas en cause ; essayez --mem-per-gpu=60M";
+    let expected = "conseil : la RAM de l'ordinateur s'est épuisée à 60M (--mem-per-gpu=30M), et un programme \
+        a été tué ; la mémoire du GPU n'est pas en cause ; essayez --mem-per-gpu=60M";
     for (cgroups, output) in outputs("per-gpu") {
         assert_eq!(lines(output, "oom"), [expected], "{cgroups}:\n{output}");
     }

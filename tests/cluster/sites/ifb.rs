@@ -8,8 +8,9 @@ fn a_slice_runs_with_its_share_of_ram() {
     let job = IFB.sbatch("-p gpu --gres=gpu:3g.20gb:1", COUNT_TASKS);
     assert_eq!(
         job.submission.stderr,
-        "sbatch: tailor: added --mem-per-gpu=125G: the share of node RAM for a 3g.20gb slice; \
-         its 20 GB of GPU memory are separate [mig-memory]\n"
+        "sbatch: tailor: added --mem-per-gpu=125G: the RAM that comes with a 3g.20gb slice, \
+         besides its 20 GB of GPU memory; for more, give either --mem-per-gpu or --mem yourself, \
+         not both [mig-memory]\n"
     );
     assert_eq!(finish(&job).0.tres("mem"), Some("125G"));
 
@@ -30,7 +31,7 @@ fn too_little_memory_is_kept_and_gets_one_hint() {
     let options = "-p gpu --gres=gpu:3g.20gb:1 --cpus-per-task=1 --mem=16GB";
     let job = IFB.sbatch(options, "module load dorado");
     let [hint] = job.submission.messages()[..] else { panic!("{}", job.submission) };
-    assert!(hint.contains("--mem=125G") && hint.contains("node RAM, not GPU memory"), "{hint}");
+    assert!(hint.contains("--mem=125G") && hint.contains("RAM, not GPU memory"), "{hint}");
     assert_eq!(finish(&job).0.tres("mem"), Some("16G"));
 
     let french = in_french(&IFB, options, "true").concat();

@@ -64,8 +64,8 @@ pub fn for_cluster(inventory: &Inventory, all: &[Nodes]) -> String {
             "low-memory",
             "The memory in a slice's name is the GPU's, and is easily taken for the job's RAM.",
             "when = { mig = true, mem-per-gpu = \"< 25% share\" }\n\
-             hint.en = \"this is little node RAM for a MIG slice, whose GPU memory is separate; its share is {share.mem}\"\n\
-             hint.fr = \"c'est peu de RAM pour une tranche MIG, dont la mémoire GPU est à part ; sa part est de {share.mem}\"",
+             hint.en = \"this job may be killed for lack of memory: it asks for {mem} of the computer's RAM, which is not GPU memory; cancel it and submit again with --mem={share.mem}\"\n\
+             hint.fr = \"ce travail risque d'être tué par manque de mémoire : il demande {mem} de RAM de l'ordinateur, qui n'est pas la mémoire du GPU ; annulez-le et soumettez-le de nouveau avec --mem={share.mem}\"",
         );
     }
     if let Some(names) = without_default_memory.filter(|_| counts_memory) {

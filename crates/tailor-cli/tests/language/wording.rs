@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use tailor_core::vocabulary::LanguageChoice;
 
-use crate::{decide, policy};
+use crate::{POOLS, decide, parse, policy};
 
 const LOW_MEMORY: &str = "limit = { mem-per-gpu = { min = '25% share' } }";
 const ARCH_MODULE: &str = "require = { arch-module = true }\nmode = 'warn'";
@@ -27,6 +27,11 @@ const CASES: &[(&str, &[&str])] = &[
         &["TOKEN=secret -w n1 --mem-per-cpu=1G"],
     ),
     ("set = { ntasks = 1 }", &["-n2"]),
+    (
+        "require = [{ qos = 'short', time = '<= 1:00:00' }, { qos = 'long', time = '<= 2-00:00:00' }]",
+        &["-q short -t 2:00:00"],
+    ),
+    ("limit = { mem = { min = '4G' } }\nmode = 'warn'", &["--mem=1G"]),
     ("add = { constraint = 'x' }", &["-C a|b"]),
     (LOW_MEMORY, &["-p gpu --gres=gpu:3g.20gb:1 --mem=16G"]),
     (
@@ -73,9 +78,10 @@ const CASES: &[(&str, &[&str])] = &[
 fn messages() {
     let mut transcript = String::new();
     for (rule, commands) in CASES {
-        let mut policy = policy(&[rule]);
-        policy.language = LanguageChoice::French;
-        let (french, english) = (policy, self::policy(&[rule]));
+        let pools = POOLS.replace("version = 1", "version = 2");
+        let english = parse(&format!("{pools}[[rule]]\nid = 'a'\n{rule}\n"));
+        let mut french = english.clone();
+        french.language = LanguageChoice::French;
         writeln!(transcript, "{}", rule.replace('\n', "; ")).unwrap();
         for command in *commands {
             writeln!(transcript, "  $ {}", command.escape_debug()).unwrap();

@@ -4,6 +4,7 @@ use super::honour::Obstacle;
 use crate::base::units::Minutes;
 use crate::placement::{Extreme, Job, Terms};
 use crate::policy::{Placeholder, Template};
+use crate::request::{Options, Threads};
 use crate::vocabulary::{ClusterFigure, Fact, Kind, Name, Resource, Word};
 
 /// The value of a placeholder, if it is given and known.
@@ -37,7 +38,15 @@ pub(super) fn number(job: &Job<'_>, placeholder: &Placeholder, extreme: Extreme)
                 across_terms(|terms| Some(terms.qos?.1.limits.max_wall.unwrap_or(UNLIMITED)))
             }
             ClusterFigure::NodeMem => job.whole_node(Resource::Memory, extreme),
+            ClusterFigure::NodeMemPerCore => job.across_pools(extreme, |pool| {
+                pool.total(Resource::Memory)?.checked_div(pool.cores?)
+            }),
             ClusterFigure::NodeCpus => job.whole_node(Resource::Cpus, extreme),
+            ClusterFigure::ShareCores => {
+                let options =
+                    Options { threads: Some(Threads::PerCore(1)), ..Options::clone(&job.options) };
+                job.with(options).node_share(Resource::Cpus, extreme)
+            }
             ClusterFigure::NodeGpus => job.across_pools(extreme, |pool| {
                 job.node_gpus(pool).or_else(|| {
                     pool.nodes.as_ref().map(|nodes| nodes.count("gpu", None)).or(pool.cards)

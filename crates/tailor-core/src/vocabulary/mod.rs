@@ -409,8 +409,10 @@ words! {
         PartitionDefMemPerCpu = "partition.def-mem-per-cpu": "The partition's DefMemPerCPU",
         QosMaxTime = "qos.max-time": "The QoS's MaxWall",
         NodeMem = "node.mem": "A node's RAM",
+        NodeMemPerCore = "node.mem-per-core": "A node's RAM for each of its cores",
         NodeCpus = "node.cpus": "A node's CPUs",
         NodeGpus = "node.gpus": "A node's GPUs",
+        ShareCores = "share.cores": "The job's share of a node, in whole cores",
     }
 }
 
@@ -419,9 +421,9 @@ impl ClusterFigure {
     pub fn amount(self) -> Amount {
         match self {
             Self::PartitionMaxTime | Self::QosMaxTime => Amount::Time,
-            Self::PartitionDefMemPerCpu => Amount::MemPerCpu,
+            Self::PartitionDefMemPerCpu | Self::NodeMemPerCore => Amount::MemPerCpu,
             Self::NodeMem => Amount::Mem,
-            Self::NodeCpus => Amount::Cpus,
+            Self::NodeCpus | Self::ShareCores => Amount::Cpus,
             Self::NodeGpus => Amount::Gpus,
         }
     }

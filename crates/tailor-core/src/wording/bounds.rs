@@ -2,13 +2,13 @@
 
 use super::edits::shown_all;
 use super::reasons::share;
-use super::topics::{quantities::Measure, reasons::Reason};
+use super::topics::{memory::Ram, quantities::Measure, reasons::Reason};
 use crate::base::language::Language;
-use crate::engine::{Breach, Cause, Side};
+use crate::engine::{Breach, Side};
 use crate::placement::Job;
 use crate::policy::Quantity;
 use crate::request::MemoryRequest;
-use crate::vocabulary::{Amount, Subject, Word};
+use crate::vocabulary::{Amount, Subject};
 
 /// "--time=8-00:00:00 is more than the maximum of 7-00:00:00"
 pub fn breached(job: &Job<'_>, language: Language, breach: &Breach, is_advice: bool) -> String {
@@ -33,14 +33,6 @@ pub fn breached(job: &Job<'_>, language: Language, breach: &Breach, is_advice: b
 pub(super) fn clamped(job: &Job<'_>, language: Language, breach: &Breach) -> String {
     let bound = bound(job, language, &restated(job, breach));
     language.say(Reason::SiteBound { bound, is_minimum: breach.side == Side::Min })
-}
-
-/// What is worth saying after the remedy: too little `--mem` is often a misunderstanding.
-pub(super) fn afterword(job: &Job<'_>, language: Language, cause: Cause<'_>) -> Option<String> {
-    let Cause::Breach(Breach { amount, side: Side::Min, .. }) = cause else { return None };
-    let is_for_gpus = amount.subject() == Subject::Memory && job.options.has_gpus();
-    let option = job.options.memory.filter(|_| is_for_gpus)?.amount().key();
-    Some(language.say(Reason::MemoryIsNodeRam { option }))
 }
 
 /// A share of memory is best told in the unit of the option that the user chose.
@@ -70,12 +62,12 @@ fn bound(job: &Job<'_>, language: Language, breach: &Breach) -> String {
 }
 
 /// The user's own option and, if the amount is worked out from it, what that comes to.
-fn asked(job: &Job<'_>, language: Language, breach: &Breach) -> String {
+pub(super) fn asked(job: &Job<'_>, language: Language, breach: &Breach) -> String {
     let &Breach { amount, value, side, .. } = breach;
     let stated = job.request.spell(&job.options, amount.subject());
     let flags = shown_all(&stated);
     if job.options.memory == Some(MemoryRequest::WholeNode) && amount.subject() == Subject::Memory {
-        return language.say(Reason::WholeNode { flags });
+        return language.say(Ram::AllOfIt { flags });
     }
     let value = if side == Side::Min { value.floor() } else { value.ceil() };
     let total = language.say(Measure::Of(amount, value));

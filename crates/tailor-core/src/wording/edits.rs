@@ -1,10 +1,10 @@
 //! Changes to options, as a report or as an instruction.
 
-use super::topics::notices::Notice;
+use super::topics::{memory::Ram, notices::Notice};
 use crate::base::language::Language;
 use crate::base::text::printable;
 use crate::request::{Edit, Spelled};
-use crate::vocabulary::Key;
+use crate::vocabulary::{Amount, Key};
 
 /// An option as it can be pasted into a shell, unless it is none of the user's business.
 fn shown(option: &Spelled) -> Option<String> {
@@ -40,10 +40,20 @@ fn head(old: String, new: String, language: Language) -> Option<String> {
 pub(super) fn heads(edits: &[Edit], language: Language) -> Vec<String> {
     let (added, changed): (Vec<&Edit>, Vec<&Edit>) =
         edits.iter().partition(|edit| edit.old.is_empty());
-    let changed =
-        changed.iter().map(|edit| head(shown_all(&edit.old), shown_all(&edit.new), language));
-    let added = head(String::new(), shown_all(added.iter().flat_map(|edit| &edit.new)), language);
-    changed.chain([added]).flatten().collect()
+    let changed = changed
+        .iter()
+        .map(|edit| head(shown_all(&edit.old), glossed(&edit.new, language), language));
+    let added = glossed(added.iter().flat_map(|edit| &edit.new), language);
+    changed.chain([head(String::new(), added, language)]).flatten().collect()
+}
+
+/// The options, with a word on `--mem=0`, which reads as no memory.
+fn glossed<'a>(options: impl IntoIterator<Item = &'a Spelled>, language: Language) -> String {
+    let gloss = |option: &Spelled| {
+        let is_all = option.option == Key::Amount(Amount::Mem) && option.value == "0";
+        shown(option).map(|flags| if is_all { language.say(Ram::AllOfIt { flags }) } else { flags })
+    };
+    Vec::from_iter(options.into_iter().filter_map(gloss)).join(" ")
 }
 
 /// One edit for an administrator, who also hears of those that users do not.

@@ -15,6 +15,7 @@ mod edits;
 mod explain;
 mod hindrances;
 mod line;
+mod memory;
 mod reasons;
 mod refusals;
 mod requirements;
@@ -117,6 +118,13 @@ fn messages(
                 messages.push(objection(&language.say(Bar::Stopped { reason, wanted, why })));
             }
             Act::Refuse { cause, remedy, obstacle: blocked } => {
+                let shortfall =
+                    memory::shortfall(*cause).filter(|_| message.is_none() && !is_update);
+                if let Some(breach) = shortfall.filter(|_| is_warning) {
+                    messages
+                        .push(line.hint(&memory::may_be_killed(job, language, &breach, remedy)));
+                    continue;
+                }
                 let is_own_advice = is_warning && message.is_some() && blocked.is_none();
                 let is_halfway = job.request.stage == Stage::Halfway;
                 let parts = [
@@ -125,8 +133,7 @@ fn messages(
                         .filter(|_| !is_warning)
                         .map(|blocked| refusals::obstacle(blocked, job, language)),
                     edits::remedy(remedy, language).filter(|_| !is_own_advice && !is_halfway),
-                    bounds::afterword(job, language, *cause)
-                        .filter(|_| message.is_none() && !is_update),
+                    shortfall.and_then(|_| memory::not_gpu_memory(job, language)),
                     refusals::of_update(job, *cause, language).filter(|_| is_update),
                 ];
                 let text = Joint::Semicolon.between(parts.into_iter().flatten(), language);

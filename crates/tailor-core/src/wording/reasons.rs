@@ -5,7 +5,7 @@ use super::topics::ceilings::Bar;
 use super::topics::doubts::Unsure;
 use super::topics::values::Depending;
 use super::topics::{joints::Joint, notices::Notice, reasons::Reason, refusals::Refusal};
-use super::{bounds, ceilings, hindrances, values};
+use super::{bounds, ceilings, hindrances, memory, values};
 use crate::base::language::Language;
 use crate::base::text::printable;
 use crate::engine::{Cause, placeholder};
@@ -18,13 +18,23 @@ pub fn reason(job: &Job<'_>, language: Language, cause: Cause<'_>, is_advice: bo
     match cause {
         Cause::Default(Assignment::Amount(amount, Some(Quantity::Share { percent })))
         | Cause::Forced(Some(Assignment::Amount(amount, Some(Quantity::Share { percent })))) => {
-            let share = share(job, language, *amount, *percent);
-            let note =
-                gpu_memory_note(job, language).filter(|_| amount.subject() == Subject::Memory);
-            Joint::Semicolon.between([share].into_iter().chain(note), language)
+            let (is_whole, more) = (job.options.is_exclusive(), for_more(cause, language));
+            match (is_whole, *percent, amount.subject() == Subject::Memory) {
+                (true, 100, _) => language.say(Reason::HasNodeToItself),
+                (false, _, true) => {
+                    memory::share(job, language, *amount, *percent, more.filter(|_| !is_advice))
+                }
+                _ => {
+                    let share = [share(job, language, *amount, *percent)].into_iter();
+                    Joint::Semicolon.between(share.chain(more.filter(|_| !is_advice)), language)
+                }
+            }
         }
         Cause::Default(_) | Cause::Forced(_) if is_advice => language.say(Reason::Recommended),
-        Cause::Default(_) => language.say(Reason::SiteDefault),
+        Cause::Default(_) => {
+            let default = [language.say(Reason::SiteDefault)].into_iter();
+            Joint::Semicolon.between(default.chain(for_more(cause, language)), language)
+        }
         Cause::Forced(_) => language.say(Reason::SitePolicy),
         Cause::Lowered(_, ceiling) => {
             language.say(Bar::Lowered { limit: ceilings::named(ceiling, language) })
@@ -57,19 +67,28 @@ pub(super) fn site_text(job: &Job<'_>, language: Language, text: &Text) -> Strin
     text.get(language).fill(shown).unwrap_or_default()
 }
 
-/// "the share of node RAM for a 3g.20gb slice"
+/// How to get more than a default gives, if it is an amount with an option of its own name.
+fn for_more(cause: Cause<'_>, language: Language) -> Option<String> {
+    let Cause::Default(&Assignment::Amount(amount, Some(quantity))) = cause else { return None };
+    let is_sized = matches!(amount.subject(), Subject::Memory | Subject::Cpus | Subject::Time);
+    let is_most = quantity == Quantity::Absolute(0) || amount == Amount::CpusPerNode;
+    (is_sized && !is_most).then(|| memory::for_more(amount, language))
+}
+
+/// "the RAM that comes with a 3g.20gb slice"
 pub(super) fn share(job: &Job<'_>, language: Language, amount: Amount, percent: u64) -> String {
-    let is_per_gpu = matches!(amount, Amount::MemPerGpu | Amount::CpusPerGpu);
     let owner = match job.options.is_exclusive() {
-        true => language.say(Reason::ExclusiveJob),
-        false => gpus(job, language, is_per_gpu && job.options.gpu_kinds().len() == 1),
+        true => language.say(Reason::WholeNode),
+        false => gpus(job, language, amount),
     };
     let resource = amount.resource().unwrap_or(Resource::Cpus);
     language.say(Reason::ShareFor { resource, percent, owner })
 }
 
-/// The job's GPUs on one node, or just one of them.
-fn gpus(job: &Job<'_>, language: Language, only_one: bool) -> String {
+/// The job's GPUs on one node, or just one of them if `amount` is per GPU.
+pub(super) fn gpus(job: &Job<'_>, language: Language, amount: Amount) -> String {
+    let is_per_gpu = matches!(amount, Amount::MemPerGpu | Amount::CpusPerGpu);
+    let only_one = is_per_gpu && job.options.gpu_kinds().len() == 1;
     let each = job.shape.gpus_by_kind(&job.options).into_iter().map(|(kind, count)| {
         let is_slice = kind.and_then(MigProfile::of).is_some();
         let count = if only_one { 1 } else { count };
@@ -79,13 +98,4 @@ fn gpus(job: &Job<'_>, language: Language, only_one: bool) -> String {
         })
     });
     Joint::And.between(each.take(4), language)
-}
-
-fn gpu_memory_note(job: &Job<'_>, language: Language) -> Option<String> {
-    let profile = match job.options.gpu_kinds()[..] {
-        [] => return None,
-        [Some(kind)] if !job.options.is_exclusive() => MigProfile::of(kind),
-        _ => None,
-    };
-    Some(language.say(Reason::GpuMemoryIsSeparate { gb: profile.map(|profile| profile.gb) }))
 }

@@ -19,15 +19,21 @@ pub fn unmet(job: &Job<'_>, language: Language, selector: &Selector, is_advice: 
     // What fails may be an allocation larger than the one asked for.
     let job = if selects(job, selector, Stance::Must) == Truth::No { job } else { job.largest() };
     let fails = |test: &&Test| passes(job, test, Stance::Must) == Truth::No;
-    let tables = selector.tables.iter();
-    let failing: Vec<Vec<&Condition>> =
-        tables.map(|all| all.iter().filter(fails).map(|test| &test.condition).collect()).collect();
-    let first = failing.first().map_or(&[][..], Vec::as_slice);
-    if let [Condition::Flag(Flag::ArchModule, true)] = first {
+    let first = selector.tables.first().into_iter().flatten();
+    let first: Vec<&Condition> = first.filter(fails).map(|test| &test.condition).collect();
+    if let [Condition::Flag(Flag::ArchModule, true)] = first[..] {
         return arch_module(job, language);
     }
-    let described = |one: &&Condition| describe::condition(job, one, language);
-    let each = failing.iter().map(|all| Joint::And.between(all.iter().map(described), language));
+    // A condition that holds is left out, unless it is what tells the alternatives apart.
+    let is_in_all = |test: &Test| {
+        let has = |all: &Vec<Test>| all.iter().any(|other| other.condition == test.condition);
+        selector.tables.iter().all(has)
+    };
+    let each = selector.tables.iter().map(|all| {
+        let telling = all.iter().filter(|test| fails(test) || !is_in_all(test));
+        let described = telling.map(|test| describe::condition(job, &test.condition, language));
+        Joint::And.between(described, language)
+    });
     let wanted = Joint::CommaOr.between(each, language);
     let demand = language.say(Reason::Demand { wanted, is_advice });
     match Vec::from_iter(first.iter().filter_map(|condition| example(job, condition))).join(" ") {

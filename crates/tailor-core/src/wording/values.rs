@@ -21,12 +21,13 @@ pub(super) fn unsuited(job: &Job<'_>, choice: &Choice, language: Language) -> St
         .map(|value| Depending::DoesNotSuit { given: format!("{option} `{}`", printable(&value)) });
     let values =
         Joint::Comma.between(suitable.iter().take(MAX_NAMED).map(|it| printable(it)), language);
-    let others = if values.is_empty() {
-        Depending::NoneSuits { option }
-    } else {
-        Depending::Suitable { values }
+    let others = match suitable.len() {
+        0 => Some(Depending::NoneSuits { option }),
+        // The remedy names it.
+        1 if given.is_some() => None,
+        _ => Some(Depending::Suitable { values }),
     };
-    Joint::Semicolon.between(given.into_iter().chain([others]).map(|it| language.say(it)), language)
+    Joint::Semicolon.between(given.into_iter().chain(others).map(|it| language.say(it)), language)
 }
 
 pub(super) fn no_multiple(amount: Amount, value: u64, step: u64, language: Language) -> String {

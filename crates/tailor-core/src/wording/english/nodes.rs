@@ -8,7 +8,7 @@ sentences! { nodes::NodeSentence:
     NotInstalled { program } => "{program} is not installed on this node";
     DaemonHung { seconds } => "its daemon did not start within {seconds} s";
     DaemonFailed { words } => "its daemon did not start ({words})";
-    OutOfMemory { place, remedy } => "hint: node RAM ran out {place}, and the kernel killed a process; this is not GPU memory; {remedy}";
+    OutOfMemory { place, remedy } => "hint: the computer's RAM ran out {place}, and a program was killed; this is not GPU memory; {remedy}";
     AtLimit { limit } => "at {limit}";
     AtStepLimit { limit } => "at {limit}, the step's own limit";
     OnWholeNode => "on the whole node";

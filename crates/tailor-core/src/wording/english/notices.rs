@@ -10,6 +10,7 @@ sentences! { notices::Notice<'_>:
     Remove { unwanted } => "remove {unwanted}";
     Use { wanted } => "use {wanted}";
     UseInstead { wanted, unwanted } => "use {wanted} instead of {unwanted}";
+    SubmitAgain { wanted } => "cancel it and submit again with {wanted}";
     RuledOut { reason, wanted } => "{reason}; that takes {wanted}, which the rest of the request rules out";
     Absent => "(none)";
 }

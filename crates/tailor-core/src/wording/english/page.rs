@@ -3,7 +3,7 @@ sentences! { page::Page:
         This cluster fits each request to its hardware. When it changes your request, refuses it or \
         has advice, you see a line that starts with `tailor:` and ends with the rule's name in brackets.\n\n\
         - To see these lines without submitting, run `tailor check job.sh`.\n\
-        - To hide notices and hints in sbatch, set `TAILOR_QUIET=1`. To hide only some, set it to the \
+        - To hide notices and hints, set `TAILOR_QUIET=1`. To hide only some, set it to the \
         names of their rules, separated by commas. Refusals are always shown.";
     Hardware => "## Hardware";
     NodeColumns => "Node type|Partitions|Features|Cores|Threads per core|RAM|GPU cards|Memory per card|Module";

@@ -1,19 +1,18 @@
 sentences! { reasons::Reason<'_>:
     Recommended => "the site recommends it";
     SiteDefault => "the site's default";
+    ForMore { option } => "for more, give --{option} yourself";
     SitePolicy => "the site's policy requires it";
     Alias => "Slurm knows this GPU type by another name";
-    ShareFor { resource: Memory, percent, owner } => "the share of node RAM for {owner}" if percent == 100, else "{percent}% of the share of node RAM for {owner}";
-    ShareFor { resource: Cpus, percent, owner } => "the share of the node's CPUs for {owner}" if percent == 100, else "{percent}% of the share of the node's CPUs for {owner}";
-    ExclusiveJob => "an exclusive job, which is the whole node";
-    Slices { kind, count } => "a {kind} slice" if count == 1, else "{count} slices of {kind}";
+    ShareFor { resource: Memory, percent, owner } => "the RAM that comes with {owner}" if percent == 100, else "{percent}% of the RAM that comes with {owner}";
+    ShareFor { resource: Cpus, percent, owner } => "the CPUs that come with {owner}" if percent == 100, else "{percent}% of the CPUs that come with {owner}";
+    WholeNode => "a whole node";
+    HasNodeToItself => "the job has the node to itself";
+    Slices { kind, count: 1 } => "a {kind} slice" if kind.starts_with(['1', '2', '3', '4', '7']), else "one {kind} slice";
+    Slices { kind, count } => "{count} slices of {kind}";
     Gpus { kind: Some(kind), count } => "one {kind} GPU" if count == 1, else "{count} {kind} GPUs";
     Gpus { kind: None, count } => "one GPU" if count == 1, else "{count} GPUs";
-    GpuMemoryIsSeparate { gb: Some(gb) } => "its {gb} GB of GPU memory are separate";
-    GpuMemoryIsSeparate { gb: None } => "GPU memory is separate";
-    MemoryIsNodeRam { option } => "--{option} is node RAM, not GPU memory";
-    WholeNode { flags } => "{flags} (the whole node)";
-    PartOfShare { share, full } => "{share} (the full share is {full})";
+    PartOfShare { share, full } => "{share} ({full} in all)";
     BeyondShare { asked, bound, is_minimum } => "{asked} is less than {bound}" if is_minimum, else "{asked} is more than {bound}";
     BelowMinimum { asked, bound, is_advice } => "{asked} is less than the advised minimum of {bound}" if is_advice, else "{asked} is less than the minimum of {bound}";
     AboveMaximum { asked, bound, is_advice } => "{asked} is more than the advised maximum of {bound}" if is_advice, else "{asked} is more than the maximum of {bound}";

@@ -8,7 +8,7 @@ sentences! { nodes::NodeSentence:
     NotInstalled { program } => "{program} n'est pas installé sur ce nœud";
     DaemonHung { seconds } => "son démon n'a pas démarré en {seconds} s";
     DaemonFailed { words } => "son démon n'a pas démarré ({words})";
-    OutOfMemory { place, remedy } => "conseil : la RAM du nœud s'est épuisée {place}, et le noyau a tué un processus ; la mémoire du GPU n'est pas en cause ; {remedy}";
+    OutOfMemory { place, remedy } => "conseil : la RAM de l'ordinateur s'est épuisée {place}, et un programme a été tué ; la mémoire du GPU n'est pas en cause ; {remedy}";
     AtLimit { limit } => "à {limit}";
     AtStepLimit { limit } => "à {limit}, la limite propre à l'étape";
     OnWholeNode => "sur l'ensemble du nœud";

@@ -10,6 +10,7 @@ sentences! { notices::Notice<'_>:
     Remove { unwanted } => "retirez {unwanted}";
     Use { wanted } => "utilisez {wanted}";
     UseInstead { wanted, unwanted } => "utilisez {wanted} au lieu de {unwanted}";
+    SubmitAgain { wanted } => "annulez-le et soumettez-le de nouveau avec {wanted}";
     RuledOut { reason, wanted } => "{reason} ; il faudrait {wanted}, ce que le reste de la demande exclut";
     Absent => "(néant)";
 }

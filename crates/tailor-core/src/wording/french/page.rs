@@ -4,7 +4,7 @@ sentences! { page::Page:
         vous donne un conseil, une ligne s'affiche : elle commence par `tailor:` et finit par le nom de \
         la règle entre crochets.\n\n\
         - Pour voir ces lignes sans rien soumettre, lancez `tailor check job.sh`.\n\
-        - Pour masquer les avis et les conseils avec sbatch, définissez `TAILOR_QUIET=1`. Pour n'en \
+        - Pour masquer les avis et les conseils, définissez `TAILOR_QUIET=1`. Pour n'en \
         masquer que certains, donnez à cette variable les noms de leurs règles, séparés par des \
         virgules. Les refus s'affichent toujours.";
     Hardware => "## Matériel";

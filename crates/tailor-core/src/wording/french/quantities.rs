@@ -11,8 +11,8 @@ sentences! { quantities::Measure<'_>:
     Of(Ntasks, n) => "{n} tâche" if n < 2, else "{n} tâches";
     Of(NtasksPerNode, n) => "{n} tâche par nœud" if n < 2, else "{n} tâches par nœud";
     Of(Time, n) => "{}", Time.figure(n);
-    Of(ArraySize, n) => "{n} élément de vecteur de tâches" if n < 2, else "{n} éléments de vecteur de tâches";
-    Of(ArrayThrottle, n) => "{n} élément du tableau à la fois" if n < 2, else "{n} éléments du tableau à la fois";
+    Of(ArraySize, n) => "{n} élément de tableau" if n < 2, else "{n} éléments de tableau";
+    Of(ArrayThrottle, n) => "{n} élément de tableau à la fois" if n < 2, else "{n} éléments de tableau à la fois";
     Of(CpusPerNode, n) => "{n} CPU par nœud";
     Of(ThreadsPerCore, n) => "{n} thread par cœur" if n < 2, else "{n} threads par cœur";
     Of(Shards, n) => "{n} fragment de GPU" if n < 2, else "{n} fragments de GPU";
@@ -35,7 +35,7 @@ sentences! { quantities::Measure<'_>:
     Than(Of(Nodes, 1)) => "d'un nœud";
     Than(Of(Ntasks, 1)) => "d'une tâche";
     Than(Of(NtasksPerNode, 1)) => "d'une tâche par nœud";
-    Than(Of(ArraySize, 1)) => "d'un élément de vecteur de tâches";
+    Than(Of(ArraySize, 1)) => "d'un élément de tableau";
     Than(Days(1)) => "d'un jour";
     Than(Hours(1)) => "d'une heure";
     Than(Minutes(1)) => "d'une minute";

@@ -1,19 +1,17 @@
 sentences! { reasons::Reason<'_>:
     Recommended => "le site le recommande";
     SiteDefault => "valeur par défaut du site";
+    ForMore { option } => "pour en avoir plus, indiquez vous-même --{option}";
     SitePolicy => "la politique du site l'impose";
     Alias => "Slurm connaît ce type de GPU sous un autre nom";
-    ShareFor { resource: Memory, percent, owner } => "la part de RAM du nœud pour {owner}" if percent == 100, else "{percent} % de la part de RAM du nœud pour {owner}";
-    ShareFor { resource: Cpus, percent, owner } => "la part de CPU du nœud pour {owner}" if percent == 100, else "{percent} % de la part de CPU du nœud pour {owner}";
-    ExclusiveJob => "un travail exclusif, soit le nœud entier";
+    ShareFor { resource: Memory, percent, owner } => "la RAM fournie avec {owner}" if percent == 100, else "{percent} % de la RAM fournie avec {owner}";
+    ShareFor { resource: Cpus, percent, owner } => "les CPU fournis avec {owner}" if percent == 100, else "{percent} % des CPU fournis avec {owner}";
+    WholeNode => "un nœud entier";
+    HasNodeToItself => "le travail a le nœud pour lui seul";
     Slices { kind, count } => "une tranche {kind}" if count == 1, else "{count} tranches {kind}";
     Gpus { kind: Some(kind), count } => "un GPU {kind}" if count == 1, else "{count} GPU {kind}";
     Gpus { kind: None, count } => "un GPU" if count == 1, else "{count} GPU";
-    GpuMemoryIsSeparate { gb: Some(gb) } => "ses {gb} Go de mémoire GPU sont à part";
-    GpuMemoryIsSeparate { gb: None } => "la mémoire GPU est à part";
-    MemoryIsNodeRam { option } => "--{option} désigne la RAM du nœud, pas la mémoire du GPU";
-    WholeNode { flags } => "{flags} (le nœud entier)";
-    PartOfShare { share, full } => "{share} (la part entière est de {full})";
+    PartOfShare { share, full } => "{share} ({full} en tout)";
     BeyondShare { asked, bound, is_minimum } => "{asked}, c'est moins que {bound}" if is_minimum, else "{asked}, c'est plus que {bound}";
     BelowMinimum { asked, bound, is_advice } => "{asked}, c'est moins que le minimum conseillé de {bound}" if is_advice, else "{asked}, c'est moins que le minimum de {bound}";
     AboveMaximum { asked, bound, is_advice } => "{asked}, c'est plus que le maximum conseillé de {bound}" if is_advice, else "{asked}, c'est plus que le maximum de {bound}";

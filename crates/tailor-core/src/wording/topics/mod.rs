@@ -11,6 +11,7 @@ macro_rules! topics {
         pub mod effects;
         pub mod hindrances;
         pub mod joints;
+        pub mod memory;
         pub mod nodes;
         pub mod notices;
         pub mod page;

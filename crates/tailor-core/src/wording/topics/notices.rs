@@ -12,6 +12,7 @@ pub enum Notice<'a> {
     Remove { unwanted: String },
     Use { wanted: String },
     UseInstead { wanted: String, unwanted: String },
+    SubmitAgain { wanted: String },
     RuledOut { reason: String, wanted: String },
     /// In a site's text, for a placeholder that has no value.
     Absent,
