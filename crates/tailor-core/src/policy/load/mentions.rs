@@ -10,13 +10,14 @@ use super::node::Node;
 use crate::vocabulary::{Amount, Fact, Field, Flag, Name, Subject, Word};
 
 /// The keys that only give a value its shape. Any other that names no fact may mean anything.
-const SHAPES: [&str; 11] = [
+const SHAPES: [&str; 12] = [
     "may",
     "must",
     "min",
     "max",
     "multiple-of",
     "first",
+    "all",
     "when",
     "value",
     "regex",
@@ -36,6 +37,10 @@ pub(super) fn mentions<'a>(nodes: impl IntoIterator<Item = &'a Node<'a>>) -> BTr
             "default" | "set" | "add" => gather(node.value(), true, &mut found),
             "when" | "unless" | "exempt" | "limit" | "require" => {
                 gather(node.value(), false, &mut found)
+            }
+            "choose" => {
+                gather(node.value(), false, &mut found);
+                found.insert(Fact::Flag(Flag::Runnable));
             }
             _ => _ = found.insert(Fact::Anything),
         }
