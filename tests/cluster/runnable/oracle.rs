@@ -21,9 +21,12 @@ const TRY_ALL: &str = r#"
     done
     idle=0
     while sleep 0.5; queue=$(squeue --all -h -o '%T %i %j %r'); [[ $queue || $(jobs -r) ]]; do
-        [[ $queue == "$before" ]] && ! grep -qv ^PENDING <<<"$queue" && idle=$((idle + 1)) || idle=0
-        before=$queue
-        ((idle >= 6)) || continue
+        # The two schedulers may take turns at a job's reason, so that is not compared.
+        states=$(cut -d' ' -f1,2 <<<"$queue" | sort)
+        [[ $states == "$before" ]] && idle=$((idle + 1)) || idle=0
+        before=$states
+        ((idle < 120)) || { echo "stuck: $queue $(jobs -r)"; exit; }
+        ((idle >= 6)) && ! grep -qv ^PENDING <<<"$queue" || continue
         stuck=$(grep -Ev ' (Priority|None|Resources|Nodes required.*)$' <<<"$queue" || echo "$queue")
         while read -r _ id name why; do echo "waits for $why" >>said$name; done <<<"$stuck"
         scancel $(cut -d' ' -f2 <<<"$stuck")

@@ -95,8 +95,8 @@ fn a_test_is_worded_by_its_stance_wherever_that_comes_from() {
         ("partition = 'a'", "could run in the partition `a`", "can run only in the partition `a`"),
         (
             "pool = '!a'",
-            "could run on nodes other than `a`",
-            "can run only on nodes other than `a`",
+            "could run on a kind of node other than `a`",
+            "can run only on kinds of node other than `a`",
         ),
         ("constraint = 'a'", "mentions the feature `a`", "requires the feature `a`"),
         ("gpu-type = 'a'", "asks for a GPU of type `a`", "asks only for GPUs of type `a`"),

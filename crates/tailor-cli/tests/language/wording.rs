@@ -2,9 +2,10 @@
 
 use std::fmt::Write;
 
+use tailor_core::policy::Policy;
 use tailor_core::vocabulary::LanguageChoice;
 
-use crate::{POOLS, decide, parse, policy};
+use crate::{POOLS, decide, policy};
 
 const LOW_MEMORY: &str = "limit = { mem-per-gpu = { min = '25% share' } }";
 const ARCH_MODULE: &str = "require = { arch-module = true }\nmode = 'warn'";
@@ -78,8 +79,8 @@ const CASES: &[(&str, &[&str])] = &[
 fn messages() {
     let mut transcript = String::new();
     for (rule, commands) in CASES {
-        let pools = POOLS.replace("version = 1", "version = 2");
-        let english = parse(&format!("{pools}[[rule]]\nid = 'a'\n{rule}\n"));
+        let text = format!("version = 2\n{POOLS}[[rule]]\nid = 'a'\n{rule}\n");
+        let english = Policy::parse(text.as_bytes()).unwrap();
         let mut french = english.clone();
         french.language = LanguageChoice::French;
         writeln!(transcript, "{}", rule.replace('\n', "; ")).unwrap();

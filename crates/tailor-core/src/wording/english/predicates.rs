@@ -24,8 +24,8 @@ sentences! { predicates::Predicate<'_>:
     Matches(Name::Field(Field::Reservation), Must, wanted, names) => "names the reservation {names} and no other" if wanted, else "names a reservation, but not {names}";
     Matches(Name::Field(field), _, true, names) => "{} {names}", field.names(LANGUAGE).has;
     Matches(Name::Field(field), _, false, names) => "{} {names}", field.names(LANGUAGE).has_other;
-    Matches(Name::Pool, May, wanted, names) => "could run on {names} nodes" if wanted, else "could run on nodes other than {names}";
-    Matches(Name::Pool, Must, wanted, names) => "can run only on {names} nodes" if wanted, else "can run only on nodes other than {names}";
+    Matches(Name::Pool, May, wanted, names) => "could run on the kind of node {names}" if wanted, else "could run on a kind of node other than {names}";
+    Matches(Name::Pool, Must, wanted, names) => "can run only on the kind of node {names}" if wanted, else "can run only on kinds of node other than {names}";
     Matches(Name::Constraint, May, wanted, names) => "mentions the feature {names}" if wanted, else "mentions a feature other than {names}";
     Matches(Name::Constraint, Must, wanted, names) => "requires the feature {names}" if wanted, else "requires a feature other than {names}";
     Matches(Name::GpuType, May, wanted, names) => "asks for a GPU of type {names}" if wanted, else "asks for a GPU type other than {names}";
