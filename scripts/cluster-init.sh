@@ -38,7 +38,7 @@ await() {
 create_network() {
     hostname head
     rm -f /etc/hosts /etc/resolv.conf
-    echo "127.0.0.1 localhost head" >/etc/hosts
+    echo "127.0.0.1 head localhost" >/etc/hosts
     ip link set lo up
     # Slurm resolves with AI_ADDRCONFIG, for which 127.0.0.1 does not count as an address.
     ip address add 127.0.0.2/8 dev lo

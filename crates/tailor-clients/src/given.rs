@@ -1,5 +1,7 @@
 //! The options in force, each with its last value and where that came from.
 
+use tailor_core::vocabulary::mail;
+
 use crate::header::Directive;
 use crate::invocation::Invocation;
 use crate::options::{self, Kind, Spec};
@@ -52,8 +54,12 @@ impl<'a> Given<'a> {
                 .on_line(line)
         })?;
         let Spec { key, per_component, .. } = *spec;
+        let value = match self.text(key).filter(|_| spec.adds_up(self.invocation.release)) {
+            Some(old) => mail::list(mail::bits(old).unwrap_or(0) | mail::bits(value).unwrap_or(0)),
+            None => value.to_owned(),
+        };
         self.unset(key);
-        self.list.push(Setting { key, per_component, value: value.to_owned(), source });
+        self.list.push(Setting { key, per_component, value, source });
         Ok(())
     }
 

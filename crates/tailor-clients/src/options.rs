@@ -135,6 +135,11 @@ impl Spec {
         includes(self.programs, program) && (self.since..self.before).contains(&release)
     }
 
+    /// Whether a second value joins the first. Only mail types ever did.
+    pub fn adds_up(&self, release: Release) -> bool {
+        self.kind == Kind::MailType && release.merges_mail_types()
+    }
+
     /// Whether `program` reads it from the variable that has this name after its prefix.
     pub fn has_variable(&self, program: Program, name: &str) -> bool {
         let is_own = || self.name.to_uppercase().replace('-', "_") == name;

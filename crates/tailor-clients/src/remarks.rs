@@ -28,8 +28,7 @@ pub fn remarks(invocation: &Invocation<'_>, language: Language) -> Vec<Remark> {
             let option = directive.option();
             if let Some(index) = earlier.iter().position(|other| other.option() == option) {
                 let old = earlier.swap_remove(index);
-                // Only mail types add up.
-                if old.value != directive.value && option != "mail-type" {
+                if old.value != directive.value && !directive.spec.adds_up(invocation.release) {
                     let message =
                         language.say(ScriptSentence::SetAgain { line: directive.line, option });
                     remarks.push(Remark::new(message).on_line(old.line));

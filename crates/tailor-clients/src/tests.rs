@@ -140,10 +140,22 @@ fn slips_get_a_remark() {
 #[test]
 fn what_is_meant_gets_no_remark() {
     let text = "#!/bin/sh\n##SBATCH -n 2\n# #SBATCH -n 2\n#SBATCH\n# sbatch -p a job.sh\n\
-        #SBATCH --mail-type=END -n 1\n#SBATCH --mail-type=FAIL -n 1 --comment='costs 5 $'\n\
+        #SBATCH --mail-type=END -n 1\n#SBATCH --mail-type=END -n 1 --comment='costs 5 $'\n\
         # The #SBATCH lines - above - are read first\nsbatch <<'EOF'\n#SBATCH -n 2\nEOF\n\
         echo '#!/bin/sh\n#SBATCH -n 2' | sbatch\n";
     assert_eq!(remarks_on(text), [""; 0]);
+}
+
+#[test]
+fn mail_types_add_up_before_25_05() {
+    let script = Some(&b"#!/bin/sh\n#SBATCH --mail-type=END\n#SBATCH --mail-type=FAIL\n"[..]);
+    for (year, month, events, remarked) in [(24, 11, "END,FAIL", 0), (25, 5, "FAIL", 1)] {
+        let release = tailor_core::Release::new(year, month);
+        let invocation = Invocation { script, release, ..Invocation::new(Program::Sbatch, &[]) };
+        let sent = invocation.submit().unwrap().components.remove(0).fields.mail_type;
+        assert_eq!(sent.as_deref(), Some(events));
+        assert_eq!(remarks(&invocation, tailor_core::Language::English).len(), remarked);
+    }
 }
 
 fn any_option() -> impl Strategy<Value = String> {

@@ -41,6 +41,11 @@ impl Release {
         if self >= Self::new(23, 11) { "SLURM_CPUS_PER_TASK" } else { "SRUN_CPUS_PER_TASK" }
     }
 
+    /// Whether a second `--mail-type` adds to the first, instead of replacing it.
+    pub fn merges_mail_types(self) -> bool {
+        self < Self::new(25, 5)
+    }
+
     /// Whether an update's generic resources join the job's, instead of replacing them.
     pub fn merges_updates(self) -> bool {
         self < Self::new(23, 2)
