@@ -111,7 +111,7 @@ pub const CASES: &[Case] = &[
     case("set = { gres = 'gpu:2' }", "--gres=gpu:1", "--gres=gpu:2", PLAIN_BATCH),
     case("set = { gres = 'gpu:2' }", "--gres=gpu:4", "--gres=gpu:2", PLAIN_BATCH),
 
-    // Nodes and tasks. No correction changes how many tasks run.
+    // Nodes and tasks. In version 1, no correction changes how many tasks run.
     case("default = { nodes = 2 }", "-n4", "-n4 -N2", KNOWN_STEPS),
     case("set = { nodes = 2 }", "-n4 -N1", "-n4 -N2", PLAIN_BATCH),
     case("set = { nodes = 2 }", "-n4 -N3", "-n4 -N2", PLAIN_BATCH),
@@ -178,6 +178,8 @@ pub const CASES: &[Case] = &[
     case("default = { cores-per-socket = 2 }", "-n2 -N1", "-n2 -N1 --cores-per-socket=2", ALL),
     case("default = { cpus-per-node = 4 }", "-n2 -N1", "-n2 -N1 --mincpus=4", KNOWN_STEPS),
     case("default = { threads-per-core = 1 }", "-n2 -N1 --mem=2G", "-n2 -N1 --mem=2G --threads-per-core=1", KNOWN_STEPS),
+    case("default = { license-count.matlab = 2 }", "-N1", "-N1 -L matlab:2", NOT_LATER_COMPONENT),
+    case("set = { licenses = 'matlab:5,ansys:1', license-count.matlab = 2 }", "-N1", "-N1 -L matlab:2,ansys:1", NOT_LATER_COMPONENT).moot_for(&[HetSecond]),
     case("set = { dependency = false }", "--dependency=afterany:999999", "", ALL),
     case("default = { array-throttle = 1 }", "", "--array=1%1", &[Array]),
 ];

@@ -91,6 +91,12 @@ fn each_licence_is_counted() {
     let cases =
         [("-L abaqus:9,matlab:3", "licenses=abaqus:9,matlab:2"), ("-L matlab", ""), ("", "")];
     expect(&policy(&["limit.license-count.matlab.max = 2\nclamp = true"]), &cases);
+    let cases = [
+        ("-L matlab:3,abaqus", "licenses=matlab:2,abaqus"),
+        ("-L matlab|abaqus", "licenses=matlab:2|abaqus"),
+        ("-L ansys|abaqus", "refused:a"),
+    ];
+    expect(&policy(&["set.license-count.matlab = 2"]), &cases);
     let rule = "when.license-count.abaqus = true\nset.license-count.abaqus = '2 * {ntasks}'";
     expect(&policy(&[rule]), &[("-n4 -L abaqus", "licenses=abaqus:8"), ("-n4 -L matlab", "")]);
     expect(&policy(&["set.comment = '{license-count.a@db}'"]), &[("-L a@db:7", "comment=7")]);

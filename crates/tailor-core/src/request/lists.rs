@@ -27,13 +27,17 @@ pub(crate) fn license_count(list: &str, name: &str) -> u64 {
         .fold(0, |sum, (_, count)| sum.saturating_add(number(count).unwrap_or(1)))
 }
 
-/// `list` with `count` of the licence `name`, where 0 is none.
+/// `list` with `count` of the licence `name`, where 0 is none. It keeps its place, since a choice
+/// is tried in order. A new one is needed as well as the others, and never joins a choice.
 pub(crate) fn with_license(list: &str, name: &str, count: u64) -> String {
     let separator = if list.contains('|') { "|" } else { "," };
-    let others =
-        list.split([',', ';', '|']).filter(|item| license_names(item).any(|found| found != name));
-    let own = (count > 0).then(|| format!("{name}:{count}"));
-    Vec::from_iter(others.chain(own.as_deref())).join(separator)
+    let written = format!("{name}:{count}");
+    let mut own = (count > 0).then_some(written.as_str());
+    let items = list.split([',', ';', '|']).filter(|item| !item.is_empty()).filter_map(|item| {
+        if license_names(item).any(|found| found == name) { own.take() } else { Some(item) }
+    });
+    let kept = Some(Vec::from_iter(items).join(separator)).filter(|kept| !kept.is_empty());
+    Vec::from_iter(kept.as_deref().into_iter().chain(own)).join(",")
 }
 
 /// The indices of `--array`, and the most that may run at once.
