@@ -1,7 +1,7 @@
 //! One call through the C entry point, in the mock controller.
 
-use std::thread;
 use std::time::{Duration, Instant};
+use std::{fs, thread};
 
 use tailor_mock::{MockJob, Reply, Slurmctld};
 
@@ -102,8 +102,29 @@ pub fn run(is_quick: bool) {
     row("The same job, with ten times the script", JEAN_ZAY, Case::Careless, &SCRIPT.repeat(10));
     let logging = format!("decision-log = '{{folder}}/log'\n{JEAN_ZAY}");
     row("The same job, with a decision log", &logging, Case::Careless, SCRIPT);
+    for names in [10, 50_000] {
+        with_a_list(names, count);
+    }
     after_a_pause(if is_quick { 2 } else { 100 });
     worst_cases(if is_quick { 1 } else { 9 });
+}
+
+/// The job's account is the last name of the file.
+fn with_a_list(names: usize, count: usize) {
+    let mut slurmctld = Slurmctld::stopped();
+    let list = String::from_iter((1..names).map(|number| format!("lab{number}@v100\n")));
+    fs::write(slurmctld.path("etc/accounts.txt"), list + "abc@v100\n").unwrap();
+    slurmctld
+        .write_policy("version = 1\n[[rule]]\nid = 'known'\nrequire.account.file = 'accounts.txt'");
+    slurmctld.start();
+    assert_eq!(slurmctld.submit(&mut Case::Careless.job(&slurmctld, SCRIPT)).rules(), ["known"]);
+    let (times, reply) = time(&slurmctld, count, || Case::Right.job(&slurmctld, SCRIPT));
+    assert_eq!(reply, Reply::SILENT);
+    println!(
+        "| One rule, with a list of {names} names | {:.1} | {:.1} |",
+        times.median(),
+        times.quantile(0.99)
+    );
 }
 
 /// A real controller meets a job now and then, with none of the plugin in the processor's caches.
