@@ -49,7 +49,7 @@ static CLUSTER: LazyLock<Cluster> = LazyLock::new(|| {
         .partition("main", &format!("Nodes=a[1-{LANES}] DefaultTime=10"))
         .partition("other", &format!("Nodes=a[1-{LANES}],v1,booked1 DefaultTime=10"))
         .partition(SIDE_PARTITION, &format!("Nodes=side[1-{LANES}] DefaultTime=10"))
-        .conf("DefMemPerCPU=100\nLicenses=matlab:100,ansys:100")
+        .conf("DefMemPerCPU=100\nLicenses=matlab:100,ansys:100\nNodeName=DEFAULT TmpDisk=10000")
         // Only the backfill scheduler starts hetjobs.
         .conf("SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1,bf_interval=1")
         .accounting(Accounting::default().qos("a,b", "").account("a,b", "").member(User::Alice, "a,b", ""))
@@ -187,4 +187,26 @@ fn rounding_up_to_a_whole_core_does_not_multiply_tasks() {
         let seen = probe::probe(&CLUSTER, client, "--comment='half a core'");
         assert_eq!((&seen.job()["NumCPUs"], seen.tasks()), ("2", 1), "{seen}");
     });
+}
+
+#[test]
+fn version_2_sets_the_task_count_of_a_batch_job_as_if_typed() {
+    let node = |name| Node::new(name).cores(32).gres("gpu:8");
+    let policy = "version = 2\n[[rule]]\nid = 'four'\nwhen.job-name = 'case-four'\nset.ntasks = 4";
+    let cluster = probe::builder().node(node("n1")).node(node("n2")).conf("DefMemPerCPU=100");
+    let cluster = cluster.policy(policy).start();
+    let requests =
+        ["", "-n2", "-n8 -c2", "-N2", "-n2 --ntasks-per-node=2", "-n2 -N1 --gpus-per-task=1"];
+    in_parallel(requests, |asked| {
+        let typed = probe::probe(&cluster, Client::Sbatch, &format!("-J case-none {asked} -n4"));
+        let seen = probe::probe(&cluster, Client::Sbatch, &format!("-J case-four {asked}"));
+        assert_eq!(
+            judge(Effect::Works, "four", &seen, Footprint::of(&typed).as_ref()),
+            Ok(()),
+            "{asked}"
+        );
+        assert_eq!(seen.tasks(), 4, "{seen}");
+    });
+    let seen = probe::probe(&cluster, Client::Srun, "-J case-four -n2");
+    assert_eq!(judge(Effect::Refused, "four", &seen, None), Ok(()));
 }

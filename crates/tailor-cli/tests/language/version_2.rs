@@ -120,3 +120,22 @@ fn placeholders_give_the_clusters_figures() {
         &[("-A physics -p long", "time=1-12:00:00")],
     );
 }
+
+#[test]
+fn a_set_that_names_ntasks_changes_the_tasks_of_a_batch_job() {
+    let cases = [
+        ("-n2", "ntasks=4"),
+        ("-n8 << srun prog", "ntasks=4"),
+        ("srun -n4", ""),
+        ("srun -n2", "refused:a"),
+        ("-n4 : -n2", "refused:a"),
+        ("-n8 << srun -n8 prog", "refused:a"),
+        ("-N1 --ntasks-per-node=2", "refused:a"),
+        ("-p gpu -G2 --ntasks-per-gpu=1", "refused:a"),
+    ];
+    expect(2, &["set.ntasks = 4"], &cases);
+    expect(2, &["set.ntasks = '{gpus}'"], &[("-p gpu -N1 --gres=gpu:2", "ntasks=2")]);
+    expect(1, &["set.ntasks = 4"], &[("-n2", "refused:a")]);
+    expect(2, &["set.nodes = 2"], &[("-N1", "refused:a")]);
+    expect(2, &["default.ntasks = 4"], &[("-N1", "")]);
+}

@@ -86,12 +86,10 @@ pub(crate) fn pin_tasks(job: &Job<'_>, wanted: &mut Options) {
     let known_to_steps = if request.steps_follow() { &*wanted } else { &request.options };
     let grows = (wanted.is_exclusive() && !job.options.is_exclusive())
         || (wanted.cpus_per_task != job.options.cpus_per_task && request.steps_follow());
-    let implies_tasks =
-        [Per::Task, Per::Job].iter().all(|&per| wanted.gpus_per(per).next().is_some());
     if known_to_steps.cpus_per_task.is_some()
         && grows
         && !wanted.states(Subject::Tasks)
-        && !implies_tasks
+        && !gpus_imply_tasks(wanted)
     {
         let shape = Shape::stated(wanted);
         if shape.nodes_are_settled {
@@ -104,11 +102,33 @@ pub(crate) fn pin_tasks(job: &Job<'_>, wanted: &mut Options) {
 
 /// What stands in the way of turning this job into `wanted`, whose tasks are pinned.
 pub(crate) fn obstacle(job: &Job<'_>, corrected: &Job<'_>) -> Option<Obstacle> {
+    if Shape::stated(&corrected.options).tasks == Shape::stated(&job.options).tasks {
+        obstacle_besides_tasks(job, corrected)
+    } else {
+        Some(Obstacle::ChangesTaskCount)
+    }
+}
+
+/// As [`obstacle`], for a `set` that names `ntasks`. From version 2 it may change their count,
+/// where steps will hear of it and no other option gives that count too.
+pub(crate) fn obstacle_to_recount(job: &Job<'_>, corrected: &Job<'_>) -> Option<Obstacle> {
+    let wanted = &corrected.options;
+    let follows_gpus = wanted.ntasks_per_gpu.is_some() || gpus_imply_tasks(wanted);
+    if job.cluster.site.follows_slurm && job.request.steps_follow() && !follows_gpus {
+        obstacle_besides_tasks(job, corrected)
+    } else {
+        obstacle(job, corrected)
+    }
+}
+
+fn gpus_imply_tasks(options: &Options) -> bool {
+    [Per::Task, Per::Job].iter().all(|&per| options.gpus_per(per).next().is_some())
+}
+
+fn obstacle_besides_tasks(job: &Job<'_>, corrected: &Job<'_>) -> Option<Obstacle> {
     let (request, wanted) = (job.request, &*corrected.options);
     let (before, after) = (Shape::stated(&job.options), Shape::stated(wanted));
-    if after.tasks != before.tasks {
-        Some(Obstacle::ChangesTaskCount)
-    } else if (!slurm_accepts(wanted, &after) && slurm_accepts(&job.options, &before))
+    if (!slurm_accepts(wanted, &after) && slurm_accepts(&job.options, &before))
         || outgrows(job, corrected)
         || excludes_a_named_node(job, wanted)
         || (splits_a_segment(job, &after) && !splits_a_segment(job, &before))

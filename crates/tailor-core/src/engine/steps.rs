@@ -102,7 +102,7 @@ pub(super) fn starves_a_step<'a>(job: &Job<'a>, corrected: &Job<'a>) -> bool {
         !job.gets_whole_nodes(Extreme::Largest)
             || job.across_pools(Extreme::Smallest, |pool| pool.cores).is_some()
     };
-    !job.options.agrees(&corrected.options, Subject::Cpus)
+    [Subject::Cpus, Subject::Tasks].iter().any(|&it| !job.options.agrees(&corrected.options, it))
         && knows_size(corrected)
         && any_step(job, corrected, |_, before, after| before.is_some() && after.is_none())
 }

@@ -9,7 +9,7 @@ use super::ceiling::{Ceiling, hindrance};
 use super::choose::{Chosen, choose};
 use super::default;
 use super::doubt::{self, Doubt};
-use super::honour::{Obstacle, obstacle, pin_tasks};
+use super::honour::{Obstacle, obstacle, obstacle_to_recount, pin_tasks};
 use super::limit::{Breach, Side, breach, moved};
 use super::matching::{passes, selects};
 use super::maximum;
@@ -23,7 +23,7 @@ use crate::policy::{
     Assignment, Bounds, Choice, Condition, Limit, Quantity, Rule, Selector, Test, Text, Verb,
 };
 use crate::request::{Edit, Options, Unreadable};
-use crate::vocabulary::{Amount, Field, Flag, Mode, Stance, Subject};
+use crate::vocabulary::{Amount, Field, Flag, Key, Mode, Stance, Subject};
 
 /// What kind of thing a rule has to say.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -188,12 +188,20 @@ pub(super) fn perform<'a>(job: &Job<'a>, rule: &'a Rule) -> Outcome<'a> {
             let share = assignments
                 .iter()
                 .find(|a| matches!(a, Assignment::Amount(_, Some(q)) if q.is_share()));
-            outcome.force_all(job, Cause::Forced(share), assignments, assigned);
+            let cause = Cause::Forced(share);
+            let names_tasks = assignments.iter().any(|a| a.key() == Key::Amount(Amount::Ntasks));
+            let obstacle = if names_tasks { obstacle_to_recount } else { obstacle };
+            if let Some(wanted) = outcome.draft(job, cause, assignments, assigned) {
+                outcome.force_unless(obstacle, job, cause, wanted);
+            }
         }
         Verb::Add(lists) => {
-            outcome.force_all(job, Cause::Forced(None), lists, |job, (name, value)| {
-                extended(job, *name, value)
-            });
+            let cause = Cause::Forced(None);
+            let wanted =
+                outcome.draft(job, cause, lists, |job, (name, value)| extended(job, *name, value));
+            if let Some(wanted) = wanted {
+                outcome.force(job, cause, wanted);
+            }
         }
         Verb::Limit { bounds, clamp } => {
             for limit in bounds {
@@ -374,14 +382,14 @@ impl<'a> Outcome<'a> {
         }
     }
 
-    /// Makes each change in turn, and judges them together.
-    fn force_all<T>(
+    /// Makes each change in turn, so that they can be judged together.
+    fn draft<T>(
         &mut self,
         job: &Job<'a>,
         cause: Cause<'a>,
         changes: &[T],
         make: impl Fn(&Job<'a>, &T) -> Result<Options, Obstacle>,
-    ) {
+    ) -> Option<Options> {
         let mut draft = None;
         for change in changes {
             match make(draft.as_ref().unwrap_or(job), change) {
@@ -391,13 +399,22 @@ impl<'a> Outcome<'a> {
             }
         }
         // All or none: a value that is not known leaves out the others too.
-        if let Some(draft) = draft.filter(|_| !self.skipped.contains(&Obstacle::Unknown)) {
-            self.force(job, cause, draft.options.into_owned());
-        }
+        let draft = draft.filter(|_| !self.skipped.contains(&Obstacle::Unknown))?;
+        Some(draft.options.into_owned())
     }
 
     /// Corrects the job to `wanted`, or refuses it with `wanted` as what to type.
-    fn force(&mut self, job: &Job<'a>, cause: Cause<'a>, mut wanted: Options) {
+    fn force(&mut self, job: &Job<'a>, cause: Cause<'a>, wanted: Options) {
+        self.force_unless(obstacle, job, cause, wanted);
+    }
+
+    fn force_unless(
+        &mut self,
+        obstacle: fn(&Job<'_>, &Job<'_>) -> Option<Obstacle>,
+        job: &Job<'a>,
+        cause: Cause<'a>,
+        mut wanted: Options,
+    ) {
         let job = self.corrected.as_deref().unwrap_or(job);
         if wanted == *job.options {
             return;

@@ -101,8 +101,7 @@ fn never_applies(rule: &Rule, pools: &[Pool]) -> Option<Problem> {
     }
     if matches!(&rule.verb, Verb::Default(all) if all.iter().all(|a| multiplies_tasks(a, rule))) {
         return Some(
-            never("a correction never changes how many tasks run")
-                .suggest("use `require` or `hint`"),
+            never("a default never changes how many tasks run").suggest("use `require` or `hint`"),
         );
     }
     rule.selectors().flat_map(Selector::conditions).find_map(|condition| match condition {
