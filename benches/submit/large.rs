@@ -14,8 +14,12 @@ use crate::samples::Samples;
 use crate::{SCRIPT, environment};
 
 const POLICY: &str = include_str!("large.toml");
-/// Racks take turns at being these: cores, MiB, and a type of GPU with its count.
-const HARDWARE: [(u64, u64, Option<(&str, u64)>); 5] = [
+
+/// Cores, MiB, and a type of GPU with its count.
+type Hardware = (u64, u64, Option<(&'static str, u64)>);
+
+/// Racks take turns at being these.
+const HARDWARE: [Hardware; 5] = [
     (64, 512_000, Some(("h100", 4))),
     (32, 256_000, Some(("l40", 2))),
     (64, 512_000, Some(("h100_3g.40gb", 8))),

@@ -81,7 +81,9 @@ impl Spawned {
 
 impl Drop for Spawned {
     fn drop(&mut self) {
-        self.pid.map(end);
+        if let Some(pid) = self.pid {
+            end(pid);
+        }
     }
 }
 

@@ -105,10 +105,11 @@ fn rules(line: &str) -> String {
 }
 
 fn logged(cluster: &Cluster, id: u32, count: usize) -> Vec<Value> {
+    let id = id.to_string();
     wait_for("the decision log", || {
         let log = cluster.try_read(LOG)?;
         let lines = log.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
-        Some(Vec::from_iter(lines.filter(|line| line["job_id"] == id.to_string())))
+        Some(Vec::from_iter(lines.filter(|line| line["job_id"] == id)))
             .filter(|lines| lines.len() >= count)
     })
 }

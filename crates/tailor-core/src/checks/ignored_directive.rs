@@ -92,7 +92,8 @@ fn test(job: &Job<'_>) -> Option<Found> {
         }
         // Others put a character before the word, or note how the script is submitted.
         Slip::Misspelt(mark) => {
-            !(mark.len() > "#SBATCH".len() && mark.ends_with("SBATCH")) && !has_operand(line)
+            let is_prefixed = mark.len() > "#SBATCH".len() && mark.ends_with("SBATCH");
+            !is_prefixed && !has_operand(line)
         }
     })?;
     let has_variable = first.options.contains('$');
