@@ -8,6 +8,7 @@ mount -t proc proc /proc
 mount -t sysfs sysfs /sys
 mount -t devtmpfs devtmpfs /dev
 ln -s /proc/self/fd /dev/fd
+ln -s fd/0 /dev/stdin
 mkdir -m 1777 /dev/shm
 
 # What systemd would do.

@@ -12,7 +12,7 @@ umask 022
 
 readonly CACHE=${TAILOR_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/slurm-tailor}
 readonly PATIENCE=1200
-readonly PROGRAMS=(
+PROGRAMS=(
     munged slurmctld slurmd slurmstepd salloc sbatch scancel scontrol sinfo squeue srun
     bash sh cat chmod chown date env find grep head hostname ip ln ls mkdir mkfifo mknod mount mv rm
     sed seq setpriv setsid sleep sort stat tail touch true
@@ -29,6 +29,12 @@ scripts=$(dirname "$0")
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 tree=$work/tree
+
+memory=512 accounting=
+if grep -qi '^AccountingStorageType=accounting_storage/slurmdbd' "$site/etc/slurm/site.conf"; then
+    memory=1024 accounting=yes
+    PROGRAMS+=(mariadbd slurmdbd sacct sacctmgr install)
+fi
 
 fetch_kernel() {
     local package
@@ -72,10 +78,11 @@ emulate() {
 # Prints the programs, Slurm's plugins and the libraries that they need, as ROOT names them.
 needed_files() {
     # shellcheck disable=SC2016 # expanded inside ROOT
-    chroot "$root" /usr/bin/env PATH=/usr/sbin:/usr/bin bash -ec '
+    chroot "$root" /usr/bin/env PATH=/usr/sbin:/usr/bin accounting="$accounting" bash -ec '
         files=($(type -P "$@") /usr/lib/*/libgcc_s.so.1)
         for plugin in /usr/lib/*/slurm-wlm/*.so; do
             case ${plugin##*/} in
+                accounting_storage_mysql.so) [[ -z $accounting ]] || files+=("$plugin") ;;
                 # Large, unused, or in need of libraries that are both.
                 data_parser_* | openapi_* | rest_* | *_mysql.so | *_hdf5.so | *_influxdb.so) ;;
                 *_elasticsearch.so | *_kafka.so | *_ipmi.so | *_xcc.so | *_rrd.so | gpu_rsmi.so | mpi_pmix*) ;;
@@ -83,6 +90,7 @@ needed_files() {
             esac
         done
         printf "%s\n" "${files[@]}"
+        [[ -z $accounting ]] || printf "%s\n" /usr/share/m*/{m*_system_tables.sql,english/errmsg.sys}
         ldd "${files[@]}" | grep -o "/[^ ]* (0x" | cut -d " " -f 1
     ' bash "${PROGRAMS[@]}" | sort -u
 }
@@ -110,7 +118,7 @@ build_tree
 (cd "$tree" && find . | cpio --create --format=newc --owner=0:0 --quiet) >"$work/initramfs"
 
 # The machine ends with a reboot, which -no-reboot turns into an exit.
-emulate -accel tcg -m 512 -nodefaults -display none -no-reboot \
+emulate -accel tcg -m "$memory" -nodefaults -display none -no-reboot \
     -kernel "$kernel" -initrd "$work/initramfs" \
     -append "console=ttyS0 quiet panic=-1 mitigations=off no_timer_check -- $cgroups $command" \
     -serial "file:$work/console" -serial "file:$work/output" </dev/null || true

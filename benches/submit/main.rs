@@ -1,7 +1,7 @@
 //! What a submission costs: inside the plugin, and on a real slurmctld beside Lua and no plugin.
 //!
 //! Arguments: `calls` or `cluster` for one half, `quick` for a short run whose figures mean little,
-//! `runnable` for the cost of that flag alone,
+//! `runnable` for the cost of that flag alone, `past` for a million past runs,
 //! `profile` for a fixed number of calls to count with callgrind, `large` for a large cluster.
 
 #![allow(clippy::unwrap_used, clippy::expect_used, reason = "a benchmark that cannot run stops")]
@@ -10,6 +10,7 @@ mod calls;
 mod chart;
 mod cluster;
 mod large;
+mod past;
 mod rival;
 mod samples;
 #[path = "../../tests/limits/worst.rs"]
@@ -31,6 +32,10 @@ fn main() {
     let has = |word: &str| env::args().any(|argument| argument == word);
     if has("profile") {
         return calls::profile();
+    }
+    if has("past") {
+        past::calls();
+        return past::cluster();
     }
     if has("runnable") {
         return large::runnable(has("quick"));

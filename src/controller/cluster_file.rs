@@ -14,7 +14,11 @@ use super::in_force::Current;
 use super::policy_file;
 
 /// What tells one state of a file from the next, without reading it.
-type Stamp = (u64, u64, i64, i64);
+pub type Stamp = (u64, u64, i64, i64);
+
+pub fn stamp(file: &Metadata) -> Stamp {
+    (file.ino(), file.len(), file.ctime(), file.ctime_nsec())
+}
 
 /// The last good cluster file.
 #[derive(Default)]
@@ -50,7 +54,7 @@ impl ClusterFile {
             Err(error) if error.kind() != io::ErrorKind::NotFound => return false,
             found => found.ok(),
         };
-        let stamp = metadata.as_ref().map(|it| (it.ino(), it.len(), it.ctime(), it.ctime_nsec()));
+        let stamp = metadata.as_ref().map(stamp);
         if mem::replace(&mut self.seen, stamp) == stamp {
             return false;
         }

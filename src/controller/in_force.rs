@@ -1,9 +1,11 @@
 //! The policy and the cluster file by which jobs are judged.
 
+use std::mem;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{SystemTime, UNIX_EPOCH};
 
+use tailor_core::cluster::past::Past;
 use tailor_core::{Cluster, Inventory, Policy, Site};
 
 use super::policy_file::GoodPolicy;
@@ -16,6 +18,7 @@ pub struct Current {
     pub site: Arc<Site>,
     /// When the cluster file was written.
     pub written: Option<SystemTime>,
+    past: Option<Arc<Past>>,
 }
 
 impl Current {
@@ -26,9 +29,15 @@ impl Current {
     /// The cluster at this moment.
     pub fn cluster<'a>(&'a self, default_partition: Option<&'a str>) -> Cluster<'a> {
         let now = SystemTime::now();
+        let seconds = now.duration_since(UNIX_EPOCH).ok().map(|time| time.as_secs());
+        // In an old file, a job's last run may be the last no longer.
+        let lifetime = self.policy().cluster_file_lifetime().as_secs();
+        let is_fresh =
+            |past: &&Past| seconds.is_some_and(|now| now.abs_diff(past.until) <= lifetime);
         Cluster {
+            past: self.past.as_deref().filter(is_fresh),
             is_stale: self.is_stale(now),
-            now: now.duration_since(UNIX_EPOCH).ok().map(|time| time.as_secs()),
+            now: seconds,
             ..self.policy().cluster_at(&self.site, default_partition)
         }
     }
@@ -75,7 +84,14 @@ impl InForce {
         };
         let site = self.get().filter(is_the_same).map(|current| current.site);
         let site = site.unwrap_or_else(|| Arc::new(good.policy.site(inventory)));
+        let past = self.get().and_then(|current| current.past);
         // Freed after the lock is released.
-        let _old = lock(&self.current).replace(Current { good, site, written });
+        let _old = lock(&self.current).replace(Current { good, site, written, past });
+    }
+
+    /// Puts these past runs in force.
+    pub fn set_past(&self, past: Option<Arc<Past>>) {
+        let _old =
+            lock(&self.current).as_mut().map(|current| mem::replace(&mut current.past, past));
     }
 }

@@ -11,6 +11,7 @@ mod list_files;
 mod metrics;
 mod names;
 mod origin;
+mod past_file;
 mod policy_file;
 mod report;
 mod submit;
@@ -25,6 +26,7 @@ use std::time::{Duration, Instant};
 use std::{mem, process};
 
 use tailor_core::Inventory;
+use tailor_core::cluster::past::Past;
 
 use crate::slurm::daemon::Paths;
 use crate::slurm::guard;
@@ -33,6 +35,7 @@ use decision_log::DecisionLog;
 use in_force::InForce;
 use metrics::Metrics;
 use names::NameCache;
+use past_file::PastFile;
 use sync::{Supervisor, Wish};
 use watcher::Watcher;
 use worker::{Worker, lock};
@@ -102,7 +105,7 @@ impl Controller {
         let cluster_file = ClusterFile::new(cluster_path.clone());
         let (stop_watching, watching) =
             Watcher::load(policy, in_state_dir(LAST_GOOD_COPY), cluster_file, in_force.clone())
-                .start();
+                .start(PastFile::new(in_state_dir(Past::FILE_NAME).unwrap_or_default()));
         let (stop_syncing, syncing) =
             Supervisor::new(in_force.clone(), cluster_path, slurm_conf, refresh.clone()).start();
         let (users, finding_users) = NameCache::start("users", tailor_users::user_name);

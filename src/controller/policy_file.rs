@@ -32,13 +32,16 @@ pub fn read_list(path: &Path) -> io::Result<String> {
     String::from_utf8(read_regular(path, Policy::MAX_LIST_BYTES)?).map_err(io::Error::other)
 }
 
-fn read_regular(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
+/// Opens a file for reading, and never waits for a pipe or a device in its place.
+pub fn open_regular(path: &Path) -> io::Result<std::fs::File> {
     let flags = libc::O_NONBLOCK | libc::O_NOCTTY;
     let file = OpenOptions::new().read(true).custom_flags(flags).open(path)?;
+    if file.metadata()?.is_file() { Ok(file) } else { Err(io::Error::other("not a regular file")) }
+}
+
+fn read_regular(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
+    let file = open_regular(path)?;
     let (metadata, limit) = (file.metadata()?, limit as u64);
-    if !metadata.is_file() {
-        return Err(io::Error::other("not a regular file"));
-    }
     let mut text = Vec::with_capacity(metadata.len().min(limit) as usize);
     if file.take(limit + 1).read_to_end(&mut text)? as u64 > limit {
         return Err(io::Error::other(format!("larger than {} MiB", limit >> 20)));

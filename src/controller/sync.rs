@@ -3,7 +3,7 @@
 //! A backup controller does the same while it stands by, so it has nothing to start at a takeover.
 
 use std::ffi::{OsStr, OsString};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 use std::{env, mem};
 
 use tailor_core::Inventory;
+use tailor_core::cluster::past::Past;
 
 use super::in_force::InForce;
 use super::worker::Worker;
@@ -135,7 +136,10 @@ impl Supervisor {
         let trusted = self.folders.iter().filter(|folder| check_trusted(folder).is_ok());
         let path = env::join_paths(trusted).map_err(|error| error.to_string())?;
         let variables = [&self.variables[..], &[variable("PATH", &path)]].concat();
-        let args = [Path::new("sync"), Path::new("--output"), &self.output].map(OsString::from);
+        let mut args = vec!["sync".into(), "--output".into(), OsString::from(&self.output)];
+        if self.in_force.get().is_some_and(|current| current.policy().reads_past()) {
+            args.extend(["--past-runs".into(), self.output.with_file_name(Past::FILE_NAME).into()]);
+        }
         Spawned::start(&program, &args, &variables)
             .map_err(|error| format!("cannot run {}: {error}", program.display()))
     }

@@ -13,6 +13,7 @@ use std::time::Duration;
 use super::cluster_file::ClusterFile;
 use super::in_force::InForce;
 use super::list_files::ListFiles;
+use super::past_file::PastFile;
 use super::policy_file::{self, GoodPolicy};
 use super::worker::Worker;
 use crate::os::inotify::WriteWatch;
@@ -103,14 +104,16 @@ impl Watcher {
         watcher
     }
 
-    /// Goes on watching in the background, until something is sent to the sender.
-    pub fn start(mut self) -> (Sender<()>, Option<Worker>) {
+    /// Goes on watching in the background, past runs too, until something is sent to the sender.
+    pub fn start(mut self, mut past_file: PastFile) -> (Sender<()>, Option<Worker>) {
         let (stop, stopped) = mpsc::channel();
         let worker = Worker::spawn("tailor-policy", move || {
             let goes_on = stopped.recv_timeout(INTERVAL) == Err(RecvTimeoutError::Timeout);
             if goes_on {
                 self.look();
                 self.look_at_cluster();
+                let is_wanted = self.in_force.get().is_some_and(|it| it.policy().reads_past());
+                self.in_force.set_past(past_file.look(is_wanted));
             }
             goes_on
         });

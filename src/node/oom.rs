@@ -1,5 +1,7 @@
 //! Which limit an out-of-memory kill came from, and what to ask for next. Memory is in MiB.
 
+use tailor_core::sizing;
+
 use super::request::MemoryOption;
 
 pub struct Kill {
@@ -36,10 +38,10 @@ impl Kill {
             MemoryOption::PerGpu(each) => limit % each == 0,
         };
         if limit < job && !follows_request {
-            let next = MemoryOption::PerNode(limit.saturating_mul(2).min(job));
+            let next = MemoryOption::PerNode(sizing::after_a_kill(limit).min(job));
             return Explanation::Step { limit, next };
         }
-        let amount = job.saturating_mul(2).min(self.node_memory.unwrap_or(u64::MAX)) / count;
+        let amount = sizing::after_a_kill(job).min(self.node_memory.unwrap_or(u64::MAX)) / count;
         let next = (amount > option.amount()).then(|| option.with_amount(amount));
         Explanation::Request { limit, option, next }
     }

@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
+use tailor_core::sizing;
+
 use super::request::{Booking, MemoryOption};
 
 /// Shorter jobs are mostly start-up.
 const LONG_ENOUGH: Duration = Duration::from_secs(60);
-const SMALLEST_MEMORY_SAVING: u64 = 1024;
-const SMALLEST_CPU_SAVING: u16 = 2;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Usage {
@@ -56,36 +56,23 @@ impl Usage {
         let booked = self.memory?;
         let (option, count) = MemoryOption::behind(booked, stated);
         // Fewer CPUs would take memory with them, and a site's default may be per CPU too.
-        let enough = self.enough_memory().map_or(booked, |enough| enough.min(booked));
+        let enough = self.peak.map_or(booked, |peak| sizing::enough_memory(peak).min(booked));
         let (total, count) = match (stated, option, cpus) {
             (_, MemoryOption::PerCpu(_), Some(cpus)) => (enough, cpus.into()),
             (None, _, Some(_)) => (enough, 1),
             _ => (self.less_memory()?, count),
         };
-        let advised = option.with_amount(round_up(total.div_ceil(count)).min(booked));
+        let advised = option.with_amount(sizing::round_up(total.div_ceil(count)).min(booked));
         Some(advised).filter(|advised| Some(*advised) != stated)
     }
 
-    fn enough_memory(&self) -> Option<u64> {
-        self.peak.map(|peak| round_up(peak.saturating_add(peak / 4)))
-    }
-
     fn less_memory(&self) -> Option<u64> {
-        let booked = self.memory?;
-        self.enough_memory()
-            .filter(|enough| *enough <= booked / 2 && booked - enough >= SMALLEST_MEMORY_SAVING)
+        sizing::less_memory(self.peak?, self.memory?)
     }
 
     fn fewer_cpus_than(&self, cpus: u16) -> Option<u16> {
-        let enough = ((self.busy_cpus()? * 1.25).round() as u16).max(1);
-        (enough <= cpus / 2 && cpus - enough >= SMALLEST_CPU_SAVING).then_some(enough)
+        sizing::fewer_cpus(self.busy_cpus()?, cpus.into())?.try_into().ok()
     }
-}
-
-/// A figure that a person would type: hundreds of M, then whole G.
-fn round_up(memory: u64) -> u64 {
-    let unit = if memory <= 900 { 100 } else { 1024 };
-    memory.max(1).div_ceil(unit).saturating_mul(unit)
 }
 
 #[cfg(test)]
@@ -118,20 +105,20 @@ mod tests {
     }
 
     #[test]
-    fn advises_a_quarter_above_the_peak_in_the_users_option() {
+    fn advises_half_as_much_again_as_the_peak_in_the_users_option() {
         let memory = |stated| advice(usage(12 * G, 7.5), request(stated));
-        assert_eq!(memory(Some(PerNode(64 * G))), (Some(PerNode(15 * G)), None));
-        assert_eq!(memory(Some(PerCpu(8 * G))), (Some(PerCpu(2 * G)), None));
-        assert_eq!(memory(Some(PerGpu(32 * G))), (Some(PerGpu(8 * G)), None));
-        assert_eq!(memory(None), (Some(PerNode(15 * G)), None));
+        assert_eq!(memory(Some(PerNode(64 * G))), (Some(PerNode(18 * G)), None));
+        assert_eq!(memory(Some(PerCpu(8 * G))), (Some(PerCpu(3 * G)), None));
+        assert_eq!(memory(Some(PerGpu(32 * G))), (Some(PerGpu(9 * G)), None));
+        assert_eq!(memory(None), (Some(PerNode(18 * G)), None));
     }
 
     #[test]
     fn fewer_cpus_never_cost_memory_that_the_job_used() {
         let serial = |stated| advice(usage(40 * G, 0.99), request(stated));
         assert_eq!(serial(Some(PerNode(64 * G))), (None, Some(1)));
-        assert_eq!(serial(Some(PerCpu(8 * G))), (Some(PerCpu(50 * G)), Some(1)));
-        assert_eq!(serial(None), (Some(PerNode(50 * G)), Some(1)));
+        assert_eq!(serial(Some(PerCpu(8 * G))), (Some(PerCpu(60 * G)), Some(1)));
+        assert_eq!(serial(None), (Some(PerNode(60 * G)), Some(1)));
     }
 
     #[test]

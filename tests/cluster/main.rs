@@ -24,6 +24,7 @@ mod mig_memory;
 mod mps;
 mod mps_exclusive;
 mod other_routes;
+mod past;
 mod patch_release;
 mod pitfalls;
 mod probe;

@@ -3,13 +3,17 @@
 
 #![allow(clippy::panic, clippy::unwrap_used, reason = "helpers fail tests as the tests do")]
 
+mod past;
+
 use std::collections::BTreeMap;
 use std::os::unix::fs::symlink;
+use std::path::Path;
 use std::process::Command;
 use std::sync::LazyLock;
 use std::{fs, thread};
 
 use tailor_testkit::{Generation, checkout};
+use tempfile::TempDir;
 
 type Outputs = BTreeMap<String, String>;
 
@@ -19,6 +23,17 @@ static MACHINES: LazyLock<[(&str, Outputs); 2]> = LazyLock::new(|| {
 });
 
 fn boot(cgroups: &str) -> Outputs {
+    // One machine also has an extern step and a private /tmp for each job.
+    let extra = if cgroups == "v1" {
+        "PrologFlags=Contain\nJobContainerType=job_container/tmpfs\n"
+    } else {
+        ""
+    };
+    run(site(extra).path(), cgroups, "jobs.sh")
+}
+
+/// A machine's files, with `extra` in its slurm.conf.
+fn site(extra: &str) -> TempDir {
     let (generation, site) = (Generation::current(), tempfile::tempdir().unwrap());
     let copy = Command::new("cp")
         .arg("-RT")
@@ -36,18 +51,15 @@ fn boot(cgroups: &str) -> Outputs {
     ] {
         symlink(source, site.path().join(path)).unwrap();
     }
-    // One machine also has an extern step and a private /tmp for each job.
-    let extra = if cgroups == "v1" {
-        "PrologFlags=Contain\nJobContainerType=job_container/tmpfs\n"
-    } else {
-        ""
-    };
     let conf = site.path().join("etc/slurm/site.conf");
     fs::write(&conf, fs::read_to_string(&conf).unwrap() + extra).unwrap();
+    site
+}
 
+fn run(site: &Path, cgroups: &str, script: &str) -> Outputs {
     let mut vm = Command::new(checkout().join("scripts/vm.sh"));
     let run =
-        vm.args([generation.root(), site.path()]).args([cgroups, "jobs.sh"]).output().unwrap();
+        vm.args([Generation::current().root(), site]).args([cgroups, script]).output().unwrap();
     let printed = String::from_utf8_lossy(&run.stdout);
     println!("cgroup {cgroups}:\n{printed}");
     assert!(run.status.success(), "cgroup {cgroups}: {}", String::from_utf8_lossy(&run.stderr));

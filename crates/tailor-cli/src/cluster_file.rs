@@ -5,6 +5,7 @@ use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::Duration;
 
+use tailor_core::cluster::past::Past;
 use tailor_core::{Inventory, Policy};
 
 use crate::live::{self, Whose};
@@ -42,16 +43,17 @@ impl ClusterArg {
         if !own_policy.is_some_and(|policy| policy.sync || policy.version >= 2) {
             return Ok(None);
         }
-        let (whose, (answer, answered)) = (Whose::Only(user()), mpsc::channel());
-        thread::spawn(move || answer.send(ask(&whose)));
-        let too_slow = |_| Err(Error::new(format!("no answer within {} s", PATIENCE.as_secs())));
-        let asked = answered.recv_timeout(PATIENCE).unwrap_or_else(too_slow);
-        let warn = |error: &Error| {
-            output::warn(format!(
-                "going on without the cluster, as Slurm cannot be asked: {error}"
-            ));
-        };
-        Ok(asked.inspect_err(warn).ok())
+        let whose = Whose::Only(user());
+        Ok(if_slurm_answers("the cluster", move || ask(&whose)))
+    }
+
+    /// The past runs of `user`, if the cluster that was loaded is the live one.
+    pub fn load_past(&self, user: String) -> Option<Past> {
+        if self.cluster.as_ref().is_some_and(|it| !it.as_os_str().eq_ignore_ascii_case("live")) {
+            return None;
+        }
+        let now = crate::check::now()?;
+        if_slurm_answers("past runs", move || live::past::of_user(&live::settings()?, user, now))
     }
 
     /// Warns if `policy` would find no hardware, because no cluster was named.
@@ -75,6 +77,20 @@ impl ClusterArg {
             path => path.map(read).transpose(),
         }
     }
+}
+
+/// Warns if it goes on without `what`.
+fn if_slurm_answers<T: Send + 'static>(
+    what: &str,
+    question: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Option<T> {
+    let (answer, answered) = mpsc::channel();
+    thread::spawn(move || answer.send(question()).is_ok());
+    let too_slow = |_| Err(Error::new(format!("no answer within {} s", PATIENCE.as_secs())));
+    let warn = |error: &Error| {
+        output::warn(format!("going on without {what}, as Slurm cannot be asked: {error}"));
+    };
+    answered.recv_timeout(PATIENCE).unwrap_or_else(too_slow).inspect_err(warn).ok()
 }
 
 fn ask(whose: &Whose) -> Result<Arc<Inventory>> {

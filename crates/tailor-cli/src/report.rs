@@ -91,8 +91,12 @@ pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
     };
     let mut report = Report::default();
     let mut users = BTreeMap::new();
-    report.skipped =
-        inputs::read(&logs, args.period, &inputs::progress(&logs), &mut |place, entry| {
+    report.skipped = inputs::read(
+        &logs,
+        &inputs::Copies::default(),
+        args.period,
+        &inputs::progress(&logs),
+        &mut |place, entry| {
             let Entry::Logged(record) = entry else {
                 let error = Error::new(format!("{place}: this is not a decision log"));
                 return Err(error.help("`tailor replay` reads sacct's output and scripts"));
@@ -101,7 +105,8 @@ pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
                 report.add(record, &mut users);
             }
             Ok(ControlFlow::Continue(()))
-        })?;
+        },
+    )?;
     report.skipped.warn();
     report.tally.sort_rules();
     report.users = users.into_iter().map(|(user, count)| UserCount { user, ..count }).collect();

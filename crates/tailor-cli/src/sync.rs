@@ -1,6 +1,6 @@
-//! `tailor sync`: write the cluster file.
+//! `tailor sync`: write the cluster file, and the file of past runs.
 
-use std::io::{self, Write};
+use std::io::{self, BufReader, Read, Write};
 use std::os::unix::fs::{MetadataExt, fchown};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
@@ -8,12 +8,15 @@ use std::time::Duration;
 use std::{fs, thread};
 
 use tailor_core::Inventory;
+use tailor_core::cluster::past::{Ledger, Past};
 use tempfile::NamedTempFile;
 
 use crate::live::{self, Accounting, Whose};
 use crate::output::{self, Output, reason};
-use crate::source;
+use crate::policy_file::PolicyFile;
+use crate::slurm_conf::SlurmConf;
 use crate::status::{Error, Result, Status};
+use crate::{check, in_force, source};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -34,6 +37,10 @@ pub struct Args {
     /// Where to write, or `-` [default: tailor.cluster.json in StateSaveLocation]
     #[arg(long, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
     output: Option<PathBuf>,
+    /// Keep users' past runs in this file [default: without --output, tailor.past-runs in
+    /// StateSaveLocation if the cluster's policy has a check that reads them]
+    #[arg(long, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
+    past_runs: Option<PathBuf>,
 }
 
 pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
@@ -64,7 +71,7 @@ pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
         })
     });
     let asked = asked.unwrap_or_else(|_| Err(Error::new("internal error")));
-    let status = Status::finding_if(asked.is_err());
+    let has_answered = asked.is_ok();
     let accounting = asked.unwrap_or_else(|error| {
         let earlier = earlier();
         let outcome = if earlier.is_some() { "stay as they were" } else { "are left out" };
@@ -74,14 +81,44 @@ pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
 
     let inventory = accounting.added_to(hardware);
     if is_file {
-        save(inventory).map_err(|error| {
-            let cause = reason(&error.kind().into());
-            Error::new(format!("cannot write {}: {cause}", source::name_of(&path)))
-        })?;
+        save(inventory).map_err(|error| unwritable(&path, &error))?;
     } else {
         out.bytes(&text(&inventory));
     }
-    Ok(status)
+    let own_past = || {
+        let installed = PolicyFile::find(None).ok().filter(|_| args.output.is_none())?;
+        in_force::policy(&installed)?.reads_past().then(|| path.with_file_name(Past::FILE_NAME))
+    };
+    // sacct would only wait for the same slurmdbd.
+    let can_ask = has_answered && live::past::is_recorded(&conf);
+    match can_ask.then(|| args.past_runs.clone().or_else(own_past)).flatten() {
+        Some(path) => keep_past(&conf, &path, slurm_uid),
+        None => Ok(Status::finding_if(!has_answered)),
+    }
+}
+
+/// A file that is lost or of no use is started anew.
+fn keep_past(conf: &SlurmConf, path: &Path, slurm_uid: Option<u32>) -> Result<Status> {
+    let mut ledger = Ledger::read(bytes_of(path)).unwrap_or_default();
+    if let Err(error) = live::past::catch_up(conf, &mut ledger, check::now().unwrap_or(0)) {
+        output::warn(format!("past runs stay as they were: {error}"));
+        return Ok(Status::finding_if(true));
+    }
+    let earlier = live::past::reach_back(conf, &mut ledger)
+        .inspect_err(|error| output::warn(format!("earlier runs are left out: {error}")));
+    ledger.trim();
+    replace(path, &ledger.to_bytes(), slurm_uid).map_err(|error| unwritable(path, &error))?;
+    Ok(Status::finding_if(earlier.is_err()))
+}
+
+/// As much of a regular file as can be read.
+pub fn bytes_of(path: &Path) -> impl Iterator<Item = u8> + use<> {
+    let file = path.is_file().then(|| fs::File::open(path).ok()).flatten();
+    file.into_iter().flat_map(|file| BufReader::new(file).bytes().map_while(io::Result::ok))
+}
+
+fn unwritable(path: &Path, error: &io::Error) -> Error {
+    Error::new(format!("cannot write {}: {}", source::name_of(path), reason(&error.kind().into())))
 }
 
 fn text(inventory: &Inventory) -> Vec<u8> {

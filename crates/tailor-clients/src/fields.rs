@@ -41,6 +41,7 @@ pub fn derive(given: &mut Given<'_>, name: &str) -> Result<JobFields, Refusal> {
         mem_per_cpu: memory("mem-per-cpu"),
         time_limit: given.text("time").and_then(values::minutes),
         time_min: given.text("time-min").and_then(values::minutes),
+        has_signal: given.has("signal"),
         shared: match given.last_of(&["exclusive", "oversubscribe"]) {
             Some(("exclusive", whom)) => values::sharing(whom, invocation.release),
             other => other.map(|_| Sharing::Oversubscribe),

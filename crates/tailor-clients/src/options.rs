@@ -309,7 +309,7 @@ pub static TABLE: &[Spec] = &[
     optional("resv-ports").of(SBATCH | SALLOC).per_component().since(24, 5),
     value("segment").per_component().since(24, 5),
     optional("send-libs").of(SRUN).per_component(),
-    value("signal"),
+    value("signal").env(ALL),
     value("slurmd-debug").of(SRUN),
     value("sockets-per-node").kind(Count).per_component().env_as(SRUN, &["NSOCKETS_PER_NODE"]),
     flag("spread-job").per_component(),

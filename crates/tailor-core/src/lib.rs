@@ -37,9 +37,10 @@ pub use base::diagnostic::Diagnostic;
 pub use base::glob::Glob;
 pub use base::hosts;
 pub use base::language::Language;
+pub use base::sizing;
 pub use base::text::{closest, is_plain, printable};
 pub use base::units::{BadSpelling, Memory, Minutes, multiplier};
-pub use checks::Check;
+pub use checks::{Check, Forecast};
 pub use cluster::{Cluster, Inventory, Site};
 pub use engine::{
     Ceiling, Change, Cut, Decision, Event, Finding, Level, LimitOwner, Record, Verdict, evaluate,

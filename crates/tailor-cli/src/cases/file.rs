@@ -5,10 +5,12 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 use tailor_clients::{Invocation, Program, Submission, scontrol};
+use tailor_core::cluster::past::{JobKey, Past};
 use tailor_core::policy::Rule;
 use tailor_core::{Answer, Identity, JobFields, Policy, Request, Verdict, closest};
 use toml::Spanned;
 
+use super::past;
 use crate::check;
 use crate::diagnostics::Remark;
 
@@ -41,6 +43,7 @@ pub struct Case {
     groups: Option<Vec<String>>,
     #[serde(default)]
     env: BTreeMap<String, String>,
+    past: Option<Spanned<Vec<past::Runs>>>,
     pub verdict: Spanned<Verdict>,
     pub options: Option<Spanned<Options>>,
     pub rules: Option<Spanned<Vec<Spanned<String>>>>,
@@ -108,7 +111,8 @@ impl Case {
 
     fn decide(&self, policy: &Policy) -> Result<Answer, Remark> {
         let owner = Identity { user: self.user.clone(), groups: self.groups.clone() };
-        let origin = check::Origin { owner, default_partition: None, time: check::now() };
+        let origin =
+            check::Origin { owner, default_partition: None, time: check::now(), past: None };
         let words = words(&self.command)?;
         let ["scontrol", "update", ..] = Vec::from_iter(words.iter().map(String::as_str))[..]
         else {
@@ -118,7 +122,9 @@ impl Case {
                     "only scontrol update takes a job or a sender",
                 ));
             }
-            return Ok(check::merge(check::judge(policy, &self.submit(&self.command)?, &origin)));
+            let job = self.submit(&self.command)?;
+            let origin = check::Origin { past: self.past(&job)?, ..origin };
+            return Ok(check::merge(check::judge(policy, &job, &origin)));
         };
         let fields =
             scontrol::update(&words[2..]).map_err(|why| Remark::new(self.command.span(), why))?;
@@ -135,6 +141,17 @@ impl Case {
         let request =
             Request::update(&fields, job.as_ref()).with_batch(&batch).with_sender(&sender);
         Ok(origin.decide(policy, &request).into())
+    }
+
+    fn past(&self, job: &Submission) -> Result<Option<Past>, Remark> {
+        let Some(runs) = &self.past else { return Ok(None) };
+        let key =
+            || JobKey::new(self.user.as_ref()?, job.components.first()?.fields.name.as_ref()?);
+        let key = key().ok_or_else(|| {
+            Remark::new(runs.span(), "only a job with an owner and a name of its own has a past")
+                .help("give `user`, and a --job-name")
+        })?;
+        Ok(Some(past::of(key, runs.get_ref())))
     }
 
     fn submit(&self, command: &Spanned<String>) -> Result<Submission, Remark> {

@@ -1,6 +1,7 @@
 //! `tailor test`: a policy's own test cases.
 
 mod file;
+mod past;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};

@@ -3,6 +3,7 @@
 use std::time::UNIX_EPOCH;
 
 use tailor_clients::{Component, Submission};
+use tailor_core::cluster::past::Past;
 use tailor_core::{
     Answer, Cluster, Decision, Identity, Policy, Request, Trace, Verdict, evaluate, trace,
 };
@@ -14,6 +15,8 @@ pub struct Origin {
     pub default_partition: Option<String>,
     /// When it is sent, in seconds since the Unix epoch.
     pub time: Option<u64>,
+    /// The runs that its owner had behind them.
+    pub past: Option<Past>,
 }
 
 pub fn now() -> Option<u64> {
@@ -22,8 +25,11 @@ pub fn now() -> Option<u64> {
 
 impl Origin {
     pub fn decide<'a>(&'a self, policy: &'a Policy, request: &'a Request<'a>) -> Decision<'a> {
-        let cluster =
-            Cluster { now: self.time, ..policy.cluster(self.default_partition.as_deref()) };
+        let cluster = Cluster {
+            now: self.time,
+            past: self.past.as_ref(),
+            ..policy.cluster(self.default_partition.as_deref())
+        };
         evaluate(policy, &cluster, &self.owner, request)
     }
 }

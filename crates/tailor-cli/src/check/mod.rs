@@ -108,6 +108,11 @@ pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
     let user = || args.user.clone().or_else(|| user_name(own_uid()).ok()?).unwrap_or_default();
     let inventory = args.cluster.load_for_job(is_own_policy.then_some(&policy), user)?;
     let is_default_known = inventory.as_ref().is_some_and(|it| it.default_partition().is_some());
+    // Users hear only of their own jobs.
+    let may_hear =
+        || own_uid() == 0 || args.user.as_deref().is_none_or(|it| uid_of(it) == Some(own_uid()));
+    let reads_past = inventory.is_some() && policy.reads_past() && may_hear();
+    let past = reads_past.then(|| args.cluster.load_past(user())).flatten();
     let policy = policy.on(inventory);
     let default_partition = conf
         .default_partition()
@@ -115,7 +120,7 @@ pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
         .filter(|_| !is_default_known)
         .filter(|_| is_own_policy || policy.default_partition.is_none());
     let owner = policy.needs_names().then(|| owner(args.user.as_deref()));
-    let origin = Origin { default_partition, owner: owner.unwrap_or_default(), time: now() };
+    let origin = Origin { default_partition, owner: owner.unwrap_or_default(), time: now(), past };
     let script_name = script.as_ref().map_or("", |script| &script.name);
     let check = Check { args, policy: &policy, invocation, origin, script_name };
     Ok(Status::finding_if(check.report(out) == Verdict::Rejected))

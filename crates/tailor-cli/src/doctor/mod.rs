@@ -8,6 +8,7 @@ mod library;
 mod limits;
 mod names;
 pub mod nodes;
+mod past;
 mod policy;
 mod pools;
 mod probes;
@@ -92,6 +93,9 @@ pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
     findings.about(Subject::Cluster);
     if let Some(policy) = &policy {
         has_cluster_file = cluster_file::check(&installation, policy, is_draft, &mut findings);
+        let is_in_force = !is_draft && running.is_ok() && installation.is_loaded();
+        let conf = running.as_ref().unwrap_or(&settings);
+        past::check(&installation, conf, policy, is_in_force, &mut findings);
     }
     let private = running.as_ref().ok().and_then(|running| running.get("PrivateData"));
     let is_partial = tailor_users::own_uid() != 0 && private.is_some_and(|it| it != "none");

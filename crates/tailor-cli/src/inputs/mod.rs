@@ -1,5 +1,6 @@
 //! What `replay` and `report` read: jobs streamed from decision logs, the output of sacct, or scripts.
 
+mod copies;
 mod lines;
 mod period;
 mod progress;
@@ -16,10 +17,13 @@ use indicatif::ProgressBar;
 use serde::Serialize;
 use tailor_clients::Submission;
 use tailor_core::Record;
+use tailor_core::cluster::past::{JobKey, Run};
 
+pub use self::copies::Copies;
 use self::lines::{Lines, MAX_LINE_MIB};
 pub use self::period::Period;
 pub use self::progress::progress;
+use self::sacct::runs::{Runs, USUAL_SAMPLING};
 use self::sacct::{Accounted, Table};
 use crate::output;
 use crate::source;
@@ -68,6 +72,7 @@ pub type Visit<'a> = dyn FnMut(&Place, Entry) -> Result<ControlFlow<()>> + 'a;
 /// Calls `visit` with each job of `inputs` in `period`. It is an error if they hold only bad lines.
 pub fn read(
     inputs: &[PathBuf],
+    copies: &Copies,
     period: Period,
     progress: &ProgressBar,
     visit: &mut Visit,
@@ -75,8 +80,15 @@ pub fn read(
     if period.is_empty() {
         return Err(Error::new("--since must be earlier than --until"));
     }
-    let mut reader =
-        Reader { period, progress, visit, skipped: Skipped::default(), jobs: 0, stopped: false };
+    let mut reader = Reader {
+        copies,
+        period,
+        progress,
+        visit,
+        skipped: Skipped::default(),
+        jobs: 0,
+        stopped: false,
+    };
     let outcome = inputs.iter().try_for_each(|input| reader.input(input));
     progress.finish_and_clear();
     outcome?;
@@ -89,6 +101,24 @@ pub fn read(
     Ok(reader.skipped)
 }
 
+/// Gives `take` each run of those `inputs` that are sacct's output with the columns for it.
+pub fn runs(inputs: &[PathBuf], copies: &Copies, take: impl FnMut(JobKey, Run)) -> Result<()> {
+    let mut runs = Runs::new(Some(USUAL_SAMPLING), take);
+    for path in inputs.iter().filter(|path| source::is_stdin(path) || !path.is_dir()) {
+        let unreadable = |error| source::unreadable(path, &error);
+        let mut lines = Lines::new(copies.open(path)?).map_err(unreadable)?;
+        while let Some((_, line)) = lines.next().map_err(unreadable)? {
+            let Some(line) = line.filter(|line| !line.is_empty()) else { continue };
+            runs.line(&line);
+            if !runs.has_table() {
+                break;
+            }
+        }
+    }
+    runs.finish();
+    Ok(())
+}
+
 /// The input when none is named.
 pub fn decision_log(of_policy: Option<&str>) -> Result<PathBuf> {
     of_policy
@@ -97,6 +127,7 @@ pub fn decision_log(of_policy: Option<&str>) -> Result<PathBuf> {
 }
 
 struct Reader<'a, 'v> {
+    copies: &'a Copies,
     period: Period,
     progress: &'a ProgressBar,
     visit: &'a mut Visit<'v>,
@@ -113,7 +144,7 @@ impl Reader<'_, '_> {
         let mut place = Place::of(path);
         let unreadable = |error| source::unreadable(path, &error);
         let mut lines =
-            Lines::new(self.progress.wrap_read(source::open(path)?)).map_err(unreadable)?;
+            Lines::new(self.progress.wrap_read(self.copies.open(path)?)).map_err(unreadable)?;
         if lines.starts_with(b"#!") {
             return self.script(&place, lines.into_rest());
         }

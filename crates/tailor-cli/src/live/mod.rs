@@ -3,6 +3,7 @@
 mod accounting;
 mod nodes;
 mod partitions;
+pub mod past;
 mod record;
 
 use std::process::{Command, Stdio};
@@ -56,9 +57,9 @@ pub fn hardware(conf: &SlurmConf) -> Result<Inventory> {
 
 /// Empty on a cluster without slurmdbd.
 pub fn accounting(conf: &SlurmConf, whose: &Whose) -> Result<Accounting> {
-    match conf.get("AccountingStorageType").zip(conf.get("ClusterName")) {
-        Some(("accounting_storage/slurmdbd", cluster)) => Accounting::ask(cluster, whose),
-        _ => Ok(Accounting::default()),
+    match conf.get("ClusterName").filter(|_| past::is_recorded(conf)) {
+        Some(cluster) => Accounting::ask(cluster, whose),
+        None => Ok(Accounting::default()),
     }
 }
 
@@ -113,7 +114,10 @@ pub fn run(program: &str, args: &[&str]) -> Result<String> {
         let said = if output.stderr.is_empty() { output.stdout } else { output.stderr };
         let said = String::from_utf8_lossy(&said);
         let cause = said.lines().rfind(|line| !line.trim().is_empty()).unwrap_or("no message");
-        let args = Vec::from_iter(args.iter().copied().filter(|arg| !arg.starts_with("format=")));
+        let is_layout = |arg: &str| {
+            ["format=", "--format=", "--delimiter="].iter().any(|it| arg.starts_with(it))
+        };
+        let args = Vec::from_iter(args.iter().copied().filter(|arg| !is_layout(arg)));
         return Err(Error::new(format!("`{program} {}` failed: {}", args.join(" "), cause.trim())));
     }
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())

@@ -3,12 +3,14 @@
 use std::fmt;
 
 use serde::Serialize;
+use tailor_core::cluster::past::{JobKey, Run};
 use tailor_core::policy::{Condition, Selector};
 use tailor_core::{
     Answer, Client, Event, Identity, JobFields, Memory, Minutes, Policy, Request, Sharing, Subject,
     printable,
 };
 
+use super::hindsight::Hindsight;
 use super::treatment::Treatment;
 use crate::check;
 use crate::inputs::sacct::Accounted;
@@ -36,6 +38,7 @@ impl Replayed {
     pub fn new(
         place: Place,
         mut entry: Entry,
+        hindsight: &Hindsight,
         mut groups_of: impl FnMut(&str) -> Option<Vec<String>>,
     ) -> Self {
         let (user, default_partition) = match &mut entry {
@@ -52,8 +55,17 @@ impl Replayed {
             Entry::Accounted(job) => job.time,
             Entry::Script(_) => check::now(),
         };
-        let origin = check::Origin { owner: Identity { user, groups }, default_partition, time };
+        let past = key(&entry, user.as_deref()).and_then(|job| hindsight.past(job, time?));
+        let origin =
+            check::Origin { owner: Identity { user, groups }, default_partition, time, past };
         Self { place, entry, origin, sender }
+    }
+
+    /// How it went: each task, if it is an array.
+    pub fn outcome<'a>(&self, hindsight: &'a Hindsight) -> Option<&'a [Run]> {
+        let Entry::Accounted(job) = &self.entry else { return None };
+        let id = job.id.split('_').next()?.parse().ok()?;
+        Some(hindsight.outcome(key(&self.entry, self.origin.owner.user.as_deref())?, id))
     }
 
     pub fn event(&self) -> Event {
@@ -122,6 +134,11 @@ impl Replayed {
             if self.event() == Event::Update { format!("update {request}") } else { request };
         Label { at: self.place.to_string(), job_id, user: self.owner().map(Into::into), request }
     }
+}
+
+fn key(entry: &Entry, owner: Option<&str>) -> Option<JobKey> {
+    let Entry::Accounted(job) = entry else { return None };
+    JobKey::new(owner?, job.fields.name.as_deref()?)
 }
 
 /// The option of which `condition` asks whether it was given.

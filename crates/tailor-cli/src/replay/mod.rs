@@ -1,5 +1,7 @@
 //! `tailor replay`: what a policy would have done to past jobs.
 
+mod forecasts;
+mod hindsight;
 mod job;
 mod pipeline;
 mod summary;
@@ -11,11 +13,13 @@ use std::path::PathBuf;
 use serde::Serialize;
 use tailor_core::Policy;
 
+use self::hindsight::Hindsight;
 use self::job::{Label, Replayed};
+use self::pipeline::Jobs;
 use self::summary::Summary;
 use self::treatment::Treatment;
 use crate::cluster_file::ClusterArg;
-use crate::inputs::{self, Period, sacct};
+use crate::inputs::{self, Copies, Period, sacct};
 use crate::output::{Output, counted};
 use crate::policy_file::{PolicyArg, PolicyFile};
 use crate::source;
@@ -33,6 +37,9 @@ Examples:
     sacct::command!(),
     " |
     tailor replay --policy new.toml -
+
+  For the checks of past runs, leave out --allocations, and add these columns before JobName:
+    State,Start,End,ElapsedRaw,AllocTRES,NTasks,TotalCPU,MaxRSS,TRESUsageInTot
 
 Exit status:
   0  every job was read, and with --against none differs
@@ -95,9 +102,18 @@ pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
         named => named.to_vec(),
     };
 
+    // sacct lists jobs by number, and a run may end long after later ones have begun.
+    let (copies, hindsight) = if old.iter().chain([&policy]).any(Policy::reads_past) {
+        let copies = Copies::of(&inputs)?;
+        let hindsight = Hindsight::read(&inputs, &copies)?;
+        (copies, hindsight)
+    } else {
+        Default::default()
+    };
+
     let progress = inputs::progress(&inputs);
     let needs_names = old.iter().chain([&policy]).any(Policy::needs_names);
-    let mut summary = Summary::new(&policy);
+    let mut summary = Summary::new(&policy, &hindsight);
     let mut listing = Listing { json: args.json, count: 0 };
     let judge = |job: &Replayed| {
         let new = job.treatment(&policy);
@@ -107,13 +123,17 @@ pub fn run(args: &Args, out: &mut Output) -> Result<Status> {
         )
     };
     let skipped = pipeline::run(
-        &inputs,
-        args.period,
+        &Jobs {
+            inputs: &inputs,
+            copies: &copies,
+            period: args.period,
+            hindsight: &hindsight,
+            needs_names,
+        },
         &progress,
-        needs_names,
         judge,
         |job, (differing, new)| {
-            summary.add(job, &new);
+            summary.add(job, &new, &hindsight);
             if let Some(old) = differing {
                 progress.suspend(|| listing.add(&Difference { label: job.label(), old, new }, out));
             }

@@ -9,8 +9,9 @@ use std::{mem, panic, thread};
 
 use indicatif::ProgressBar;
 
+use super::hindsight::Hindsight;
 use super::job::Replayed;
-use crate::inputs::{self, Entry, Period, Skipped};
+use crate::inputs::{self, Copies, Entry, Period, Skipped};
 use crate::status::Result;
 
 /// With a batch being read, one waiting and one being judged, this bounds memory.
@@ -20,19 +21,27 @@ const SCRIPT_WEIGHT: usize = 256;
 /// More would wait for the reader.
 const MAX_THREADS: usize = 8;
 
-/// Calls `judge` on each job of `inputs`, then `report` with its result, until that breaks.
+/// The jobs to replay.
+pub struct Jobs<'a> {
+    pub inputs: &'a [PathBuf],
+    pub copies: &'a Copies,
+    pub period: Period,
+    pub hindsight: &'a Hindsight,
+    /// Whether to look up their owners' groups.
+    pub needs_names: bool,
+}
+
+/// Calls `judge` on each of `jobs`, then `report` with its result, until that breaks.
 pub fn run<T: Send>(
-    inputs: &[PathBuf],
-    period: Period,
+    jobs: &Jobs,
     progress: &ProgressBar,
-    needs_names: bool,
     judge: impl Fn(&Replayed) -> T + Sync,
     mut report: impl FnMut(&Replayed, T) -> ControlFlow<()>,
 ) -> Result<Skipped> {
     let threads = thread::available_parallelism().map_or(1, NonZero::get).min(MAX_THREADS);
     thread::scope(|scope| {
         let (sender, batches) = mpsc::sync_channel(1);
-        let reader = scope.spawn(move || read(inputs, period, progress, needs_names, &sender));
+        let reader = scope.spawn(move || read(jobs, progress, &sender));
         for jobs in batches {
             let mut results = jobs.iter().zip(map_in_parallel(&jobs, threads, &judge));
             if results.try_for_each(|(job, result)| report(job, result)).is_break() {
@@ -44,10 +53,8 @@ pub fn run<T: Send>(
 }
 
 fn read(
-    inputs: &[PathBuf],
-    period: Period,
+    &Jobs { inputs, copies, period, hindsight, needs_names }: &Jobs,
     progress: &ProgressBar,
-    needs_names: bool,
     sender: &SyncSender<Vec<Replayed>>,
 ) -> Result<Skipped> {
     // No input keeps a user's groups, so they are those that this machine knows today.
@@ -57,9 +64,9 @@ fn read(
         needs_names.then(|| known.entry(user.to_owned()).or_insert_with(look_up).clone())?
     };
     let (mut batch, mut weight) = (Vec::new(), 0);
-    let skipped = inputs::read(inputs, period, progress, &mut |place, entry| {
+    let skipped = inputs::read(inputs, copies, period, progress, &mut |place, entry| {
         weight += if matches!(entry, Entry::Script(_)) { SCRIPT_WEIGHT } else { 1 };
-        batch.push(Replayed::new(place.clone(), entry, &mut groups_of));
+        batch.push(Replayed::new(place.clone(), entry, hindsight, &mut groups_of));
         if weight < BATCH_JOBS {
             return Ok(ControlFlow::Continue(()));
         }

@@ -7,6 +7,8 @@ use tailor_core::policy::{Condition, Rule, Selector};
 use tailor_core::vocabulary::{Field, Flag, Name, Subject};
 use tailor_core::{Change, Level, Policy};
 
+use super::forecasts::Forecasts;
+use super::hindsight::Hindsight;
 use super::job::{Label, Replayed, subject_if_given};
 use super::treatment::Treatment;
 use crate::inputs::{Entry, Skipped};
@@ -20,6 +22,8 @@ pub struct Summary {
     #[serde(flatten)]
     tally: Tally,
     examples: BTreeMap<String, Vec<Example>>,
+    #[serde(skip_serializing_if = "Forecasts::is_empty")]
+    past_runs: Forecasts,
     notes: Vec<String>,
     skipped: Skipped,
     #[serde(skip)]
@@ -32,6 +36,7 @@ struct Gaps {
     from_totals: u64,
     without_script: u64,
     without_user: u64,
+    without_past: u64,
 }
 
 #[derive(Serialize)]
@@ -45,11 +50,19 @@ struct Example {
 }
 
 impl Summary {
-    pub fn new(policy: &Policy) -> Self {
-        Self { tally: Tally::of(policy), ..Self::default() }
+    pub fn new(policy: &Policy, hindsight: &Hindsight) -> Self {
+        let past_runs =
+            if hindsight.is_empty() { Forecasts::default() } else { Forecasts::of(policy) };
+        Self { tally: Tally::of(policy), past_runs, ..Self::default() }
     }
 
-    pub fn add(&mut self, job: &Replayed, treatment: &Treatment) {
+    pub fn add(&mut self, job: &Replayed, treatment: &Treatment, hindsight: &Hindsight) {
+        if treatment.findings.iter().any(|finding| finding.forecast.is_some()) {
+            self.past_runs.add(&treatment.findings, job.outcome(hindsight).unwrap_or_default());
+        }
+        if let Entry::Accounted(job) = &job.entry {
+            self.gaps.without_past += u64::from(job.time.is_none() || hindsight.is_empty());
+        }
         self.tally.add(job.event(), job.owner().as_deref(), treatment.verdict, &treatment.findings);
         match &job.entry {
             Entry::Script(_) => self.gaps.without_user += 1,
@@ -81,6 +94,11 @@ impl Summary {
                 counted(self.gaps.from_totals, "job")
             ));
         }
+        if self.gaps.without_past > 0 && policy.reads_past() {
+            let note = "The checks of past runs need sacct's steps, and its columns Submit, State, End \
+                        and those of usage: see `tailor replay --help`.";
+            self.notes.push(note.to_owned());
+        }
         let blind = [
             (
                 self.gaps.without_script,
@@ -108,6 +126,9 @@ impl Summary {
 
     pub fn write(&self, out: &mut Output) {
         self.tally.write(out);
+        if !self.past_runs.is_empty() {
+            self.past_runs.write(out);
+        }
         for rule in self.tally.rules.iter().map(|count| &count.rule) {
             let Some(examples) = self.examples.get(rule) else { continue };
             writeln!(out, "\n{}", out.paint(HEADING, format_args!("Examples for {rule}")));

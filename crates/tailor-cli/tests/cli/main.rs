@@ -13,6 +13,7 @@ mod check;
 mod cluster;
 mod conventions;
 mod explain;
+mod past;
 mod released;
 mod replay;
 mod report;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::{env, fs};
 
 use tailor_clients::{Invocation, Program};
+use tailor_core::cluster::past::{Ending, JobKey, Ledger, Past, Run};
 use tailor_core::{Answer, Check, Cluster, Language, Policy, Release, Request, Verdict, evaluate};
 
 use super::{alice, decide, policy};
@@ -24,6 +25,46 @@ const CLUSTER: &str = r#"{
         "upgrade": { "start": 1800036000, "end": 1800064800, "nodes": "l[1-2],c1", "flags": ["MAINT"] }
     }
 }"#;
+
+/// alice's runs, from the oldest. Each took an hour.
+fn past() -> Past {
+    const G: u32 = 1024;
+    let run = |ending, cpus, memory| Run {
+        ending,
+        cpus,
+        nodes: 1,
+        asked: memory,
+        granted: memory,
+        elapsed: 3600,
+        ..Run::default()
+    };
+    let killed = |cpus, memory| vec![run(Ending::OutOfMemory, cpus, memory)];
+    let stopped = |time_limit| Run { time_limit, ..run(Ending::TimedOut, 1, G) };
+    let used = |peak, busy| Run { peak, busy, ..run(Ending::Measured, 8, 64 * G) };
+    let steady = |count| vec![used(6 * G, 780); count];
+    let brief = Run { ending: Ending::Unmeasured, ..used(6 * G, 780) };
+    let jobs = [
+        ("align", killed(4, 8 * G)),
+        ("assemble", killed(1, 100 * G)),
+        ("index", killed(1, 128_000)),
+        ("simulate", vec![stopped(120), stopped(240)]),
+        ("chain", vec![stopped(240); 2]),
+        ("fold", vec![stopped(7200)]),
+        ("relax", vec![stopped(10_080)]),
+        ("count", steady(6)),
+        ("young", steady(4)),
+        ("brief", [steady(4), vec![brief; 4]].concat()),
+        ("uneven", [vec![Run { peak: 10 * G, ..brief }], steady(6)].concat()),
+        ("plot", vec![used(6 * G, 99); 6]),
+    ];
+    let mut ledger = Ledger::default();
+    for (name, runs) in jobs {
+        for (id, run) in (4711..).zip(runs) {
+            ledger.record(JobKey::new("alice", name).unwrap(), Run { id, ended: id, ..run });
+        }
+    }
+    ledger.past()
+}
 
 fn whole(example: &str) -> String {
     let start = if example.starts_with("#!") { "" } else { "#!/bin/bash\n" };
@@ -52,7 +93,9 @@ impl<'a> Trial<'a> {
         let policy = Policy::parse(text.as_bytes()).unwrap();
         let site = policy.site(Some(Arc::new(serde_json::from_str(CLUSTER).unwrap())));
         let (now, is_stale) = (Some(self.now), self.is_stale);
-        let cluster = Cluster { now, is_stale, ..policy.cluster_at(&site, None) };
+        let past = past();
+        let cluster =
+            Cluster { now, is_stale, past: Some(&past), ..policy.cluster_at(&site, None) };
         let env = BTreeMap::from_iter(self.env.iter().map(|&(k, v)| (k.into(), v.into())));
         let script = whole(example);
         let (script, release) = (Some(script.as_bytes()), self.release);

@@ -4,6 +4,7 @@ pub mod diagnostic;
 pub mod glob;
 pub mod hosts;
 pub mod language;
+pub mod sizing;
 pub mod text;
 pub mod truth;
 pub mod units;

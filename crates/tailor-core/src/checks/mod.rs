@@ -5,10 +5,13 @@
 //! for a word in the raw text, so that other jobs do not pay for cutting it up.
 
 mod evidence;
+mod rerun;
 
 use std::fmt;
 
 use crate::base::language::Language;
+use crate::base::units::Memory;
+use crate::cluster::past::Ending;
 use crate::placement::Job;
 
 /// Lists the checks: each one's file, and the type in it that it finds.
@@ -43,6 +46,33 @@ checks! {
     conda_not_initialised::CondaNotInitialised,
     not_bash::NotBash,
     maintenance_ahead::MaintenanceAhead,
+    repeat_out_of_memory::RepeatOutOfMemory,
+    repeat_timeout::RepeatTimeout,
+    unused_memory::UnusedMemory,
+    unused_cpus::UnusedCpus,
+}
+
+/// What a check of past runs expects of a job, which `tailor replay` compares with how it ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Forecast {
+    /// It will end so.
+    Ends(Ending),
+    /// This much memory would do.
+    NeedsMemory(Memory),
+    /// This many CPUs would do.
+    NeedsCpus(u64),
+}
+
+impl Found {
+    pub fn forecast(&self) -> Option<Forecast> {
+        match self {
+            Self::RepeatOutOfMemory(_) => Some(Forecast::Ends(Ending::OutOfMemory)),
+            Self::RepeatTimeout(_) => Some(Forecast::Ends(Ending::TimedOut)),
+            Self::UnusedMemory(it) => Some(Forecast::NeedsMemory(it.enough)),
+            Self::UnusedCpus(it) => Some(Forecast::NeedsCpus(it.enough)),
+            _ => None,
+        }
+    }
 }
 
 /// A common mistake that the plugin can see at submission.
@@ -65,6 +95,16 @@ impl Check {
     /// The check of that name.
     pub fn named(name: &str) -> Option<&'static Self> {
         Self::ALL.iter().copied().find(|check| check.name == name)
+    }
+
+    /// Whether it reads past runs.
+    pub fn reads_past(&self) -> bool {
+        [&repeat_out_of_memory::CHECK, &repeat_timeout::CHECK].contains(&self) || self.reads_usage()
+    }
+
+    /// Whether it reads what past runs used, beyond how they ended.
+    pub fn reads_usage(&self) -> bool {
+        [&unused_memory::CHECK, &unused_cpus::CHECK].contains(&self)
     }
 
     pub(crate) fn run(&self, job: &Job<'_>) -> Option<Found> {

@@ -19,6 +19,7 @@ mod inventory;
 mod maintenance;
 mod mig;
 mod naming;
+pub mod past;
 mod pool;
 mod site;
 
@@ -38,6 +39,8 @@ pub struct Cluster<'a> {
     pub is_stale: bool,
     /// Seconds since the Unix epoch, if the request is sent at a known time.
     pub now: Option<u64>,
+    /// Users' recent runs, if they are known up to about now.
+    pub past: Option<&'a past::Past>,
 }
 
 impl<'a> Cluster<'a> {

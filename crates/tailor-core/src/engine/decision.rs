@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::ceiling::Ceiling;
 use super::honour::Obstacle;
 use super::verbs::{Act, Cause, Level, Outcome};
+use crate::checks::Forecast;
 use crate::placement::Job;
 use crate::policy::{Policy, Rule};
 use crate::request::{Edit, Spelled};
@@ -86,6 +87,9 @@ pub struct Finding {
     /// The changes that it would have made in warn or audit mode.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub changes: Vec<Change>,
+    /// What the check expects of the job, if it reads past runs.
+    #[serde(skip)]
+    pub forecast: Option<Forecast>,
 }
 
 impl Finding {
@@ -258,6 +262,7 @@ impl<'a> Decision<'a> {
                     mode,
                     level,
                     changes: Vec::new(),
+                    forecast: if let Act::Advise(found) = act { found.forecast() } else { None },
                 });
             }
             if let (Act::Correct { edits, .. }, Some(finding)) = (act, self.findings.last_mut()) {

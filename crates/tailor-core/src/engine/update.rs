@@ -192,6 +192,7 @@ impl Stage {
 impl Finding {
     fn audit(rule: &Rule) -> Self {
         Self {
+            forecast: None,
             rule: rule.id.clone(),
             check: None,
             mode: Mode::Audit,

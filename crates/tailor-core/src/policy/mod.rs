@@ -23,6 +23,7 @@ pub use template::{Filter, Piece, Placeholder, Template, Text};
 pub use value::{Case, Choice, Figure};
 
 use crate::base::diagnostic::Diagnostic;
+use crate::checks::Check;
 use crate::cluster::{Cluster, Inventory, Site};
 pub use crate::cluster::{Pool, SiteShare};
 pub use crate::vocabulary::Quantity;
@@ -103,6 +104,20 @@ impl Policy {
         self.rules.iter().filter(|rule| rule.mode != Mode::Off)
     }
 
+    /// The built-in checks of its active rules that read past runs.
+    pub fn checks_of_the_past(&self) -> impl Iterator<Item = &'static Check> {
+        let advised = self.active_rules().filter_map(|rule| match &rule.verb {
+            Verb::Advise(checks) => Some(checks),
+            _ => None,
+        });
+        advised.flatten().copied().filter(|check| check.reads_past())
+    }
+
+    /// Whether there is such a check, so that past runs have to be gathered.
+    pub fn reads_past(&self) -> bool {
+        self.checks_of_the_past().next().is_some()
+    }
+
     /// The age beyond which a cluster file is stale.
     pub fn cluster_file_lifetime(&self) -> Duration {
         self.sync_interval * 4
@@ -137,7 +152,7 @@ impl Policy {
         let default_partition = default_partition
             .or_else(|| site.inventory.as_ref()?.default_partition())
             .or(self.default_partition.as_deref());
-        Cluster { site, default_partition, is_stale: false, now: None }
+        Cluster { site, default_partition, is_stale: false, now: None, past: None }
     }
 
     /// Whether some rule could object to `update`. If none can, the stored job is not needed.
@@ -171,6 +186,7 @@ impl Policy {
             parts
         };
         self.own_site.inventory.as_ref().is_some_and(|inventory| !inventory.partitions.is_empty())
+            || self.reads_past()
             || self.rules.iter().any(Rule::comes_last)
             || parts()
                 .placeholders()

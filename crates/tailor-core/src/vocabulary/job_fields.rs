@@ -122,6 +122,8 @@ job_fields! {
     shared: Option<Sharing>,
     requeue: Option<bool>,
     overcommit: bool,
+    /// Whether `warn_signal` is set, as by `--signal`.
+    has_signal: bool,
     /// As the user wrote it, without Slurm's `NICE_OFFSET`.
     nice: Option<i32>,
 

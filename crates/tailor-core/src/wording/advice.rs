@@ -1,8 +1,8 @@
 //! What a built-in check has found, as the text of a hint.
 
-use super::edits;
 use super::line::{Line, Message};
 use super::topics::advice::Advice;
+use super::{edits, past};
 use crate::base::language::Language;
 use crate::base::units::Minutes;
 use crate::checks::Found;
@@ -39,6 +39,10 @@ fn hint(found: &Found, language: Language) -> String {
         }
         Found::NotBash(it) if it.is_wrapped => Advice::WrapNeedsBash { construct: it.construct },
         Found::NotBash(it) => Advice::NeedsBash { line: it.line, construct: it.construct },
+        Found::RepeatOutOfMemory(it) => return past::out_of_memory(it, language),
+        Found::RepeatTimeout(it) => return past::timeout(it, language),
+        Found::UnusedMemory(it) => return past::unused_memory(it, language),
+        Found::UnusedCpus(it) => return past::unused_cpus(it, language),
         Found::MaintenanceAhead(it) => Advice::WaitsForMaintenance {
             starts_in: roughly(it.starts_in, language),
             lasts: roughly(it.lasts, language),

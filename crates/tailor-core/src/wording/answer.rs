@@ -74,6 +74,7 @@ impl Answer {
             verdict: Verdict::Rejected,
             messages: vec![Line { language, id: &rule, url: None }.refusal(&reason)],
             findings: vec![Finding {
+                forecast: None,
                 rule,
                 check: None,
                 mode,

@@ -16,6 +16,7 @@ mod explain;
 mod hindrances;
 mod line;
 mod memory;
+mod past;
 mod reasons;
 mod refusals;
 mod requirements;

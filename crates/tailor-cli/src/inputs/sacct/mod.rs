@@ -5,9 +5,11 @@
 
 mod cells;
 mod command_line;
+pub mod runs;
 mod totals;
 
 use std::borrow::Cow;
+use std::mem;
 
 use tailor_clients::Program;
 use tailor_core::vocabulary::Field;
@@ -28,13 +30,17 @@ pub(crate) use command;
 
 type Cell = for<'r, 'a> fn(&'r mut Row<'a>) -> &'r mut &'a str;
 
-/// Needed only to tell jobs by their time.
-const OPTIONAL_COLUMN: &str = "Submit";
+/// Without these a request cannot be rebuilt.
+#[rustfmt::skip]
+const NEEDED: &[&str] = &[
+    "JobID", "User", "Account", "Partition", "QOS", "Reservation", "Timelimit", "ReqTRES",
+    "Constraints", "JobName", "SubmitLine",
+];
 
 /// The columns that are read. Others are ignored.
-const COLUMNS: [(&str, Cell); 12] = [
+const COLUMNS: [(&str, Cell); 22] = [
     ("JobID", |row| &mut row.id),
-    (OPTIONAL_COLUMN, |row| &mut row.submitted),
+    ("Submit", |row| &mut row.submitted),
     ("User", |row| &mut row.user),
     ("Account", |row| &mut row.account),
     ("Partition", |row| &mut row.partition),
@@ -45,6 +51,16 @@ const COLUMNS: [(&str, Cell); 12] = [
     ("Constraints", |row| &mut row.constraints),
     ("JobName", |row| &mut row.name),
     ("SubmitLine", |row| &mut row.submit_line),
+    ("State", |row| &mut row.state),
+    ("Start", |row| &mut row.start),
+    ("End", |row| &mut row.end),
+    ("Elapsed", |row| &mut row.elapsed),
+    ("ElapsedRaw", |row| &mut row.elapsed_raw),
+    ("AllocTRES", |row| &mut row.granted),
+    ("NTasks", |row| &mut row.tasks),
+    ("TotalCPU", |row| &mut row.cpu_time),
+    ("MaxRSS", |row| &mut row.max_rss),
+    ("TRESUsageInTot", |row| &mut row.usage),
 ];
 
 #[derive(Default)]
@@ -61,6 +77,16 @@ struct Row<'a> {
     constraints: &'a str,
     name: &'a str,
     submit_line: &'a str,
+    state: &'a str,
+    start: &'a str,
+    end: &'a str,
+    elapsed: &'a str,
+    elapsed_raw: &'a str,
+    granted: &'a str,
+    tasks: &'a str,
+    cpu_time: &'a str,
+    max_rss: &'a str,
+    usage: &'a str,
 }
 
 /// A job of the table.
@@ -143,6 +169,10 @@ pub struct Table {
 impl Table {
     /// The table that starts at `line`, if that is a header; an error if it is one of no use.
     pub fn with_header(line: &str) -> Option<Result<Self, String>> {
+        Self::needing(NEEDED, line)
+    }
+
+    fn needing(needed: &[&str], line: &str) -> Option<Result<Self, String>> {
         let is_name = |c: char| c.is_ascii_alphanumeric() || c == '"';
         if !line.trim_start_matches('"').starts_with(|c: char| c.is_ascii_alphabetic()) {
             return None;
@@ -159,8 +189,7 @@ impl Table {
         if delimiter == " " {
             return Some(Err("sacct was run without --parsable2".to_owned()));
         }
-        let missing = COLUMNS.iter().map(|c| c.0).filter(|&c| c != OPTIONAL_COLUMN && !has(c));
-        let missing = Vec::from_iter(missing);
+        let missing = Vec::from_iter(needed.iter().copied().filter(|column| !has(column)));
         if !missing.is_empty() {
             let is_header = names.iter().all(|name| name.chars().all(is_name));
             return is_header
@@ -178,6 +207,26 @@ impl Table {
 
     /// The job on `line`. Steps, an array's later tasks and the rest of a command give `None`.
     pub fn job(&mut self, line: &str) -> Result<Option<Accounted>, String> {
+        let mut last_array = mem::take(&mut self.last_array);
+        let job = self.with_row(line, |row| {
+            let array = row.id.split_once('_').map_or("", |(array, _)| array);
+            let is_step = row.id.contains('.') && row.user.is_empty();
+            if is_step || (!array.is_empty() && array == last_array) {
+                return None;
+            }
+            array.clone_into(&mut last_array);
+            Some(row.job())
+        });
+        self.last_array = last_array;
+        job?.flatten().transpose()
+    }
+
+    /// What `read` makes of the row on `line`. The rest of a command gives `None`.
+    fn with_row<T>(
+        &mut self,
+        line: &str,
+        read: impl FnOnce(&Row) -> T,
+    ) -> Result<Option<T>, String> {
         let line = line.strip_suffix(&self.ending).unwrap_or(line);
         let cells = cells::split(line, &self.delimiter, self.places.len());
         let starts_a_row = matches!(&cells[..], [id, _, ..] if is_job_id(id));
@@ -195,13 +244,7 @@ impl Table {
         if !row.user.is_empty() {
             row.id = row.id.strip_suffix(".0").unwrap_or(row.id);
         }
-        let array = row.id.split_once('_').map_or("", |(array, _)| array);
-        let is_step = row.id.contains('.') && row.user.is_empty();
-        if is_step || (!array.is_empty() && array == self.last_array) {
-            return Ok(None);
-        }
-        array.clone_into(&mut self.last_array);
-        row.job().map(Some)
+        Ok(Some(read(&row)))
     }
 
     fn row<'a>(&self, cells: &'a [Cow<'a, str>]) -> Result<Row<'a>, String> {
@@ -229,6 +272,11 @@ impl Table {
 fn is_job_id(id: &str) -> bool {
     let number = id.split(['_', '+', '.']).next().unwrap_or_default();
     !number.is_empty() && number.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// Seconds since the Unix epoch.
+fn moment(cell: &str) -> Option<u64> {
+    cell.parse().ok().or_else(|| period::timestamp(cell))
 }
 
 fn given(cell: &str) -> Option<String> {
@@ -261,7 +309,7 @@ impl Row<'_> {
         let untyped = DEFAULTED.into_iter().filter(|(_, remove)| !is_whole && !remove(&mut typed));
         Ok(Accounted {
             id: self.id.to_owned(),
-            time: period::timestamp(self.submitted).or(self.submitted.parse().ok()),
+            time: moment(self.submitted),
             user: given(self.user),
             fields,
             default_partition: given(self.partition),

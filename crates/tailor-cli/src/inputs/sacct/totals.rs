@@ -86,7 +86,7 @@ impl<'a> Totals<'a> {
 }
 
 /// Without `--noconvert`, sacct writes sizes such as `187.50G`.
-fn mebibytes(size: &str) -> Option<u64> {
+pub fn mebibytes(size: &str) -> Option<u64> {
     let Some((whole, rest)) = size.split_once('.') else {
         return size.parse::<Memory>().ok().map(|memory| memory.0);
     };

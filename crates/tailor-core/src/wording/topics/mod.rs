@@ -15,6 +15,7 @@ macro_rules! topics {
         pub mod nodes;
         pub mod notices;
         pub mod page;
+        pub mod past;
         pub mod predicates;
         pub mod quantities;
         pub mod reasons;
