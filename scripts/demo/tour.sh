@@ -12,7 +12,8 @@ if [[ $EUID -eq 0 ]]; then
     # The plugin would learn of these within its next interval.
     setpriv --reuid=slurm --regid=slurm --init-groups tailor sync
 
-    # The visitor is an ordinary user, but may edit the policy.
+    # The visitor is an ordinary user, but may edit the policy and read the decision log.
+    install -m 640 -o slurm -g physics /dev/null /var/log/slurm/tailor.jsonl
     chown alice /etc/slurm /etc/slurm/tailor.toml
     exec setpriv --reuid=alice --regid=physics --init-groups \
         env --chdir=/home/alice HOME=/home/alice USER=alice SHELL=/bin/bash LANG=C.UTF-8 "$0" "$@"
