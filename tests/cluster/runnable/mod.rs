@@ -28,7 +28,7 @@ fn site(enforce_part_limits: &str) -> Cluster {
         .qos("strict", "Flags=DenyOnLimit MaxWall=90 MaxTRES=node=1 MaxTRESPerUser=gres/gpu=2")
         .qos("free", "Flags=PartitionTimeLimit,PartitionMaxNodes,OverPartQOS MaxTRES=cpu=24")
         .qos("shared", "GrpTRES=cpu=10 MaxTRESPerAccount=mem=40G MaxTRESMins=cpu=2000")
-        .qos("double", "LimitFactor=2")
+        .qos("double", "LimitFactor=2 MaxWall=300")
         .qos("ofcapped", "MaxTRES=cpu=4 MaxWall=240")
         .qos("ofgpu", "MinTRES=gres/gpu=1 MaxTRES=gres/gpu:a100=3")
         .sacctmgr("add qos secret")

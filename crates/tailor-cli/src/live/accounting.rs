@@ -10,7 +10,8 @@ use super::{Whose, run};
 use crate::status::{Error, Result};
 
 /// The columns that QoS and associations share, in the order in which [`limits`] takes them.
-const LIMITS: &str = "MaxWall,GrpWall,MaxTRES,MaxTRESPerNode,MaxTRESMins,GrpTRES,MaxSubmitJobs";
+const LIMITS: &str = "MaxWall,GrpWall,MaxTRES,MaxTRESPerNode,MaxTRESMins,GrpTRES,MaxSubmitJobs,\
+                      GrpTRESMins,GrpTRESRunMins";
 
 /// The part of the inventory that comes from accounting.
 #[derive(Default)]
@@ -172,7 +173,9 @@ fn qos(line: &str) -> Option<(String, Qos)> {
 }
 
 fn limits(cells: &[&str]) -> Option<Limits> {
-    let [wall, group_wall, per_job, per_node, mins, group, submitted] = cells else { return None };
+    let [wall, group_wall, per_job, per_node, mins, group, submitted, budgets @ ..] = cells else {
+        return None;
+    };
     Some(Limits {
         max_wall: minutes(wall),
         grp_wall: minutes(group_wall),
@@ -181,6 +184,7 @@ fn limits(cells: &[&str]) -> Option<Limits> {
         max_tres_mins: tres(mins),
         grp_tres: tres(group),
         max_submit_jobs: submitted.parse().ok(),
+        has_budget: budgets.iter().any(|budget| !tres(budget).is_empty()),
         ..Limits::default()
     })
 }

@@ -121,6 +121,17 @@ fn lets_pass_what_only_looks_impossible() {
 }
 
 #[test]
+fn a_default_time_from_a_qos_may_be_too_long_for_the_partition() {
+    for (has_budget, outcome) in [(false, "refused:a"), (true, "")] {
+        let mut inventory = inventory();
+        let limits = &mut inventory.qos.get_mut("few").unwrap().limits;
+        (limits.max_wall, limits.has_budget) = (Some(120), has_budget);
+        let (policy, site) = on(inventory, 2, &[ENFORCE]);
+        expect_at(&policy, &site, &[("-p both -q few", outcome), ("-p both -q few -t 60", "")]);
+    }
+}
+
+#[test]
 fn refuses_for_a_figure_but_only_hints_at_a_name() {
     let cases = [
         ("-t 2-0", "refused:a"),

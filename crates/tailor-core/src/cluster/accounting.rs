@@ -26,6 +26,8 @@ stored! {
         /// For each user.
         max_submit_jobs: Option<u64>,
         max_submit_jobs_per_account: Option<u64>,
+        /// It has a `GrpTRESMins` or a `GrpTRESRunMins`.
+        has_budget: bool,
     }
 
     /// A quality of service.

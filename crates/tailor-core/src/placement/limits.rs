@@ -280,10 +280,13 @@ impl<'a> Reckoning<'_, 'a> {
             Counted::Time => {
                 let asked = options.time_min.filter(|_| self.extreme == Extreme::Smallest);
                 let asked = asked.filter(|time| time.0 > 0).or(options.time);
-                // Without a `DefaultTime`, a budget of minutes may shorten what the job gets.
-                let longest =
-                    (self.extreme == Extreme::Largest).then(|| claim.terms.default_time());
-                asked.map(|time| time.0.into()).or(claim.terms.partition.default_time).or(longest)
+                let terms = claim.terms;
+                let default = || {
+                    let is_sure = terms.partition.default_time.is_some()
+                        || (terms.max_wall().is_some() && !terms.counts_minutes());
+                    (is_sure || self.extreme == Extreme::Largest).then(|| terms.default_time())
+                };
+                asked.map(|time| time.0.into()).or_else(default)
             }
             Counted::Nodes => Some(shape.nodes),
             // Slurm may count less than the sum, so it is no ground for saying that a job is stuck.

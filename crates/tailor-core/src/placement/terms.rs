@@ -138,6 +138,12 @@ impl<'a> Terms<'a> {
             .unwrap_or(u32::MAX.into())
     }
 
+    /// Whether Slurm may work a shorter default time out from a number of minutes.
+    pub fn counts_minutes(&self) -> bool {
+        let counts = |it: &Limits| (it.has_budget || !it.max_tres_mins.is_empty()).then_some(0);
+        self.first_limit(counts).is_some()
+    }
+
     /// The memory that a job gets without a memory option.
     pub fn default_memory(&self, has_gpus: bool) -> MemoryRequest {
         let Partition { def_mem_per_gpu, def_mem_per_cpu, def_mem_per_node, .. } = *self.partition;
