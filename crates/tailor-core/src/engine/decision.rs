@@ -4,9 +4,10 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
+use super::act::{Act, Cause, Level};
 use super::ceiling::Ceiling;
 use super::honour::Obstacle;
-use super::verbs::{Act, Cause, Level, Outcome};
+use super::verbs::Outcome;
 use crate::checks::Forecast;
 use crate::placement::Job;
 use crate::policy::{Policy, Rule};

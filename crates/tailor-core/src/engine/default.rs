@@ -1,11 +1,11 @@
 //! A `default`, which nobody asked for, is written only where it can be shown to do no harm.
 
+use super::act::{Act, Cause};
 use super::assign::assigned;
 use super::ceiling::{self, Ceiling};
 use super::decision::Decision;
 use super::honour::{Obstacle, obstacle, pin_tasks};
 use super::steps::{keeps_steps, threads_per_core, usable_cpus};
-use super::verbs::{Act, Cause};
 use crate::placement::{Hindsight, Job};
 use crate::policy::Assignment;
 use crate::request::{MemoryRequest, Options, Per, Threads};

@@ -1,10 +1,11 @@
 //! Jobs that would pass a rule only because something is not known, and `on-unknown`.
 
+use super::act::{Act, Cause};
 use super::honour::Obstacle;
 use super::matching::{passes, selects};
 use super::placeholders::placeholder;
 use super::values;
-use super::verbs::{Act, Cause, Outcome, Spared, is_not_excepted, perform};
+use super::verbs::{Outcome, Spared, is_not_excepted, perform};
 use crate::base::truth::Truth;
 use crate::placement::{Extreme, Job};
 use crate::policy::{

@@ -2,10 +2,11 @@
 
 use std::rc::Rc;
 
+use super::act::{Act, Cause};
 use super::limit::breach;
 use super::matching::selects;
 use super::values;
-use super::verbs::{Act, Cause, Outcome, Spared, is_concerned};
+use super::verbs::{Outcome, Spared, is_concerned};
 use crate::base::truth::Truth;
 use crate::placement::Job;
 use crate::policy::{Bounds, Condition, Limit, Rule, Selector, Verb};

@@ -1,5 +1,6 @@
 //! Evaluation: the rules, top to bottom, each on the job as those above left it.
 
+mod act;
 mod assign;
 mod captures;
 mod ceiling;
@@ -23,6 +24,8 @@ mod worse;
 
 use std::rc::Rc;
 
+pub use act::Level;
+pub(crate) use act::{Act, Cause};
 pub use ceiling::{Ceiling, LimitOwner};
 pub(crate) use choose::{Chosen, choose};
 pub(crate) use decision::{Author, Deed};
@@ -34,8 +37,7 @@ pub(crate) use matching::{passes, selects};
 pub(crate) use placeholders::placeholder;
 pub use record::{Event, Record};
 pub(crate) use values::quantity;
-pub use verbs::Level;
-pub(crate) use verbs::{Act, Cause, Outcome, Spared};
+pub(crate) use verbs::{Outcome, Spared};
 
 use crate::base::truth::Truth;
 use crate::cluster::Cluster;

@@ -2,10 +2,11 @@
 
 use std::rc::Rc;
 
+use super::act::{Act, Cause, Level};
 use super::captures::bind;
 use super::decision::{Author, Decision, Deed, Finding};
 use super::matching::selects;
-use super::verbs::{self, Act, Cause, Level, Outcome};
+use super::verbs::{self, Outcome};
 use super::worse::is_worse;
 use super::{is_exempt, unreadable_for};
 use crate::base::truth::Truth;

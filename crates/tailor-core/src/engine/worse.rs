@@ -2,10 +2,10 @@
 //!
 //! A job may break a rule already: the policy is newer, or an operator changed the job.
 
+use super::act::{Act, Cause};
 use super::limit::{Breach, Side};
 use super::matching::passes;
 use super::placeholders::placeholder;
-use super::verbs::{Act, Cause};
 use crate::base::truth::Truth;
 use crate::placement::{Extreme, Job};
 use crate::policy::{Comparison, Condition, Placeholder, Rule, Selector, Test};
