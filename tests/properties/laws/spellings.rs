@@ -23,7 +23,10 @@ pub fn two_of_one_job(dice: &mut Dice<'_>) -> [Trial; 2] {
             format!("--gpus-per-node={kind}{gpus}"),
             format!("--gpus-per-task={kind}{gpus_per_task}"),
         ],
-        vec![format!("--ntasks-per-node={tasks}"), format!("--ntasks={}", tasks * nodes)],
+        vec![
+            format!("--ntasks-per-node={tasks}"),
+            format!("--ntasks-per-node={tasks} --ntasks={}", tasks * nodes),
+        ],
         vec![
             format!("--cpus-per-task={}", cpus_per_gpu * gpus_per_task),
             format!("--cpus-per-gpu={cpus_per_gpu}"),
@@ -31,6 +34,7 @@ pub fn two_of_one_job(dice: &mut Dice<'_>) -> [Trial; 2] {
     ];
     // Over several nodes, a total leaves the split to the scheduler.
     aspects[1].extend((nodes == 1).then(|| format!("--gpus={kind}{gpus}")));
+    aspects[2].extend((nodes == 1 || tasks == 1).then(|| format!("--ntasks={}", tasks * nodes)));
     if dice.one_in(2) {
         aspects.push(vec!["--hint=nomultithread".into(), "--threads-per-core=1".into()]);
     }
