@@ -56,8 +56,11 @@ impl StoredJob {
         // SAFETY: the copy is ours, and its strings are null or C strings.
         let (desc, job) = unsafe { (self.desc.as_ref(), super::fields::read(self.desc.as_ref())) };
         let has_memory = desc.bitflags & sys::TAILOR_JOB_MEM_SET != 0;
+        // From 26.05 Slurm fills in the task count, and raises it when an update adds tasks.
+        let max_nodes =
+            job.max_nodes.filter(|_| desc.bitflags & sys::TAILOR_IMPLICIT_MAX_NODES == 0);
         // With this flag, a maximum is the plugin's silent cap.
-        let states_nodes = job.max_nodes.is_some() && !job.use_min_nodes;
+        let states_nodes = max_nodes.is_some() && !job.use_min_nodes;
         let is_batch = !desc.script_buf.is_null() || desc.env_size > 0;
         JobFields {
             client: if is_batch { Client::Batch } else { Client::Interactive },
@@ -65,6 +68,7 @@ impl StoredJob {
             mem_per_cpu: job.mem_per_cpu.filter(|_| has_memory),
             cpus_per_task: job.cpus_per_task.filter(|&cpus| cpus > 1 || job.cpus_set),
             min_nodes: job.min_nodes.filter(|&nodes| nodes > 1 || states_nodes),
+            max_nodes,
             num_tasks: job.num_tasks.filter(|&tasks| tasks > 0),
             ntasks_per_node: job.ntasks_per_node.filter(|&tasks| tasks > 0),
             ntasks_per_core: job.ntasks_per_core.filter(|&n| n != JobFields::ANY_TASKS_PER_CORE),

@@ -165,6 +165,11 @@ fn an_update_is_judged_as_the_job_that_it_leaves() {
     assert_eq!(refusal(&cluster, User::Alice, job, "NumTasks=2"), "");
     assert_eq!(&cluster.job(job)["NumNodes"], "1-1");
 
+    // Slurm 26.05 stores the task count as the most nodes, and raises both.
+    let job = held(&cluster, "-p gpu --gres=gpu:2 -n1");
+    assert_eq!(refusal(&cluster, User::Alice, job, "NumTasks=2"), "");
+    assert_eq!(&cluster.job(job)["NumNodes"], "1-1");
+
     // Slurm 22.05 adds GPUs of another type to those that the job had, and shows only the new.
     let job = held(&cluster, "-p gpu --gres=gpu:a100:1");
     assert_eq!(refusal(&cluster, User::Alice, job, "Gres=gpu:v100:1"), "");

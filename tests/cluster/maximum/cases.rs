@@ -1,6 +1,6 @@
 //! Seeded cases: a maximum, a request that may walk past it, and perhaps an update.
 
-pub use crate::dice::Dice;
+use crate::dice::Dice;
 
 /// Each amount with bounds for it. Memory is in GiB.
 const AMOUNTS: &[(&str, &[u64])] = &[

@@ -7,9 +7,11 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::time::{Duration, Instant};
 
-use cases::{Case, Dice};
+use cases::Case;
 use granted::Granted;
 use tailor_testkit::{Accounting, Cluster, Node, User, wait_for};
+
+use crate::dice::Dice;
 
 /// What version 1 has to be told of [`cluster`]'s nodes.
 const POOLS: &str = "
@@ -193,6 +195,8 @@ fn a_cap_takes_away_only_what_is_above_the_maximum() {
     for (options, nodes, is_told) in [
         ("-C a100 -N 1-100 --gres=gpu:2", "2", true),
         ("-C a100 -n3 --spread-job --gres=gpu:2", "2", false),
+        ("-n6 --spread-job --gres=gpu:2", "2", false),
+        ("-N2 -n6 --spread-job --gres=gpu:2", "2", false),
         ("-C a100 -n3 --gres=gpu:2", "1", false),
         ("-C a100 -n20 --gres=gpu:2", "2", false),
         ("-p pair -n6 --gres=gpu:1", "1", false),

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use tailor_testkit::Cluster;
 
-use super::requests::Dice;
+use crate::dice::Dice;
 
 /// Submits each line of its input, and cancels what still waits once the cluster has fallen idle.
 /// A job that waits behind another gets its turn first. It prints a line for each request.

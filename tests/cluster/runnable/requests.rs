@@ -1,30 +1,21 @@
 //! Seeded requests for the site, of which about half cannot run. None contradicts itself.
 
-/// SplitMix64.
-pub struct Dice(pub u64);
+use crate::dice::Dice;
 
 impl Dice {
-    fn below(&mut self, bound: usize) -> usize {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-        ((mixed ^ (mixed >> 31)) % bound as u64) as usize
-    }
-
-    fn pick<'w>(&mut self, words: &'w str) -> &'w str {
-        let words = Vec::from_iter(words.split(' '));
-        words[self.below(words.len())]
+    fn word<'w>(&mut self, words: &'w str) -> &'w str {
+        self.pick(&Vec::from_iter(words.split(' ')))
     }
 
     /// In `percent` of cases, one of `forms` with one of `values` for its `#`.
-    fn option(&mut self, percent: usize, forms: &str, values: &str) -> Option<String> {
-        let option = self.pick(forms).replace('#', self.pick(values)).replace('+', " ");
+    fn option(&mut self, percent: u64, forms: &str, values: &str) -> Option<String> {
+        let option = self.word(forms).replace('#', self.word(values)).replace('+', " ");
         (self.below(100) < percent).then_some(option)
     }
 
     /// A client and its options, each of which is one word.
-    pub fn request(&mut self) -> Vec<String> {
-        let client = self.pick("sbatch sbatch sbatch sbatch salloc");
+    pub(super) fn request(&mut self) -> Vec<String> {
+        let client = self.word("sbatch sbatch sbatch sbatch salloc");
         let has_gpus = self.below(3) == 0;
         let mut layout = self.option(
             50,
@@ -44,7 +35,7 @@ impl Dice {
                 Some("--ntasks=2" | "--ntasks=4") => ("--gpus-per-task=#", "1 1 2 3"),
                 Some(_) => ("--gres=gpu:#", "1 1 2 4"),
             };
-            let kind = self.pick("    a100: a100: v100: v100: A100: h100:");
+            let kind = self.word("    a100: a100: v100: v100: A100: h100:");
             options.push(self.option(100, &forms.replace('#', &format!("{kind}#")), counts));
             options.push(self.option(
                 85,

@@ -80,6 +80,7 @@ fn stated(conf: &SlurmConf) -> Settings {
             .get("SlurmUser")
             .and_then(|user| user.split('(').next())
             .map(str::to_owned),
+        slurm_version: conf.get("SLURM_VERSION").map(str::to_owned),
         federated: false,
     }
 }

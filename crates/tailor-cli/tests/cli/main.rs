@@ -19,4 +19,5 @@ mod replay;
 mod report;
 mod sandbox;
 mod schema;
+mod unknown;
 mod validate;

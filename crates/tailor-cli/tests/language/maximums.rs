@@ -115,6 +115,30 @@ fn a_job_without_a_node_count_is_capped_in_silence() {
 }
 
 #[test]
+fn a_job_is_not_spread_where_slurm_would_pass_its_most_nodes() {
+    let written = |rule, nodes: Option<u32>, release| {
+        let (policy, site) = on(CLUSTER, 2, rule);
+        let spread = JobFields { num_tasks: Some(8), spread_job: true, ..JobFields::default() };
+        let fields = JobFields { min_nodes: nodes, max_nodes: nodes, ..spread };
+        let (request, alice) = (Request::new(&fields), alice());
+        let decision = evaluate(&policy, &policy.cluster_at(&site, None), &alice, &request);
+        assert_eq!((decision.verdict, decision.findings.len()), (Verdict::Accepted, 0));
+        let fields = decision.rewrite(release).map_or_else(|| fields.clone(), |it| it.fields);
+        (fields.max_nodes, fields.spread_job, fields.use_min_nodes)
+    };
+    let (old, new) = (Release::new(24, 11), Release::new(25, 5));
+    for rule in ["limit.nodes.max = 2", "when.nodes = '> 2'\nreject = 'no'"] {
+        for nodes in [None, Some(2)] {
+            assert_eq!(written(rule, nodes, old), (Some(2), true, false));
+            assert_eq!(written(rule, nodes, new), (Some(2), false, false));
+        }
+    }
+    for rule in ["limit.ntasks.max = 8", "limit.nodes.max = 2\nmode = 'audit'"] {
+        assert_eq!(written(rule, Some(2), new), (Some(2), true, false));
+    }
+}
+
+#[test]
 fn what_no_cap_settles_is_refused() {
     let per_socket = "--gpus-per-socket=a100:2 --sockets-per-node=1";
     expect_on_cluster(
@@ -147,6 +171,25 @@ fn what_no_cap_settles_is_refused() {
     );
     let refusal = decide(&policy(&["limit.gpus-per-node.max = 3"]), "-p big -N2 -G6");
     assert!(refusal.messages[0].text.contains("use --gres=gpu:3"), "{:?}", refusal.messages);
+}
+
+#[test]
+fn older_slurm_loads_one_node_with_tasks_that_get_cpus_for_memory() {
+    let job = "-N2 --ntasks-per-node=2 --mem-per-cpu=2G --hint=nomultithread";
+    for (version, outcome) in [("22.05.8", "refused:a"), ("24.11.5", "")] {
+        let setting = format!(r#""settings": {{ "slurm-version": "{version}","#);
+        let cluster = CLUSTER.replace(r#""settings": {"#, &setting);
+        // Three tasks on one node, and one on the other.
+        for (rule, outcome) in [
+            ("limit.mem.max = '5G'", outcome),
+            ("limit.mem.max = '6G'", ""),
+            ("limit.ntasks-per-node.max = 2", outcome),
+            ("limit.ntasks-per-node.max = 3", ""),
+        ] {
+            let (policy, site) = on(&cluster, 2, rule);
+            expect_at(&policy, &site, &[(&format!("-p lean {job}"), outcome), (job, "")]);
+        }
+    }
 }
 
 #[test]

@@ -220,6 +220,13 @@ fn a_job_that_breaks_a_rule_may_come_nearer_but_go_no_further() {
 }
 
 #[test]
+fn tasks_per_node_raise_the_task_count_although_slurm_refuses_them() {
+    let (fewer, more) = (["TasksPerNode=1", "TasksPerNode=2"], ["TasksPerNode=3"]);
+    judges("limit.ntasks.max = 4", "-N2 -n2", &fewer, &more);
+    judges("limit.gpus.max = 4", "-N2 -n2 --gpus-per-task=1", &fewer, &more);
+}
+
+#[test]
 fn a_clamp_or_a_set_refuses_what_it_would_correct() {
     let policy = policy(&[
         "limit.time.max = '1:00:00'\nclamp = true",

@@ -47,6 +47,8 @@ stored! {
         allow_spec_resources_usage: bool,
         /// `SlurmUser`, by name.
         slurm_user: Option<String>,
+        /// `SLURM_VERSION`, such as `24.11.5`. Unstated, it is a recent one.
+        slurm_version: Option<String>,
         /// Whether a sibling cluster may run this one's jobs.
         federated: bool,
     }

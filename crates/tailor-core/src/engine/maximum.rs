@@ -13,8 +13,47 @@ use crate::policy::{Bounds, Condition, Limit, Rule, Selector, Verb};
 use crate::request::{NodeRange, Options, Stage};
 use crate::vocabulary::{Mode, Stance};
 
+/// More nodes than a cluster has.
+const ANY_NODES: u64 = 1 << 16;
+
 /// What `apply` makes of the job, followed by the cap that keeps it within the rule.
 pub(super) fn held<'a>(
+    job: &Job<'a>,
+    rule: &'a Rule,
+    apply: impl Fn(&Job<'a>) -> Result<Outcome<'a>, Spared>,
+) -> Result<Outcome<'a>, Spared> {
+    let outcome = held_within_range(job, rule, apply);
+    let job = match &outcome {
+        Ok(outcome) if outcome.refuses() => None,
+        Ok(outcome) => Some(outcome.corrected.as_deref().unwrap_or(job)),
+        Err(_) => Some(job),
+    };
+    let Some((cause, job)) = job.and_then(|job| capped_if_spread(job, rule)) else {
+        return outcome;
+    };
+    let mut outcome = outcome.unwrap_or_default();
+    outcome.acts.push(Act::Correct { cause, edits: Vec::new() });
+    outcome.corrected = Some(Rc::new(job));
+    Ok(outcome)
+}
+
+/// Slurm may spread a job beyond its own most nodes, but not beyond a cap. No update can add one
+/// that holds, so the job gets it as soon as some node count would break the rule.
+fn capped_if_spread<'a>(job: &Job<'a>, rule: &'a Rule) -> Option<(Cause<'a>, Job<'a>)> {
+    let is_open = job.options.spread_job && job.options.node_cap.is_none();
+    let is_submitted = job.request.stage == Stage::Submitted;
+    if !(is_open && is_submitted && rule.is_enforcing() && weighs_amounts(rule)) {
+        return None;
+    }
+    let cause = objection(&job.on_up_to(ANY_NODES), rule)?;
+    let options = match job.options.nodes.and_then(|range| range.max) {
+        node_cap @ Some(_) => Options { node_cap, ..Options::clone(&job.options) },
+        None => capped(job, job.most_nodes(), rule.mode),
+    };
+    Some((cause, job.with(options)))
+}
+
+fn held_within_range<'a>(
     job: &Job<'a>,
     rule: &'a Rule,
     apply: impl Fn(&Job<'a>) -> Result<Outcome<'a>, Spared>,

@@ -6,7 +6,7 @@
 use std::cell::OnceCell;
 
 use super::{Extreme, Job};
-use crate::request::{MemoryRequest, Shape};
+use crate::request::{Capacity, MemoryRequest, Options, Shape};
 use crate::vocabulary::{Amount, Resource};
 
 /// The amounts that differ from one node of an allocation to another.
@@ -79,7 +79,7 @@ impl<'a> Job<'a> {
         let [even, uneven] = on(fewest);
         let larger = Larger {
             smallest: self.laid_out(self.shape, Allocations::default()),
-            fullest_node: self.on_one_node(uneven),
+            fullest_node: self.on_one_node(self.overloaded(even).unwrap_or(uneven)),
             on_fewest_nodes: self.on_all_nodes([even, uneven]),
             on_most_nodes: (nodes > fewest).then(|| self.on_all_nodes(on(nodes))),
         };
@@ -151,11 +151,36 @@ impl<'a> Job<'a> {
         self.request.fields.ntasks_per_core.map_or_else(by_default, |tasks| tasks == 1)
     }
 
+    fn max_mem_per_cpu(&self) -> Option<u64> {
+        let terms = self.terms()?.iter();
+        terms.filter_map(|terms| terms.partition.max_mem_per_cpu).filter(|&mib| mib > 0).min()
+    }
+
+    /// The fullest node of a job whose `--ntasks-per-node` Slurm does not keep.
+    ///
+    /// When Slurm 22.05 multiplies each task's CPUs for `MaxMemPerCPU`, it still reserves only the
+    /// CPUs asked for on the other nodes, and the first takes the tasks that do not fit there.
+    fn overloaded(&self, even: Shape) -> Option<Shape> {
+        // Years and months have two digits, so versions sort as text.
+        let version = self.cluster.inventory()?.settings.slurm_version.as_deref()?;
+        let per_node = self.options.ntasks_per_node.filter(|_| version < "24.11")?;
+        let Some(MemoryRequest::PerCpu(each)) = self.options.memory else { return None };
+        let factor = Some(each.0.div_ceil(self.max_mem_per_cpu()?)).filter(|&times| times > 1)?;
+        let elsewhere = (per_node / factor).saturating_mul(even.nodes - 1);
+        let options = Options {
+            ntasks: Some(even.tasks),
+            ntasks_per_node: Some(even.tasks.saturating_sub(elsewhere)),
+            ..Options::clone(&self.options)
+        };
+        let capacity = self.capacity();
+        let capacity = Capacity { cpus: capacity.cpus.map(|cpus| cpus / factor), ..capacity };
+        let [_, uneven] = self.shape.at_most(&options, capacity, even.nodes);
+        Some(uneven)
+    }
+
     /// The job's CPUs, with those that Slurm adds to keep it within `MaxMemPerCPU`.
     fn cpus_for_memory(&self, [even, uneven]: [Shape; 2]) -> u64 {
-        let terms = self.terms().unwrap_or_default().iter();
-        let most = terms.filter_map(|terms| terms.partition.max_mem_per_cpu).filter(|&mib| mib > 0);
-        match (self.options.memory, most.min()) {
+        match (self.options.memory, self.max_mem_per_cpu()) {
             (Some(MemoryRequest::PerGpu(_)) | None, _) | (_, None) => even.cpus,
             (Some(MemoryRequest::PerCpu(each)), Some(most)) => {
                 even.cpus.saturating_mul(each.0.div_ceil(most))

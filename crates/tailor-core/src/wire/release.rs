@@ -51,6 +51,11 @@ impl Release {
         self < Self::new(23, 2)
     }
 
+    /// Whether `--spread-job` adds a node of each further weight, whatever the job's maximum.
+    pub fn spreads_beyond_most_nodes(self) -> bool {
+        self >= Self::new(25, 5)
+    }
+
     /// Whether `job_modify` is given an `err_msg` argument.
     pub fn has_update_messages(self) -> bool {
         self >= Self::new(23, 2)

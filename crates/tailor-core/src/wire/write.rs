@@ -162,6 +162,10 @@ impl Writer<'_, '_> {
             // Slurm would take a maximum for the count that the job prefers.
             self.out.fields.use_min_nodes |= !new.spread_job;
         }
+        // Without the flag, Slurm still gives the job as many nodes as it can up to its maximum.
+        if new.node_cap.is_some() && self.release.spreads_beyond_most_nodes() {
+            self.out.fields.spread_job = false;
+        }
         if self.changed(Subject::Tasks) {
             self.out.fields.num_tasks = narrow(new.ntasks);
             self.out.fields.ntasks_set = new.ntasks.is_some();
