@@ -4,7 +4,7 @@ SUITES ?= trixie testing
 # Cluster tests mostly wait for Slurm, so more of them than cores can run at once.
 export RUST_TEST_THREADS ?= 5
 
-.PHONY: bench bench-command bench-launch help build lint test test-host demo demo-shell
+.PHONY: bench bench-command bench-launch help build lint test test-host test-prefix demo demo-shell
 .NOTPARALLEL:
 
 help: ## List these targets
@@ -36,6 +36,10 @@ test-on-%: setup-test ## Run the real-cluster tests on a Debian suite's Slurm: t
 			echo "Debian $* holds Slurm $$(dpkg-query --admindir="$$root/var/lib/dpkg" -Wf '$${Version}' slurmctld)"; \
 			TAILOR_TEST_SUITE=$* $(CARGO) test --workspace --locked --no-fail-fast --test cluster --test mock; \
 		fi
+
+test-prefix: setup-test ## Run the real-cluster tests on a Slurm built from source: PREFIX=/opt/slurm
+	@prefix=$$(scripts/prefix.sh '$(PREFIX)') && TAILOR_TEST_PREFIX=$$prefix SLURM_INCLUDE_DIR=$$prefix/include \
+		$(CARGO) test --workspace --locked --no-fail-fast --test cluster -- $(TESTS)
 
 bench: setup-test ## Time a submission, beside Lua and no plugin (BENCH=calls, cluster, large or quick)
 	TAILOR_TEST_SUITE=$${TAILOR_TEST_SUITE-trixie} $(CARGO) bench --workspace --locked --bench submit -- $(BENCH)

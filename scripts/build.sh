@@ -1,25 +1,24 @@
 #!/usr/bin/env bash
-# Builds the plugin for the Slurm of ROOT, and the command. Prints the folder that holds both.
+# Builds the plugin for the Slurm whose headers are in INCLUDE_DIR, and the command.
+# Prints the folder that holds both.
 #
-#   scripts/build.sh ROOT [dev|release]
+#   scripts/build.sh INCLUDE_DIR [dev|release]
 #
-# Every root shares one target folder, so that only the plugin's own crate is compiled again.
+# Every Slurm shares one target folder, so that only the plugin's own crate is compiled again.
 # The results are copied out of it, where the next build cannot overwrite them.
 set -euo pipefail
-root=${1:?usage: $0 ROOT [dev|release]} profile=${2:-dev}
+include_dir=${1:?usage: $0 INCLUDE_DIR [dev|release]} profile=${2:-dev}
 cd "$(dirname "$0")/.."
 
 cargo=${CARGO:-cargo}
 target=$("$cargo" metadata --no-deps --format-version 1 | sed 's/.*"target_directory":"\([^"]*\)".*/\1/')
 built=$target/${profile/dev/debug}
-name=host
-[[ $root == / ]] || name=$(basename "$root")
-out=$built/slurm/$name
+out=$built/slurm$include_dir
 mkdir -p "$out"
 exec 9>"$built/slurm/lock"
 flock 9
 
-[[ $root == / ]] || export SLURM_INCLUDE_DIR=$root/usr/include
+[[ $include_dir == /usr/include ]] || export SLURM_INCLUDE_DIR=$include_dir
 "$cargo" build --workspace --profile "$profile" >&2 9>&-
 
 for file in libslurm_tailor.so tailor; do

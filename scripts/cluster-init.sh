@@ -89,7 +89,10 @@ create_gpus() {
 }
 
 configure() {
-    local plugins=(/usr/lib/*/slurm-wlm) setting
+    local prefix plugins setting
+    prefix=$(realpath /usr/bin/scontrol)
+    prefix=${prefix%/bin/scontrol}
+    plugins=$(shopt -s nullglob && dirname "$prefix"/lib*/{,*/}slurm*/select_cons_tres.s[o] | head -n 1)
     mkdir -p /usr/local/lib/slurm
     # Slurm logs an error for a key that is given twice, so the site's own takes the place of ours.
     while read -r setting; do
@@ -98,7 +101,7 @@ configure() {
 	ClusterName=throwaway
 	SlurmctldHost=head(127.0.0.1)
 	SlurmUser=slurm
-	PluginDir=/usr/local/lib/slurm:${plugins[0]}
+	PluginDir=/usr/local/lib/slurm:$plugins
 	StateSaveLocation=/var/spool/slurmctld
 	SlurmctldPidFile=/var/spool/slurmctld/pid
 	SlurmctldLogFile=$LOGS/slurmctld.log
@@ -131,7 +134,9 @@ configure() {
 
 start_munge() {
     (umask 077 && head -c 128 /dev/urandom >/etc/munge/munge.key)
-    munged --force --log-file=/run/munge/log --seed-file=/run/munge/seed --group-update-time=-1
+    # The nodes share one munged, so a message to several looks like a replay. Only a Slurm built for
+    # several slurmds on one machine forgives that; with --benchmark, munged does not look for replays.
+    munged --benchmark --force --log-file=/run/munge/log --seed-file=/run/munge/seed --group-update-time=-1
 }
 
 is_gone() {

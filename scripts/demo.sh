@@ -5,7 +5,7 @@ cd "$(dirname "$0")"
 
 command -v "${CARGO:-cargo}" >/dev/null || { echo "cargo is not on the path: install Rust 1.85 or later." >&2; exit 1; }
 echo "Building slurm-tailor..."
-built=$(./build.sh /)
+built=$(./build.sh /usr/include)
 
 site=$(mktemp -d)
 trap 'rm -rf "$site"' EXIT

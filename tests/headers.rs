@@ -94,6 +94,26 @@ fn make_test_says_that_a_suite_has_moved_to_an_unknown_series_and_goes_on() {
 }
 
 #[test]
+fn make_test_prefix_names_what_the_prefix_lacks() {
+    let prefix = tempfile::tempdir().unwrap();
+    for file in ["bin/sbatch", "lib64/slurm/auth_munge.so"].map(|file| prefix.path().join(file)) {
+        fs::create_dir_all(file.parent().unwrap()).unwrap();
+        fs::write(file, "").unwrap();
+    }
+    let complaint = |prefix: &Path| {
+        let mut make = Command::new("make");
+        make.args(["--assume-old=setup-test", "test-prefix", "CARGO=true"]).env_remove("MAKEFLAGS");
+        let output = make.arg(format!("PREFIX={}", prefix.display())).output().unwrap();
+        assert!(!output.status.success());
+        String::from_utf8(output.stderr).unwrap()
+    };
+    let text = complaint(prefix.path());
+    assert!(text.contains("sbin/slurmdbd") && text.contains("with Lua's headers"), "{text}");
+    assert!(!text.contains("sbatch") && !text.contains("auth_munge"), "{text}");
+    assert!(complaint(Path::new("")).contains("Give the --prefix"));
+}
+
+#[test]
 fn the_manual_lists_the_known_series() {
     let (_, table) = include_str!("../docs/packages.md").split_once("| Series |").unwrap();
     let cells = table.lines().skip(2).map_while(|row| row.split('|').nth(1));

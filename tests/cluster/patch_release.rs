@@ -23,7 +23,7 @@ fn built_for_later_release(name: &str, step: u32) -> PathBuf {
     let headers = root.join("usr/include/slurm");
     let _ = fs::remove_dir_all(&root);
     fs::create_dir_all(&headers).unwrap();
-    for header in fs::read_dir(Generation::current().root().join("usr/include/slurm")).unwrap() {
+    for header in fs::read_dir(Generation::current().include_dir().join("slurm")).unwrap() {
         let header = header.unwrap();
         fs::write(headers.join(header.file_name()), fs::read(header.path()).unwrap()).unwrap();
     }

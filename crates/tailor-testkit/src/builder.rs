@@ -115,7 +115,7 @@ impl Builder {
                 .write(&site.path().join(inside))
                 .unwrap_or_else(|error| panic!("{}: {error}", path.display()));
         }
-        let cluster = Cluster::boot(generation.root(), site.path())?;
+        let cluster = Cluster::boot(generation, site.path())?;
         // Only now: a limit can name a GPU once slurmctld has told slurmdbd of it.
         if let Some(accounting) = accounting {
             cluster.sacctmgr(&accounting.commands.join("\n"));

@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::process::{Child, Stdio};
 
-use crate::{Builder, Command, Job, JobInfo, User, as_root, checkout, poll, wait_for};
+use crate::{Builder, Command, Generation, Job, JobInfo, User, as_root, checkout, poll, wait_for};
 
 /// What the plugin logs when a policy comes into force.
 const POLICY_LOADED: &str = "tailor: loaded ";
@@ -34,9 +34,10 @@ impl Cluster {
         Builder::default()
     }
 
-    pub(crate) fn boot(root: &Path, site: &Path) -> Result<Self, String> {
+    pub(crate) fn boot(generation: &Generation, site: &Path) -> Result<Self, String> {
         let mut keeper = as_root(checkout().join("scripts/cluster.sh"))
-            .args([root, site])
+            .args(generation.prefix.iter().flat_map(|prefix| [Path::new("--prefix"), prefix]))
+            .args([generation.root(), site])
             .args(["sh", "-c", "echo $CLUSTER_PID; read -r _"])
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())

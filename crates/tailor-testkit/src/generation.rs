@@ -7,31 +7,42 @@ use std::sync::OnceLock;
 
 use crate::checkout;
 
-/// A Debian system that holds one Slurm release.
+/// One Slurm release, and the Debian system that it runs on.
 #[derive(Debug)]
 pub struct Generation {
     root: PathBuf,
+    /// A folder of this machine, whose Slurm takes the place of the root's.
+    pub(crate) prefix: Option<PathBuf>,
     built: OnceLock<PathBuf>,
 }
 
 impl Generation {
-    /// The one that `TAILOR_TEST_SUITE` names, or else this machine's.
+    /// The one that `TAILOR_TEST_PREFIX` or `TAILOR_TEST_SUITE` names, or else this machine's.
     pub fn current() -> &'static Self {
         static CURRENT: OnceLock<Generation> = OnceLock::new();
-        CURRENT.get_or_init(|| match std::env::var_os("TAILOR_TEST_SUITE") {
-            Some(suite) if !suite.is_empty() => Self::at(run_script("root.sh", &[&suite])),
-            _ => Self::at("/"),
+        let resolve = |variable, script| {
+            let value = std::env::var_os(variable).filter(|value| !value.is_empty())?;
+            Some(run_script(script, &[&value]))
+        };
+        CURRENT.get_or_init(|| Self {
+            prefix: resolve("TAILOR_TEST_PREFIX", "prefix.sh"),
+            ..Self::at(resolve("TAILOR_TEST_SUITE", "root.sh").unwrap_or_else(|| "/".into()))
         })
     }
 
     /// The one in a root from `scripts/root.sh`.
     pub fn at(root: impl Into<PathBuf>) -> Self {
-        Self { root: root.into(), built: OnceLock::new() }
+        Self { root: root.into(), prefix: None, built: OnceLock::new() }
     }
 
     /// The top of its file system.
     pub fn root(&self) -> &Path {
         &self.root
+    }
+
+    /// The folder that holds its `slurm/slurm.h`.
+    pub fn include_dir(&self) -> PathBuf {
+        self.prefix.clone().unwrap_or_else(|| self.root.join("usr")).join("include")
     }
 
     /// The plugin, freshly built against its headers.
@@ -48,7 +59,8 @@ impl Generation {
     /// optimized themselves, get an optimized build.
     fn built(&self) -> &Path {
         let profile = if cfg!(debug_assertions) { "dev" } else { "release" };
-        self.built.get_or_init(|| run_script("build.sh", &[self.root.as_ref(), profile.as_ref()]))
+        let build = || run_script("build.sh", &[self.include_dir().as_ref(), profile.as_ref()]);
+        self.built.get_or_init(build)
     }
 }
 

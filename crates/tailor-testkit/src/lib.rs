@@ -14,7 +14,8 @@
 //!
 //! `scripts/cluster.sh` makes the cluster, as root or through sudo. It has a file system of its
 //! own: every path given to a [`Cluster`] is a path in there. `TAILOR_TEST_SUITE` names the Debian
-//! suite whose Slurm it runs, such as `trixie`; without it, it runs this machine's.
+//! suite whose Slurm it runs, such as `trixie`, and `TAILOR_TEST_PREFIX` a Slurm that was built
+//! from source, such as `/opt/slurm`. Without either, it runs this machine's.
 
 #![forbid(unsafe_code)]
 #![expect(

@@ -214,5 +214,6 @@ fn names_a_library_that_would_stop_a_restart_even_once_it_has() {
         "is not a build of slurm-tailor",
     );
     let output = as_root(&cluster, "sed -i /^PluginDir=/d /etc/slurm/slurm.conf; tailor doctor");
-    assert_finds(&output, "job_submit_tailor.so is missing from PluginDir (/usr/lib/");
+    let prefix = cluster.sh("realpath /usr/bin/scontrol").ok().replace("/bin/scontrol\n", "");
+    assert_finds(&output, &format!("job_submit_tailor.so is missing from PluginDir ({prefix}/lib"));
 }

@@ -11,7 +11,7 @@ use tailor_testkit::Generation;
 /// Builds `c/NAME.c` against the headers of the Slurm under test, into a library in `folder`.
 pub fn compile(name: &str, folder: &Path, flags: &[&str]) -> PathBuf {
     // Slurm's headers alone: the C library's must stay those of the compiler.
-    let headers = Generation::current().root().join("usr/include/slurm");
+    let headers = Generation::current().include_dir().join("slurm");
     symlink(headers, folder.join("slurm")).expect("a link to Slurm's headers");
     let library = folder.join(format!("{name}.so"));
     let output = Command::new("cc")
