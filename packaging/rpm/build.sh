@@ -14,7 +14,7 @@ make_scratch
 # --nodeps: the build has just succeeded, maybe with a Rust or on a system that rpm knows nothing of.
 rpmbuild -bb --build-in-place --with prebuilt --nodeps packaging/rpm/slurm-tailor.spec \
     --define "_topdir $SCRATCH" --define "packager $PACKAGER" \
-    --define "slurm_package ${SLURM_PACKAGE:-slurm}" --define "slurm_series $series" \
+    ${SLURM_PACKAGE:+--define "slurm_package $SLURM_PACKAGE"} --define "slurm_series $series" \
     --define "package_release $PACKAGE_RELEASE" >"$SCRATCH/log" 2>&1 || die "$(<"$SCRATCH/log")"
 
 rpm=("$SCRATCH"/RPMS/*/*.rpm)

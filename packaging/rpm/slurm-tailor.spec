@@ -1,11 +1,16 @@
 # `make rpm` builds this in the source tree; `rpmbuild -tb` builds it from the archive of `make dist`.
-# Each of these three can be set with --define.
-%{!?slurm_package: %global slurm_package slurm}
-%{!?slurm_series: %global slurm_series %(rpm -q --qf '%%{VERSION}' %{slurm_package}-devel | grep -oE '^[0-9]+\\.[0-9]+' || echo 0.0)}
+%global slurm_header %{_includedir}/slurm/slurm.h
+
+# Each of these three can be set with --define. The package that holds the headers tells the first
+# two: slurm-devel goes with slurm, and OpenHPC's slurm-devel-ohpc with slurm-ohpc.
+%{!?slurm_package: %global slurm_package %(rpm -qf --qf '%%{NAME}' %{slurm_header} 2>/dev/null | sed -n 's/-devel//p' | grep . || echo slurm)}
+%{!?slurm_series: %global slurm_series %(rpm -qf --qf '%%{VERSION}' %{slurm_header} 2>/dev/null | grep -oE '^[0-9]+\\.[0-9]+' || echo 0.0)}
 %{!?package_release: %global package_release 1}
 
 # `make rpm` has just built it, and rpm's own compiler flags would make cargo start again.
 %bcond_with prebuilt
+# Where the system's Rust is too old, `--with rustup` takes the cargo on the PATH, which rpm does not know.
+%bcond_with rustup
 
 %global slurm_series_end %(echo %{slurm_series} | awk -F. '{ printf "%%d.%%02d", $1, $2 + 1 }')
 # The release profile keeps no debugging information.
@@ -20,11 +25,13 @@ License:        GPL-3.0-or-later
 Group:          System/Daemons
 Source0:        %{name}-%{version}.tar.gz
 
+%if %{without rustup}
 BuildRequires:  cargo >= 1.85
+%endif
 BuildRequires:  clang-devel
 BuildRequires:  gcc
 BuildRequires:  make
-BuildRequires:  %{slurm_package}-devel >= 22.05
+BuildRequires:  %{slurm_header}
 Requires:       %{slurm_package}%{?_isa} >= %{slurm_series}
 Requires:       %{slurm_package}%{?_isa} < %{slurm_series_end}
 Suggests:       logrotate

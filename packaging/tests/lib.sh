@@ -3,6 +3,8 @@
 set -Eeuo pipefail
 trap 'echo "FAILED at ${BASH_SOURCE[0]}:$LINENO: $BASH_COMMAND" >&2' ERR
 
+readonly LOG=/var/log/slurm/slurmctld.log
+
 step() {
     echo "  $1" >&2
 }
@@ -50,8 +52,9 @@ restart_slurmctld() {
     cluster-init start-slurmctld
 }
 
+# It names no hardware, so only the cluster file can tell what a quarter of the node is.
 write_policy() {
-    printf '%s\n' 'version = 1' '[[rule]]' 'id = "time"' 'default = { time = "0:42:00" }' >/etc/slurm/tailor.toml
+    printf '%s\n' 'version = 2' '[[rule]]' 'id = "quarter"' 'set = { mem = "25% share" }' >/etc/slurm/tailor.toml
 }
 
 # enable_plugin [FOLDER]: the folder is for a slurmd that does not have it in its PluginDir.
@@ -61,6 +64,9 @@ enable_plugin() {
     # If it did not load, no job would run.
     echo "required ${1:+$1/}spank_tailor.so" >/etc/slurm/plugstack.conf
     restart_slurmctld
+    # The plugin finds the command by itself, and runs it.
+    timeout 120 sh -c "until grep -q 'tailor: read ' $LOG; do sleep 0.1; done" ||
+        fail "the plugin read no cluster file" "$(grep tailor $LOG)"
 }
 
 disable_plugin() {
@@ -69,26 +75,27 @@ disable_plugin() {
     restart_slurmctld
 }
 
-# Runs a job that prints the time limit that it was given.
+# Runs a job that prints the memory that it was given.
 run_job() {
     # shellcheck disable=SC2016 # the job expands this
-    as_alice timeout 120 srun --chdir=/tmp sh -c 'squeue --noheader --job=$SLURM_JOB_ID --format=limit=%l'
+    as_alice timeout 120 srun --chdir=/tmp --exclusive --mem=1G sh -c 'squeue --noheader --job=$SLURM_JOB_ID --format=memory=%m'
 }
 
 job_is_corrected() {
-    says limit=42:00 run_job
-    [[ $output == *"tailor: added --time="*"[time]"* ]] || fail "the user was not told" "$output"
+    says memory=3G run_job
+    [[ $output == *"tailor: "*"--mem=3G"*"[quarter]"* ]] || fail "the user was not told" "$output"
 }
 
 job_is_untouched() {
-    says limit=UNLIMITED run_job
+    says memory=1G run_job
     [[ $output != *tailor* ]] || fail "the plugin spoke" "$output"
 }
 
 # has_everything PREFIX PLUGIN_DIR
 has_everything() {
-    quietly ls -L "$2"/{job_submit,spank}_tailor.so "$1"/share/man/man1/tailor{,-check}.1* \
+    quietly ls -L "$2"/{job_submit,spank}_tailor.so "$1"/share/man/man1/tailor{,-check,-sync}.1* \
         "$1"/share/{bash-completion/completions/tailor,fish/*/tailor.fish,zsh/*/_tailor} \
-        "$1"/share/{slurm-tailor/tailor.schema.json,doc/slurm-tailor/packages.md}
+        "$1"/share/slurm-tailor/{tailor.schema.json,alerts.yml}
+    quietly env --chdir="$1/share/doc/slurm-tailor" xargs --arg-file=/opt/tests/manual ls
     quietly "$1/bin/tailor" test "$1/share/slurm-tailor/examples/jean-zay.toml"
 }

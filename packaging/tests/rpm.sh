@@ -7,14 +7,16 @@ source "$(dirname "$0")/lib.sh"
 first=$(echo /opt/dist/*-1.slurm*.rpm) second=$(echo /opt/dist/*-2.slurm*.rpm)
 plugins=$(rpm --eval '%{_libdir}/slurm')
 
+# install_stand_in NAME VERSION PROVIDES [FILE]: tells rpm of a package, and writes no file.
+install_stand_in() {
+    printf '%s\n' "Name: $1" "Version: $2" "Release: 1" "Summary: stand-in" "License: none" "Provides: $3" \
+        %description stand-in %files "${4:+%ghost %attr(644,root,root) $4}" >/tmp/stand-in.spec
+    rpmbuild -bb --define "_topdir /tmp/$1-$2" /tmp/stand-in.spec
+    rpm --upgrade --justdb "/tmp/$1-$2"/RPMS/*/*.rpm
+}
+
 install_stand_in_slurm() {
-    {
-        printf '%s\n' "Name: slurm" "Version: $1" "Release: 1" "Summary: stand-in" "License: none"
-        rpm --query --requires --package "$first" | sed -nE 's,^(lib|ld|rtld|/bin/sh).*,Provides: &,p'
-        printf '%s\n' %description stand-in %files
-    } >/tmp/slurm.spec
-    rpmbuild -bb --define "_topdir /tmp/$1" /tmp/slurm.spec
-    rpm --upgrade "/tmp/$1"/RPMS/*/*.rpm
+    install_stand_in slurm "$1" "$(rpm --query --requires --package "$first" | grep -E '^(lib|ld|rtld|/bin/sh)' | xargs)"
 }
 
 step "it needs a Slurm of its series"
@@ -63,3 +65,12 @@ step "removing it warns while it is enabled, and leaves only the site's files"
 says "still lists tailor" rpm --erase slurm-tailor
 same "$(our_files)" ""
 same "$(site_files)" "$site"
+
+step "the archive's spec takes OpenHPC's Slurm, and rustup's Rust where the system's is too old"
+quietly install_stand_in slurm-devel-ohpc 23.11.10 "cargo = 1.84.1, clang-devel, gcc, make" /usr/include/slurm/slurm.h
+tar --extract --to-stdout --file=/opt/source.tar.gz --wildcards '*/slurm-tailor.spec' >/tmp/slurm-tailor.spec
+says "slurm-ohpc$(rpm --eval '%{?_isa}') >= 23.11" rpmspec --query --requires /tmp/slurm-tailor.spec
+unpack=(rpmbuild -bp --define "_topdir /tmp/unpacked" --define "_sourcedir /tmp" /tmp/slurm-tailor.spec)
+ln -s /opt/source.tar.gz "/tmp/$(rpm --query --queryformat '%{NAME}-%{VERSION}' --package "$first").tar.gz"
+refuses "cargo >= 1.85 is needed" "${unpack[@]}"
+quietly "${unpack[@]}" --with rustup

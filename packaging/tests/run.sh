@@ -17,7 +17,8 @@ in_cluster() {
     root=$(scripts/root.sh $SUITE "$@")
     mkdir -p "$SITE"/{etc/slurm,opt/tests}
     cp packaging/tests/*.sh "$SITE/opt/tests"
-    printf '%s\n' 'NodeName=n1 NodeAddr=127.0.0.1 Port=7001 CPUs=2 RealMemory=2000' \
+    find docs -type f -printf '%P\n' >"$SITE/opt/tests/manual"
+    printf '%s\n' 'NodeName=n1 NodeAddr=127.0.0.1 Port=7001 CPUs=2 RealMemory=12288' \
         'PartitionName=main Nodes=n1 Default=YES' >"$SITE/etc/slurm/site.conf"
     scripts/cluster.sh "$root" "$SITE" "/opt/tests/$script" </dev/null
 }
