@@ -251,3 +251,15 @@ fn the_freeze_of_version_1_still_holds() {
     let tell = |fields| rules(&refusal(&cluster, User::Alice, job, fields));
     assert_eq!([tell("Account=biology"), tell("TimeLimit=5")], ["frozen", ""]);
 }
+
+#[test]
+fn an_array_keeps_a_throttle_that_a_rule_bounds() {
+    let cluster = start("version = 2\n[[rule]]\nid = 'few'\nlimit.array-throttle.max = 9");
+    let id = held(&cluster, "--array=1-99%5");
+    for fields in ["ArrayTaskThrottle=50", "ArrayTaskThrottle=0"] {
+        assert_eq!(rules(&refusal(&cluster, User::Alice, id, fields)), "few");
+    }
+    assert!(send(&cluster, User::Alice, id, "ArrayTaskThrottle=9").success());
+    let shown = cluster.sh(&format!("scontrol show job {id}")).ok();
+    assert!(shown.contains("ArrayTaskThrottle=9 "), "{shown}");
+}

@@ -8,15 +8,12 @@ use tailor_core::{JobFields, Memory, Minutes, Sharing};
 type Setter = fn(&mut JobFields, &str) -> Option<()>;
 
 /// The keys that a policy sees only in `changes`, with their names there.
-const OTHERS: [(&str, &str); 4] = [
-    ("ArrayTaskThrottle", "array"),
-    ("Deadline", "deadline"),
-    ("StartTime", "begin"),
-    ("StdIn", "input"),
-];
+const OTHERS: [(&str, &str); 3] =
+    [("Deadline", "deadline"), ("StartTime", "begin"), ("StdIn", "input")];
 
 /// The keys that are no plain option's.
 const KEYS: &[(&str, Setter)] = &[
+    ("ArrayTaskThrottle", throttle),
     ("CPUsPerTask", |job, value| put(&mut job.cpus_per_task, value)),
     ("CpusPerTres", |job, value| put(&mut job.cpus_per_tres, value)),
     ("EndTime", end_time),
@@ -124,6 +121,11 @@ fn gres(job: &mut JobFields, value: &str) -> Option<()> {
 fn nodes(job: &mut JobFields, value: &str) -> Option<()> {
     let (min, max) = value.split_once('-').unwrap_or((value, value));
     put(&mut job.min_nodes, min).and(put(&mut job.max_nodes, max))
+}
+
+fn throttle(job: &mut JobFields, value: &str) -> Option<()> {
+    job.other_options.push("array".to_owned());
+    put(&mut job.array_inx, value)
 }
 
 /// Slurm resets the nice value on any priority but a hold.

@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use annotate_snippets::Level;
+use tailor_core::vocabulary::mail;
 use tailor_core::{Answer, Memory, Minutes};
 
 use self::file::{Case, flattened};
@@ -121,9 +122,11 @@ fn written((name, value): (&String, &&str)) -> String {
 /// `128000M` is `125G`, and `"4"` is `4`.
 fn is_same(option: &str, expected: &str, actual: &str) -> bool {
     expected == actual
-        || (option.starts_with("mem")
+        || ((option.starts_with("mem") || option == "tmp")
             && expected.parse::<Memory>().is_ok_and(|m| actual.parse() == Ok(m)))
         || (option == "time" && expected.parse::<Minutes>().is_ok_and(|m| actual.parse() == Ok(m)))
+        || (option == "mail-type"
+            && mail::bits(expected).is_some_and(|it| mail::list(it) == actual))
 }
 
 /// The first expectation that does not hold, with the whole of what happened.

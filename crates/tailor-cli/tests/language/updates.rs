@@ -326,3 +326,20 @@ fn a_bound_that_depends_on_the_job_is_worked_out_again() {
     let per_gpu = "require.cpus = '>= 2 * {gpus}'";
     judges(per_gpu, "-c 4 --gres=gpu:1", &["Gres=gpu:2"], &["Gres=gpu:3"]);
 }
+
+#[test]
+fn an_array_keeps_a_throttle_that_a_rule_bounds() {
+    let [low, high, none] = [5, 50, 0].map(|most| format!("ArrayTaskThrottle={most}"));
+    for rule in [
+        "limit.array-throttle.max = 9",
+        "require.array-throttle = '<= 9'",
+        "set.array-throttle = 5",
+    ] {
+        judges(rule, "-a 1-99%5", &[&low, "TimeLimit=5"], &[&high, &none]);
+    }
+    judges("limit.array-size.max = 9", "-a 1-9%2", &[&high, &none], &[]);
+    assert_eq!(
+        updated(&policy(&["limit.array-throttle.max = 9"]), "-a 1-99%5", &high).messages[0].text,
+        "tailor: refused: 50 array elements at once is more than the maximum of 9 array elements at once [a]"
+    );
+}

@@ -224,6 +224,34 @@ fn a_value_that_does_not_suit_is_refused_with_those_that_do() {
 }
 
 #[test]
+fn a_partitions_own_default_does_not_draw_a_job_to_it() {
+    // Without `--mem`, a job in bigmem would get the whole of a large node.
+    version_2::expect(2, &[ROUTE], &[("-A physics -t 1-0", "partition=long")]);
+}
+
+#[test]
+fn a_name_that_may_be_new_is_left_to_slurm() {
+    version_2::expect(2, &[ROUTE], &[("-A new -t 60", "partition=short"), ("-A new -p long", "")]);
+    version_2::expect(2, &["choose.partition.first = ['gone', 'long']"], &[("", "partition=long")]);
+}
+
+#[test]
+fn a_job_that_no_value_suits_is_told_why() {
+    let (policy, site) = on_cluster(2, &[ROUTE]);
+    let answer = decide_at(Release::new(24, 11), &policy, &site, "-A physics -t 9-0");
+    assert_eq!(
+        answer.messages[0].text,
+        "tailor: refused: no `partition` that the site offers suits this job: partition longer allows 7-00:00:00 and it asks for 9-00:00:00 [a]"
+    );
+}
+
+#[test]
+fn a_list_with_exceptions_is_named_once() {
+    let refusal = decide(&with_list("lab*\n!lab0\n").unwrap(), "-A lab0");
+    assert_eq!(refusal.messages[0].text.matches("keys.txt").count(), 1, "{refusal:?}");
+}
+
+#[test]
 fn without_a_cluster_any_value_might_suit() {
     expect(
         &policy(&[ROUTE]),
@@ -254,6 +282,7 @@ fn each_mistake_says_what_to_write() {
         "choose.qos.all = ['a']",
         "choose.time.first = ['a']",
         "choose.partition = ['a']",
+        "when.mail-type = 'END,FAIL'\nhint = 'x'",
     ];
     let error = |rule: &&str| {
         let errors = Policy::parse(format!("version = 2\n[[rule]]\nid = 'a'\n{rule}").as_bytes())

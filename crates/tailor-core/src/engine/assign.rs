@@ -348,7 +348,7 @@ pub(super) fn write(options: &mut Options, amount: Amount, value: u64) -> Result
             options.threads =
                 Some(Threads::PerCore(value.try_into().map_err(|_| Obstacle::DoesNotFit)?))
         }
-        Amount::ArrayThrottle if options.array_size.is_some() => {
+        Amount::ArrayThrottle if options.array_size.or(options.array_throttle).is_some() => {
             options.array_throttle = Some(value)
         }
         Amount::LicenseCount(license) => set_license(options, license, value),

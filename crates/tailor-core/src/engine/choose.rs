@@ -7,10 +7,10 @@ use super::values::holds;
 use crate::base::glob::Glob;
 use crate::base::hosts::items;
 use crate::base::truth::Truth;
-use crate::placement::{Job, Prospect};
+use crate::placement::{Hindrance, Job, Prospect};
 use crate::policy::{Case, Choice, Template};
 use crate::request::Options;
-use crate::vocabulary::{Field, Name};
+use crate::vocabulary::{Field, Name, Subject};
 
 /// What `choose` makes of a job.
 pub(crate) enum Chosen {
@@ -92,14 +92,47 @@ fn suits(
     if name == Name::GpuType && is_one_of_several {
         return holds(job, entry);
     }
-    let Ok(tried) = with_name(job, name, value.to_owned()).map(|options| job.with(options)) else {
-        return Truth::No;
-    };
-    match holds(&tried, entry) {
-        Truth::No => Truth::No,
-        _ if matches!(tried.prospect(), Prospect::Stuck(_)) => Truth::No,
-        truth => truth,
+    match tried(job, name, entry, value) {
+        Some((tried, truth)) if !is_stuck(&tried, value) => truth,
+        _ => Truth::No,
     }
+}
+
+/// The job with `value`, and whether the entry's `when` holds, unless it does not.
+fn tried<'a>(
+    job: &Job<'a>,
+    name: Name,
+    entry: &Case<Template>,
+    value: &str,
+) -> Option<(Job<'a>, Truth)> {
+    let tried = job.with(with_name(job, name, value.to_owned()).ok()?);
+    // A partition's own default of memory or time must not be what draws a job to it.
+    let mut conditions = entry.when.iter().flat_map(|when| when.conditions());
+    let reads_a_default = conditions.any(|it| {
+        matches!(it.fact().subject(), Some(subject @ (Subject::Memory | Subject::Time)) if !job.options.states(subject))
+    });
+    let truth = holds(if reads_a_default { job } else { &tried }, entry);
+    (truth != Truth::No).then_some((tried, truth))
+}
+
+/// Another name that the cluster file lacks may be seconds old, and is no fault of `value`.
+fn is_stuck(tried: &Job<'_>, value: &str) -> bool {
+    match tried.prospect() {
+        Prospect::Stuck(Hindrance::Missing(_, name)) => name.eq_ignore_ascii_case(value),
+        Prospect::Stuck(hindrance) => !hindrance.may_be_outdated(),
+        Prospect::Runs | Prospect::Unknown => false,
+    }
+}
+
+/// The job with the last value that is meant for it, and with which it could not run.
+pub(crate) fn last_resort<'a>(job: &Job<'a>, choice: &Choice) -> Option<Job<'a>> {
+    choice.entries.iter().rev().find_map(|entry| {
+        values(job, choice.name, entry)?.iter().rev().find_map(|value| {
+            let (tried, _) = tried(job, choice.name, entry, value)?;
+            matches!(tried.prospect(), Prospect::Stuck(it) if !it.may_be_outdated())
+                .then_some(tried)
+        })
+    })
 }
 
 fn glob(job: &Job<'_>, name: Name, entry: &Case<Template>) -> Option<Glob> {

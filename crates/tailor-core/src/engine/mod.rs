@@ -27,7 +27,7 @@ use std::rc::Rc;
 pub use act::Level;
 pub(crate) use act::{Act, Cause};
 pub use ceiling::{Ceiling, LimitOwner};
-pub(crate) use choose::{Chosen, choose};
+pub(crate) use choose::{Chosen, choose, last_resort};
 pub(crate) use decision::{Author, Deed};
 pub use decision::{Change, Cut, Decision, Finding, Verdict};
 pub(crate) use doubt::Doubt;

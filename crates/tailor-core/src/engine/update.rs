@@ -32,7 +32,10 @@ pub(super) fn judge<'a>(
     let mut after =
         Vec::from_iter(update.after.iter().map(|request| place(whole.cluster, request)));
     let unseen = Vec::from_iter(update.unseen.iter().map(|request| place(anywhere, request)));
-    let subjects = Vec::from_iter(update.unseen.iter().filter_map(|part| part.stage.subject()));
+    let throttle = after.first().and_then(|job| job.options.array_throttle).map(|_| Subject::Array);
+    let subjects = Vec::from_iter(
+        update.unseen.iter().filter_map(|part| part.stage.subject()).chain(throttle),
+    );
 
     let judge = Judge { policy, sender: update.sender };
     let mut decision = Decision::new(policy, Rc::clone(&whole));

@@ -36,6 +36,11 @@ pub fn list(mut bits: u16) -> String {
         .join(",")
 }
 
+/// Whether `name` is one event, in any case.
+pub(crate) fn is_event(name: &str) -> bool {
+    EVENTS.iter().any(|(known, _)| known.eq_ignore_ascii_case(name))
+}
+
 /// Every event that `list` comes to.
 pub(crate) fn events(list: &str) -> impl Iterator<Item = &'static str> {
     let held = bits(list).unwrap_or(0);

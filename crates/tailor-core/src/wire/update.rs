@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::read::{self, Tres, tres_item};
 use crate::base::hosts::host_count;
+use crate::base::units::{number, split_number};
 use crate::request::{Per, Request, Stage, Update};
 use crate::vocabulary::{Field, JobFields, Subject, Word};
 
@@ -219,6 +220,9 @@ pub(super) fn versions<'a>(job: Option<&JobFields>, update: &JobFields) -> Updat
             after.push(read(laid_over(job, &first), Stage::Halfway, changes(&first)));
         }
     }
+    for version in &mut after {
+        version.options.array_throttle = throttle(update);
+    }
     let subjects = by_subject(&only(&changed, update).unwrap_or_default()).into_iter();
     let others = (!update.other_options.is_empty()).then(|| (None, JobFields::default()));
     let unseen = (subjects.map(|(subject, fields)| (Some(subject), fields)).chain(others))
@@ -226,6 +230,14 @@ pub(super) fn versions<'a>(job: Option<&JobFields>, update: &JobFields) -> Updat
     let ahead_of_cap = Vec::from_iter(parts().take_while(|part| part.subject() != Subject::Nodes));
     let can_cap = only(&ahead_of_cap, update).is_none();
     Update { unseen: unseen.collect(), before, after, can_cap, sender: None }
+}
+
+/// `ArrayTaskThrottle`, which Slurm applies before all else. 0 lets the largest array run at once.
+fn throttle(update: &JobFields) -> Option<u64> {
+    const LARGEST_ARRAY: u64 = 4_000_001;
+    let (digits, _) =
+        split_number(update.array_inx.as_deref()?.trim_start().trim_start_matches('+'));
+    Some(number(digits).filter(|&most| most > 0).unwrap_or(LARGEST_ARRAY))
 }
 
 /// The parts of `update` that Slurm keeps if it fails on the next field.

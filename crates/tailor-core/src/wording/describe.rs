@@ -44,6 +44,15 @@ pub(super) fn pattern(pattern: &Pattern, shown: String, language: Language) -> S
     }
 }
 
+/// The exceptions to name. Those of a list go without saying where the list itself is named.
+pub(super) fn exceptions(patterns: &Patterns) -> impl Iterator<Item = &Pattern> {
+    let is_named = |list: &Pattern| {
+        (patterns.include.iter())
+            .any(|it| matches!(it, Pattern::List(_)) && it.to_string() == list.to_string())
+    };
+    patterns.except.iter().filter(move |it| !(matches!(it, Pattern::List(_)) && is_named(it)))
+}
+
 fn amount_given(amount: Amount, given: bool) -> Having<'static> {
     use Amount::*;
     match amount {
@@ -61,13 +70,9 @@ fn amount_given(amount: Amount, given: bool) -> Having<'static> {
 }
 
 fn matches(name: Name, patterns: &Patterns, language: Language) -> Having<'static> {
-    let list = |joint: Joint, patterns: &[Pattern]| {
-        joint.between(
-            patterns.iter().map(|pattern| self::pattern(pattern, format!("`{pattern}`"), language)),
-            language,
-        )
-    };
-    match (list(Joint::Or, &patterns.include), list(Joint::Comma, &patterns.except)) {
+    let shown = |it: &Pattern| pattern(it, format!("`{it}`"), language);
+    let names = Joint::Or.between(patterns.include.iter().map(shown), language);
+    match (names, Joint::Comma.between(exceptions(patterns).map(shown), language)) {
         (names, unwanted) if unwanted.is_empty() => Having::Named(name, true, names),
         (names, unwanted) if names.is_empty() => Having::Named(name, false, unwanted),
         (names, unwanted) => {

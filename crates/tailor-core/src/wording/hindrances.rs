@@ -22,6 +22,12 @@ pub(super) fn reason(job: &Job<'_>, language: Language) -> String {
     })
 }
 
+/// "partition fast allows 1-00:00:00 and it asks for 2-00:00:00"
+pub(super) fn cause(job: &Job<'_>, language: Language) -> Option<String> {
+    let Prospect::Stuck(hindrance) = job.prospect() else { return None };
+    Some(Words { job, language }.cause(&hindrance))
+}
+
 /// "use --partition=long, or --time=1-00:00:00"
 pub(super) fn remedies(remedies: &[Vec<Edit>], language: Language) -> Option<String> {
     let mut said: Option<(String, bool)> = None;

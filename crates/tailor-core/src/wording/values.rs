@@ -1,9 +1,10 @@
 //! The reasons of `choose` and `multiple-of`, and of a placeholder that makes no value.
 
+use super::hindrances;
 use super::topics::{joints::Joint, quantities::Measure, values::Depending};
 use crate::base::language::Language;
 use crate::base::text::printable;
-use crate::engine::{Chosen, choose, placeholder};
+use crate::engine::{Chosen, choose, last_resort, placeholder};
 use crate::placement::Job;
 use crate::policy::{Choice, Placeholder, Rule};
 use crate::vocabulary::{Amount, Name, Word};
@@ -22,7 +23,10 @@ pub(super) fn unsuited(job: &Job<'_>, choice: &Choice, language: Language) -> St
     let values =
         Joint::Comma.between(suitable.iter().take(MAX_NAMED).map(|it| printable(it)), language);
     let others = match suitable.len() {
-        0 => Some(Depending::NoneSuits { option }),
+        0 => Some(match last_resort(job, choice).and_then(|it| hindrances::cause(&it, language)) {
+            Some(cause) => Depending::NoneRuns { option, cause },
+            None => Depending::NoneSuits { option },
+        }),
         // The remedy names it.
         1 if given.is_some() => None,
         _ => Some(Depending::Suitable { values }),

@@ -11,7 +11,7 @@ use crate::base::text::{closest, printable};
 use crate::base::units::number;
 use crate::policy::{NameList, Pattern, Patterns, Placeholder, Policy, Regex};
 use crate::request::given;
-use crate::vocabulary::{Field, Name, Word};
+use crate::vocabulary::{Field, Name, Word, mail};
 use crate::wire::changeable;
 
 /// The most memory that a compiled regular expression may take, which also bounds its time.
@@ -93,6 +93,13 @@ fn misuse(name: Name, text: &str) -> Option<&'static str> {
         }
         Name::Gres if text.rsplit_once(':').is_some_and(|(_, last)| number(last).is_some()) => {
             Some("give `name` or `name:type`, without a count; `gpus` counts GPUs")
+        }
+        Name::Field(Field::MailType)
+            if !text.contains(['*', '?', '{']) && !mail::is_event(text.trim_start_matches('!')) =>
+        {
+            Some(
+                "give one of sbatch's events, as in \"END\", or a list of them; `false` is no mail",
+            )
         }
         Name::Runs
             if text.trim_start_matches('!').starts_with(['/', '~']) || text.starts_with("./") =>

@@ -18,6 +18,7 @@ sentences! { values::Depending<'_>:
     Chosen => "the site's choice for a job like this";
     DoesNotSuit { given } => "{given} does not suit this job";
     NoneSuits { option } => "no `{option}` that the site offers suits this job: check its size and its time limit";
+    NoneRuns { option, cause } => "no `{option}` that the site offers suits this job: {cause}";
     Suitable { values } => "these do: {values}";
     Chooses { option, values, takes_all, is_hint: false } => "without {option}, the job gets all of these that suit it: {values}. It is refused if none does, or if it names one that does not." if takes_all, else "without {option}, the job gets the first of these that suits it: {values}. It is refused if none does, or if it names one that does not.";
     Chooses { option, values, takes_all, is_hint: true } => "for {option}, a hint suggests all of these that suit the job: {values}." if takes_all, else "for {option}, a hint suggests the first of these that suits the job: {values}.";

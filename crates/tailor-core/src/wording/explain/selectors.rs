@@ -134,7 +134,7 @@ impl<'a> Clause<'a> {
             fixed => describe::pattern(fixed, code(&fixed.to_string()), language),
         };
         let names = Joint::Or.before_last(patterns.include.iter().map(shown), language);
-        let unwanted = Joint::And.before_last(patterns.except.iter().map(shown), language);
+        let unwanted = Joint::And.before_last(describe::exceptions(patterns).map(shown), language);
         let has = |is_wanted, names| match self.is_about_default(name) {
             true => language.say(Predicate::DefaultPartition(is_wanted, names)),
             false => language.say(Predicate::Matches(name, self.stance(), is_wanted, names)),

@@ -18,6 +18,7 @@ sentences! { values::Depending<'_>:
     Chosen => "choix du site pour un travail de ce genre";
     DoesNotSuit { given } => "{given} ne convient pas à ce travail";
     NoneSuits { option } => "aucune valeur de `{option}` proposée par le site ne convient à ce travail : vérifiez sa taille et sa durée";
+    NoneRuns { option, cause } => "aucune valeur de `{option}` proposée par le site ne convient à ce travail : {cause}";
     Suitable { values } => "valeurs possibles : {values}";
     Chooses { option, values, takes_all, is_hint: false } => "sans {option}, le travail reçoit toutes celles de ces valeurs qui lui conviennent : {values}. Il est refusé si aucune ne convient, ou s'il en indique une qui ne convient pas." if takes_all, else "sans {option}, le travail reçoit la première de ces valeurs qui lui convient : {values}. Il est refusé si aucune ne convient, ou s'il en indique une qui ne convient pas.";
     Chooses { option, values, takes_all, is_hint: true } => "pour {option}, un conseil suggère toutes celles de ces valeurs qui conviennent au travail : {values}." if takes_all, else "pour {option}, un conseil suggère la première de ces valeurs qui convient au travail : {values}.";

@@ -18,6 +18,7 @@ pub enum Depending<'a> {
     Chosen,
     DoesNotSuit { given: String },
     NoneSuits { option: &'a str },
+    NoneRuns { option: &'a str, cause: String },
     Suitable { values: String },
     Chooses { option: String, values: String, takes_all: bool, is_hint: bool },
     BadValue { option: &'a str, text: String },
