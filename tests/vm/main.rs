@@ -6,7 +6,6 @@
 mod past;
 
 use std::collections::BTreeMap;
-use std::os::unix::fs::symlink;
 use std::path::Path;
 use std::process::Command;
 use std::sync::LazyLock;
@@ -49,7 +48,7 @@ fn site(extra: &str) -> TempDir {
         (checkout().join("tests/mps/control.sh"), "usr/local/bin/nvidia-cuda-mps-control"),
         (checkout().join("tests/mps/client.sh"), "usr/local/bin/client"),
     ] {
-        symlink(source, site.path().join(path)).unwrap();
+        fs::copy(source, site.path().join(path)).unwrap();
     }
     let conf = site.path().join("etc/slurm/site.conf");
     fs::write(&conf, fs::read_to_string(&conf).unwrap() + extra).unwrap();

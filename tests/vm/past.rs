@@ -3,7 +3,7 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
-use super::{Generation, run, site, symlink};
+use super::{Generation, run, site};
 
 const POLICY: &str =
     "version = 2\nsync = false\nsync-seconds = 600\n[[rule]]\nid = 'past'\nadvise = 'repeat-*'\n";
@@ -27,7 +27,7 @@ echo '== raised'; again --mem=120M
 fn a_job_that_the_kernel_killed_hears_at_its_next_submission_what_its_node_said() {
     let site = site("AccountingStorageType=accounting_storage/slurmdbd\n");
     let path = |path| site.path().join(path);
-    symlink(Generation::current().tailor(), path("usr/local/bin/tailor")).unwrap();
+    fs::copy(Generation::current().tailor(), path("usr/local/bin/tailor")).unwrap();
     fs::write(path("etc/slurm/tailor.toml"), POLICY).unwrap();
     fs::write(path("usr/local/bin/past.sh"), SCRIPT).unwrap();
     fs::set_permissions(path("usr/local/bin/past.sh"), fs::Permissions::from_mode(0o755)).unwrap();
