@@ -24,6 +24,7 @@ const KEYS: &[(&str, Setter)] = &[
     ("MinCPUsNode", |job, value| put(&mut job.pn_min_cpus, value)),
     ("MinMemoryCPU", |job, value| memory(&mut job.mem_per_cpu, value)),
     ("MinMemoryNode", |job, value| memory(&mut job.mem_per_node, value)),
+    ("Name", |job, value| put(&mut job.name, value)),
     ("NumCPUs", |job, value| put(&mut job.min_cpus, value)),
     ("NumNodes", nodes),
     ("NumTasks", |job, value| put(&mut job.num_tasks, value)),
@@ -33,6 +34,7 @@ const KEYS: &[(&str, Setter)] = &[
     ("ReqThreads", |job, value| put(&mut job.threads_per_core, value)),
     ("TasksPerNode", |job, value| put(&mut job.ntasks_per_node, value)),
     ("TimeLimit", time_limit),
+    ("TimeMin", time_min),
     ("TresPerJob", |job, value| put(&mut job.tres_per_job, value)),
     ("TresPerNode", |job, value| put(&mut job.tres_per_node, value)),
     ("TresPerSocket", |job, value| put(&mut job.tres_per_socket, value)),
@@ -96,6 +98,11 @@ fn memory(field: &mut Option<u64>, value: &str) -> Option<()> {
 
 fn time_limit(job: &mut JobFields, value: &str) -> Option<()> {
     job.time_limit = Some(value.parse::<Minutes>().ok()?.0);
+    Some(())
+}
+
+fn time_min(job: &mut JobFields, value: &str) -> Option<()> {
+    job.time_min = Some(value.parse::<Minutes>().ok()?.0);
     Some(())
 }
 

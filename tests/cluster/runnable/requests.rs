@@ -66,6 +66,7 @@ impl Dice {
             self.option(14, "--constraint=#", "intel amd ib fat amd&ib intel&fat intel|amd itnel"),
             self.option(5, "--licenses=#", "matlab matlab:4 matlab:9 mathlab:1"),
             self.option(5, "--exclusive --hint=nomultithread", ""),
+            self.option(2, "--tmp=#", "1G"),
             self.option(4, "--exclude=#", "c1 c[1-2] g1 x9"),
             self.option(4, "--reservation=#", "ours ours theirs ourz"),
         ]);

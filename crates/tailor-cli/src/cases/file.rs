@@ -193,10 +193,13 @@ impl Case {
         let first = components.swap_remove(0);
         let batch = (script.as_deref(), &first.env);
         let request = Request::new(&first.fields).with_batch(&batch);
-        let rewrite =
-            origin.decide(policy, &request).rewrite(Invocation::new(Program::Sbatch, &[]).release);
+        let decision = origin.decide(policy, &request);
+        let rewrite = decision.rewrite(Invocation::new(Program::Sbatch, &[]).release);
         let mut job = rewrite.map_or_else(|| first.fields.clone(), |rewrite| rewrite.fields);
         job.partition = job.partition.or(policy.cluster(None).default_partition.map(str::to_owned));
+        let (account, qos) = decision.account_and_qos();
+        job.account = job.account.or(account.map(str::to_owned));
+        job.qos = job.qos.or(qos.map(str::to_owned));
         Ok(job)
     }
 }

@@ -157,8 +157,10 @@ fn named_by(rule: &Rule, name: Name) -> impl Iterator<Item = (Glob, Use)> {
     let tested = rule.selectors().enumerate().flat_map(move |(index, selector)| {
         tested(selector, name, if catches && index == 0 { Use::Tolerates } else { Use::Needs })
     });
+    let counted = rule.counted_licenses().filter(move |_| name == Name::Field(Field::Licenses));
     let values = rule.values(name).filter_map(Template::as_literal);
     values
+        .chain(counted)
         .flat_map(move |value| names_in(value, name))
         .map(|it| (Glob::new(&it), Use::Needs))
         .chain(tested)

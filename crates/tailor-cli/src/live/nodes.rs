@@ -37,7 +37,7 @@ fn kind(record: &Record<'_>) -> Option<NodeKind> {
         cores: (record.number("CPUEfctv").unwrap_or(cpus) / threads).max(1),
         threads: Some(threads),
         mem: record.number::<u64>("RealMemory")?.saturating_sub(reserved_mib),
-        tmp: record.number("TmpDisk").unwrap_or(0),
+        tmp: record.number("TmpDisk"),
         features,
         gres: gres(record.get("Gres").unwrap_or_default()),
     })

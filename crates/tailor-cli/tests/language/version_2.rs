@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
-use tailor_core::{Policy, Site};
+use tailor_core::{Policy, Release, Site};
 
-use crate::expect_at;
+use crate::{decide_at, expect_at};
 
 const CLUSTER: &str = r#"{
   "version": 1,
   "settings": { "accounting-storage-enforce": ["associations", "limits", "qos"] },
   "nodes": [
-    { "names": "c[1-4]", "partitions": ["short", "long", "longer", "secret"], "cores": 32, "mem": 128000 },
-    { "names": "b1", "partitions": ["bigmem"], "cores": 64, "mem": 1024000 },
+    { "names": "c[1-4]", "partitions": ["short", "long", "longer", "secret"], "cores": 32, "mem": 128000, "tmp": 0 },
+    { "names": "b1", "partitions": ["bigmem"], "cores": 64, "mem": 1024000, "tmp": 512000 },
     { "names": "g[1-2]", "partitions": ["gpu"], "cores": 32, "mem": 262144, "gres": { "gpu:a100": 4, "shard": 16 } },
     { "names": "m1", "partitions": ["gpu"], "cores": 32, "mem": 262144, "gres": { "gpu:1g.6gb": 8 } }
   ],
@@ -114,6 +114,7 @@ fn placeholders_give_the_clusters_figures() {
         ("-A physics -p gpu --gres=gpu:a100:1", "comment=UNLIMITED UNLIMITED 1000M 256G 32 4"),
     ];
     expect(2, &[rule], &cases);
+    expect(1, &[rule], &cases);
     expect(
         1,
         &["default.time = '0.5 * {partition.max-time}'"],
@@ -138,4 +139,73 @@ fn a_set_that_names_ntasks_changes_the_tasks_of_a_batch_job() {
     expect(1, &["set.ntasks = 4"], &[("-n2", "refused:a")]);
     expect(2, &["set.nodes = 2"], &[("-N1", "refused:a")]);
     expect(2, &["default.ntasks = 4"], &[("-N1", "")]);
+}
+
+#[test]
+fn a_bound_written_over_slurms_default_suits_every_partition_and_component() {
+    let cases = [
+        ("-A physics -p short,longer", "time=04:00:00"),
+        ("-A physics -p longer", "time=1-00:00:00"),
+    ];
+    expect(2, &["limit.time.max = '1-00:00:00'"], &cases);
+    expect(2, &["limit.mem.max = '8G'"], &[("-c 1 : -c 8", "mem-per-cpu=1G")]);
+}
+
+#[test]
+fn a_default_that_names_what_the_cluster_may_lack_is_skipped() {
+    for default in [
+        "licenses = 'none'",
+        "reservation = 'none'",
+        "cores-per-socket = 64",
+        "threads-per-core = 4",
+    ] {
+        expect(2, &[&format!("default.{default}")], &[("", "")]);
+    }
+    expect(2, &["default.tmp = '20G'"], &[("", ""), ("-p bigmem", "tmp=20G")]);
+}
+
+#[test]
+fn a_choice_leaves_a_reservations_partition_and_a_list_that_can_run() {
+    let cases = [
+        ("--reservation=course", ""),
+        ("-A physics -p short,long -t 1-0", ""),
+        ("-A physics -p short,long -t 5-0", "refused:a"),
+    ];
+    expect(2, &["choose.partition.first = ['short', 'long', 'longer']"], &cases);
+    let guarded = "choose.partition.first = ['short', { value = 'bigmem', when.mem = '> 200G' }]";
+    expect(2, &[guarded], &[("-p short,bigmem --mem=1G", "refused:a")]);
+}
+
+#[test]
+fn a_cap_never_cuts_into_the_named_nodes() {
+    let cases = [("-N 1-3 -w c[1-3]", "refused:a"), ("-N 2-4 -w c[1-2]", "nodes=2")];
+    expect(2, &["limit.nodes.max = 2"], &cases);
+}
+
+#[test]
+fn a_path_does_not_climb_out_of_the_folder_that_a_rule_names() {
+    let cases = [("-o /scratch/../etc/out", "refused:a"), ("-o ../../scratch/out", "")];
+    expect(2, &["require.output = '/scratch/*'"], &cases);
+    let cases = [("-D /scratch/../home", "refused:a"), ("-D /home/../scratch/a..b", "")];
+    expect(2, &["require.chdir = '/scratch/*'"], &cases);
+}
+
+#[test]
+fn messages_say_what_to_type_for_shards_whole_nodes_and_forgotten_units() {
+    let low = "limit.mem.min = '50% share'\nmode = 'warn'";
+    let cases: [(&[&str], &str); 6] = [
+        (&["default = { mem-per-gpu = 'share' }"], "-p gpu --gres=shard:2"),
+        (&["default = { cpus-per-gpu = 'share' }"], "-p gpu --gres=shard:2"),
+        (&["limit.cpus.max = 16"], "--exclusive"),
+        (&["limit.nodes.max = 2"], "-w c[1-3]"),
+        (&[low, "advise = ['*']"], "-p gpu --gres=gpu:a100:1 --mem=16"),
+        (&["require.runnable = true"], "--tmp=2T"),
+    ];
+    let lines = cases.map(|(rules, command)| {
+        let (policy, site) = on_cluster(2, rules);
+        let answer = decide_at(Release::new(24, 11), &policy, &site, command);
+        let said = Vec::from_iter(answer.messages.into_iter().map(|message| message.text));
+        format!("$ {command}\n{}\n", said.join("\n"))
+    });
+    insta::assert_snapshot!(lines.join("\n"));
 }

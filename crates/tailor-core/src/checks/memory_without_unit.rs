@@ -8,7 +8,7 @@ use crate::script::ScriptText;
 use crate::vocabulary::Amount;
 
 pub static CHECK: Check = Check {
-    name: "memory-without-unit",
+    name: super::MEMORY_WITHOUT_UNIT,
     is_named_only: false,
     explanation: |language| match language {
         Language::English => {

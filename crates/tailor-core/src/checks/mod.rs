@@ -14,6 +14,8 @@ use crate::base::units::Memory;
 use crate::cluster::past::Ending;
 use crate::placement::Job;
 
+pub(crate) const MEMORY_WITHOUT_UNIT: &str = "memory-without-unit";
+
 /// Lists the checks: each one's file, and the type in it that it finds.
 macro_rules! checks {
     ($($file:ident::$found:ident,)*) => {

@@ -68,7 +68,7 @@ stored! {
         /// RAM per node.
         mem: u64,
         /// `TmpDisk`
-        tmp: u64,
+        tmp: Option<u64>,
         /// The features that they have or can be given.
         features: Vec<String>,
         /// How many a node has of each generic resource, as `name` or `name:type`.

@@ -48,7 +48,7 @@ impl Ceiling {
             Counted::Memory if limit.scope == Scope::Cpu => Amount::MemPerCpu,
             Counted::Memory => Amount::Mem,
             Counted::Gres(label) if label.starts_with("gpu") => Amount::Gpus,
-            Counted::Gres(_) | Counted::Licence(_) | Counted::Jobs => return None,
+            Counted::Gres(_) | Counted::Licence(_) | Counted::Jobs | Counted::Disk => return None,
         };
         let is_cost = limit.scope == Scope::Minutes || limit.counted == Counted::Billing;
         let figure = (!is_cost).then_some(limit.figure);

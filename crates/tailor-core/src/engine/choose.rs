@@ -1,5 +1,7 @@
 //! `choose`: the values of an option that suit a job.
 
+use std::collections::HashSet;
+
 use super::assign::with_name;
 use super::name_filter::folded;
 use super::placeholders::{fill, placeholder};
@@ -7,7 +9,7 @@ use super::values::holds;
 use crate::base::glob::Glob;
 use crate::base::hosts::items;
 use crate::base::truth::Truth;
-use crate::placement::{Hindrance, Job, Prospect};
+use crate::placement::{Hindrance, Job, Named, Prospect};
 use crate::policy::{Case, Choice, Template};
 use crate::request::Options;
 use crate::vocabulary::{Field, Name, Subject};
@@ -33,7 +35,10 @@ pub(crate) struct Unsuited {
 pub(crate) fn choose(job: &Job<'_>, choice: &Choice) -> Chosen {
     let name = choice.name;
     let given: Vec<&str> = match name.field() {
-        Some(field) => job.options.text(field).into_iter().flat_map(items).collect(),
+        Some(field) => {
+            let reserved = || job.reserved_partition().filter(|_| field == Field::Partition);
+            job.options.text(field).or_else(reserved).into_iter().flat_map(items).collect()
+        }
         None if job.options.has_gpus() => job.options.gpu_kinds().into_iter().flatten().collect(),
         None => return Chosen::AsItIs,
     };
@@ -81,7 +86,7 @@ fn suitable(job: &Job<'_>, choice: &Choice, stops_at_first: bool) -> (Vec<String
     (suitable, is_certain)
 }
 
-/// `is_one_of_several` spares a job with several GPU types from being tried with one alone.
+/// `is_one_of_several` spares a job that names several values from having to run with each alone.
 fn suits(
     job: &Job<'_>,
     name: Name,
@@ -93,7 +98,11 @@ fn suits(
         return holds(job, entry);
     }
     match tried(job, name, entry, value) {
-        Some((tried, truth)) if !is_stuck(&tried, value) => truth,
+        Some((tried, truth))
+            if !is_stuck(if is_one_of_several { job } else { &tried }, name, value) =>
+        {
+            truth
+        }
         _ => Truth::No,
     }
 }
@@ -116,9 +125,13 @@ fn tried<'a>(
 }
 
 /// Another name that the cluster file lacks may be seconds old, and is no fault of `value`.
-fn is_stuck(tried: &Job<'_>, value: &str) -> bool {
+fn is_stuck(tried: &Job<'_>, name: Name, value: &str) -> bool {
+    let is_account = name == Name::Field(Field::Account);
+    let is_known = |qos: &str| tried.cluster.inventory().is_some_and(|it| it.qos.contains_key(qos));
     match tried.prospect() {
-        Prospect::Stuck(Hindrance::Missing(_, name)) => name.eq_ignore_ascii_case(value),
+        // Each account has its own QoS.
+        Prospect::Stuck(Hindrance::Missing(Named::Qos, qos)) if is_account => is_known(&qos),
+        Prospect::Stuck(Hindrance::Missing(_, missing)) => missing.eq_ignore_ascii_case(value),
         Prospect::Stuck(hindrance) => !hindrance.may_be_outdated(),
         Prospect::Runs | Prospect::Unknown => false,
     }
@@ -126,13 +139,17 @@ fn is_stuck(tried: &Job<'_>, value: &str) -> bool {
 
 /// The job with the last value that is meant for it, and with which it could not run.
 pub(crate) fn last_resort<'a>(job: &Job<'a>, choice: &Choice) -> Option<Job<'a>> {
-    choice.entries.iter().rev().find_map(|entry| {
-        values(job, choice.name, entry)?.iter().rev().find_map(|value| {
-            let (tried, _) = tried(job, choice.name, entry, value)?;
-            matches!(tried.prospect(), Prospect::Stuck(it) if !it.may_be_outdated())
-                .then_some(tried)
-        })
-    })
+    let mut seen = HashSet::new();
+    let mut listed = Vec::new();
+    for entry in &choice.entries {
+        let new = values(job, choice.name, entry).into_iter().flatten();
+        listed.extend(new.filter(|value| seen.insert(value.clone())).map(|value| (entry, value)));
+    }
+    let mut tried =
+        listed.iter().rev().filter_map(|(entry, value)| tried(job, choice.name, entry, value));
+    let is_stuck =
+        |job: &Job<'_>| matches!(job.prospect(), Prospect::Stuck(it) if !it.may_be_outdated());
+    tried.find(|(job, _)| is_stuck(job)).map(|(job, _)| job)
 }
 
 fn glob(job: &Job<'_>, name: Name, entry: &Case<Template>) -> Option<Glob> {

@@ -222,6 +222,13 @@ impl<'a> Decision<'a> {
         Some(rewrite)
     }
 
+    /// The account and the QoS that Slurm would store the job with, where they are known.
+    pub fn account_and_qos(&self) -> (Option<&str>, Option<&str>) {
+        let terms = self.job.terms().and_then(<[_]>::first);
+        let account = terms.and_then(|terms| Some(terms.association?.account.as_str()));
+        (account, terms.and_then(|terms| Some(terms.qos?.0)))
+    }
+
     /// Lets `outcome` take effect as far as its author's mode allows.
     pub(super) fn take(
         &mut self,

@@ -6,7 +6,7 @@ use super::ceiling::{self, Ceiling};
 use super::decision::Decision;
 use super::honour::{Obstacle, obstacle, pin_tasks};
 use super::steps::{keeps_steps, threads_per_core, usable_cpus};
-use crate::placement::{Hindsight, Job};
+use crate::placement::{Hindsight, Job, Prospect};
 use crate::policy::Assignment;
 use crate::request::{MemoryRequest, Options, Per, Threads};
 use crate::vocabulary::{Field, Flag, JobFields, Key, Subject};
@@ -58,6 +58,8 @@ fn harm<'a>(job: &Job<'a>, wanted: &Job<'a>) -> Option<Obstacle> {
         || ((spreads || has_part_of_a_gpu) && (resizes || changes(Subject::Memory)))
     {
         Some(Obstacle::DoesNotFit)
+    } else if may_strand(job, wanted) {
+        Some(Obstacle::CannotRun)
     } else if changes(Subject::Multithread) && job.hindsight.keeps_threads {
         Some(Obstacle::LowersMemory)
     } else if resizes && binds_cpus(job, wanted) {
@@ -71,6 +73,25 @@ fn harm<'a>(job: &Job<'a>, wanted: &Job<'a>) -> Option<Obstacle> {
             && job.request.steps().iter().any(|step| step.states_memory)
             && !ceiling::beats_slurms_default(job, wanted);
         may_starve.then_some(Obstacle::ScriptSizesSteps)
+    }
+}
+
+/// Whether the default names something that the cluster may lack: a licence, a feature, a size of
+/// processor. Sizes that have a limit are weighed against it instead.
+fn may_strand(job: &Job<'_>, wanted: &Job<'_>) -> bool {
+    let changes = |subject| !job.options.agrees(&wanted.options, subject);
+    if [Subject::Memory, Subject::Cpus, Subject::Time].into_iter().any(changes) {
+        return false;
+    }
+    match wanted.prospect() {
+        Prospect::Runs => false,
+        Prospect::Stuck(hindrance) => {
+            hindrance.may_be_outdated() && !matches!(job.prospect(), Prospect::Stuck(_))
+        }
+        Prospect::Unknown => {
+            [Subject::Field(Field::CoresPerSocket), Subject::Multithread].into_iter().any(changes)
+                && job.prospect() == Prospect::Runs
+        }
     }
 }
 

@@ -181,10 +181,10 @@ fn excludes_a_named_node(job: &Job<'_>, wanted: &Options) -> bool {
 }
 
 /// In a heterogeneous job, srun reads the `SLURM_MEM_PER_*` of the first component as well as
-/// of its own. What the others ask for is not known here, nor is the site's default.
+/// of its own. What the others ask for is not known here.
 fn mixes_memory_kinds(job: &Job<'_>, wanted: &Options) -> bool {
     let request = job.request;
-    let kind = |options: &Options| options.memory.map(MemoryRequest::amount);
+    let kind = |options: &Options| job.memory_spelling(options);
     // Memory per GPU leaves no variable, so it takes nothing from the other components.
     let is_harmless = !request.is_later_component() && kind(wanted) == Some(Amount::MemPerGpu);
     request.fields.het_job_offset.is_some()

@@ -7,7 +7,7 @@ use super::honour::outgrows;
 use crate::base::units::Ratio;
 use crate::placement::{Extreme, Job};
 use crate::policy::{Bounds, Quantity};
-use crate::request::{MemoryRequest, NodeRange, Options, Per, Shape};
+use crate::request::{NodeRange, Options, Per, Shape};
 use crate::vocabulary::{Amount, Field, Subject};
 
 /// A bound that a job does not keep.
@@ -74,7 +74,12 @@ fn moved_in(
     target: Quantity,
     bounds: Bounds,
 ) -> Option<Options> {
-    let target = job.resolve(amount, target, side.lenient())?;
+    let mut target = job.resolve(amount, target, side.lenient())?;
+    if (amount, side) == (Amount::Time, Side::Max) && job.options.time.is_none() {
+        // Slurm's default fits each partition of a list, and so must the time that replaces it.
+        let allowed = job.terms().into_iter().flatten().filter_map(|it| it.partition.max_time);
+        target = allowed.map(Ratio::from).fold(target, Ratio::min);
+    }
     let passing = |options| {
         let moved = job.with(options);
         (breach(&moved, bounds).is_none() && !outgrows(job, &moved))
@@ -87,6 +92,16 @@ fn moved_in(
     rewritten.and_then(passing).or_else(|| passing(evened(job, amount)?)).or_else(|| {
         let factor = target.over(job.measure(amount, side.lenient())?.ceil());
         passing(scaled(job, factor).filter(|_| side == Side::Max && !names_nodes)?)
+    })
+}
+
+/// The options without `--exclusive` or `--nodelist`, if the job then keeps `bounds`.
+pub(crate) fn loosened(job: &Job<'_>, bounds: Bounds) -> Option<Options> {
+    let shared = Options { sharing: None, ..Options::clone(&job.options) };
+    let mut anywhere = Options::clone(&job.options);
+    anywhere.forget_nodelist();
+    [shared, anywhere].into_iter().find(|options| {
+        *options != *job.options && breach(&job.with(options.clone()), bounds).is_none()
     })
 }
 
@@ -187,7 +202,9 @@ fn in_own_spelling(
         }
         Subject::Memory => {
             let unstated = if job.has_only_shards() { Amount::Mem } else { amount };
-            let spelling = options.memory.map_or(unstated, MemoryRequest::amount);
+            // The components of a job have to agree, and the others may have Slurm's default.
+            let is_bound = options.memory.is_some() || job.request.fields.het_job_offset.is_some();
+            let spelling = job.memory_spelling(options).filter(|_| is_bound).unwrap_or(unstated);
             let on_node = target.times(job.memory_owners(amount, side.lenient())?);
             (spelling, on_node.over(job.memory_owners(spelling, side.lenient())?))
         }

@@ -2,6 +2,7 @@
 
 use super::honour::Obstacle;
 use crate::base::units::Minutes;
+use crate::cluster::Pool;
 use crate::placement::{Extreme, Job, Terms};
 use crate::policy::{Placeholder, Template};
 use crate::request::{Options, Threads};
@@ -22,6 +23,9 @@ pub(crate) fn placeholder(job: &Job<'_>, placeholder: &Placeholder) -> Option<St
 /// The value of a placeholder that is an amount.
 pub(super) fn number(job: &Job<'_>, placeholder: &Placeholder, extreme: Extreme) -> Option<u64> {
     let across_terms = |of: fn(&Terms<'_>) -> Option<u64>| extreme.of(job.terms()?.iter().map(of));
+    // These are the cluster's figures in version 1 too, whose rules see only the stated pools.
+    let across_nodes =
+        |of: &dyn Fn(&Pool) -> Option<u64>| extreme.of(job.candidates(true).into_iter().map(of));
     const UNLIMITED: u64 = Minutes::UNLIMITED.0 as u64;
     match placeholder {
         Placeholder::Name(_) | Placeholder::Capture(_) => None,
@@ -37,17 +41,17 @@ pub(super) fn number(job: &Job<'_>, placeholder: &Placeholder, extreme: Extreme)
             ClusterFigure::QosMaxTime => {
                 across_terms(|terms| Some(terms.qos?.1.limits.max_wall.unwrap_or(UNLIMITED)))
             }
-            ClusterFigure::NodeMem => job.whole_node(Resource::Memory, extreme),
-            ClusterFigure::NodeMemPerCore => job.across_pools(extreme, |pool| {
-                pool.total(Resource::Memory)?.checked_div(pool.cores?)
-            }),
-            ClusterFigure::NodeCpus => job.whole_node(Resource::Cpus, extreme),
+            ClusterFigure::NodeMem => across_nodes(&|pool| job.node_total(pool, Resource::Memory)),
+            ClusterFigure::NodeMemPerCore => {
+                across_nodes(&|pool| pool.total(Resource::Memory)?.checked_div(pool.cores?))
+            }
+            ClusterFigure::NodeCpus => across_nodes(&|pool| job.node_total(pool, Resource::Cpus)),
             ClusterFigure::ShareCores => {
                 let options =
                     Options { threads: Some(Threads::PerCore(1)), ..Options::clone(&job.options) };
                 job.with(options).node_share(Resource::Cpus, extreme)
             }
-            ClusterFigure::NodeGpus => job.across_pools(extreme, |pool| {
+            ClusterFigure::NodeGpus => across_nodes(&|pool| {
                 job.node_gpus(pool).or_else(|| {
                     pool.nodes.as_ref().map(|nodes| nodes.count("gpu", None)).or(pool.cards)
                 })

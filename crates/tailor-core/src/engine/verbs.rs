@@ -9,7 +9,7 @@ use super::choose::{Chosen, choose};
 use super::default;
 use super::doubt::{self, Doubt};
 use super::honour::{Obstacle, obstacle, obstacle_to_recount, pin_tasks};
-use super::limit::{Breach, Side, breach, moved};
+use super::limit::{Breach, Side, breach, loosened, moved};
 use super::matching::{passes, selects};
 use super::maximum;
 use super::steps::starves_a_step;
@@ -322,7 +322,11 @@ impl<'a> Outcome<'a> {
                 remedy: job.request.edits(&job.options, &wanted),
                 obstacle: None,
             }),
-            None => self.acts.push(Act::refusal(cause, None)),
+            None => {
+                let edits = |wanted| job.request.edits(&job.options, &wanted);
+                let remedy = loosened(job, bounds).map(edits).unwrap_or_default();
+                self.acts.push(Act::Refuse { cause, remedy, obstacle: None });
+            }
         }
     }
 }

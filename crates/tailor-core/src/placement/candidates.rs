@@ -13,9 +13,10 @@ pub(super) fn pools<'a>(
     cluster: &Cluster<'a>,
     options: &Options,
     partitions: Option<&str>,
+    follows_slurm: bool,
 ) -> Vec<&'a Pool> {
     let site = cluster.site;
-    let known = site.follows_slurm.then(|| kinds(cluster, options, partitions)).flatten();
+    let known = follows_slurm.then(|| kinds(cluster, options, partitions)).flatten();
     let mut pools = known.unwrap_or_else(|| {
         let holds =
             |pool: &&Pool| partitions.is_none_or(|list| items(list).any(|name| pool.is_in(name)));

@@ -16,6 +16,8 @@ pub(crate) enum Counted<'a> {
     Cpus,
     /// MiB.
     Memory,
+    /// MiB of `--tmp`.
+    Disk,
     /// A generic resource, as `name` or `name:type`.
     Gres(Cow<'a, str>),
     Licence(Cow<'a, str>),

@@ -47,6 +47,7 @@ enum Short {
     Gres { item: usize, has: u64, asked: u64 },
     Cpus { has: u64, asked: u64 },
     Memory { has: u64, asked: u64 },
+    Disk { has: u64, asked: u64 },
 }
 
 impl<'a> Claim<'a> {
@@ -166,11 +167,13 @@ impl<'a> Claim<'a> {
             false => (self.cpus_on(kind), cpus),
         };
         let memory = self.memory_on(kind, cpus, gpus);
+        let disk = kind.tmp.zip(options.number(Field::Tmp)).filter(|(has, asked)| asked > has);
         // A size that a file leaves out is unknown.
         too_few
             .or((asked > has && has > 0).then_some(Short::Cpus { has, asked }))
             .or((memory > kind.mem && kind.mem > 0)
                 .then_some(Short::Memory { has: kind.mem, asked: memory }))
+            .or(disk.map(|(has, asked)| Short::Disk { has, asked }))
     }
 
     /// The MiB that go with that many CPUs and GPUs on such a node.
@@ -201,6 +204,7 @@ impl<'a> Claim<'a> {
             Short::Gres { item, has, asked } => (label(item), asked, has),
             Short::Cpus { has, asked } => (Counted::Cpus, asked, has),
             Short::Memory { has, asked } => (Counted::Memory, asked, has),
+            Short::Disk { has, asked } => (Counted::Disk, asked, has),
         };
         Lack::OnNode { counted, asked, has }
     }
@@ -280,9 +284,14 @@ impl<'a> Claim<'a> {
     fn is_plain(&self, kinds: &[(&NodeKind, u64)]) -> bool {
         let options = &self.options;
         let is_on_one = self.most_nodes == 1;
-        let has_threads = |(kind, _): &(&NodeKind, u64)| match options.threads {
-            Some(Threads::PerCore(threads)) => u64::from(threads) <= kind.threads(),
-            Some(Threads::All) | None => true,
+        // Slurm goes by the processors as they are built, of which the file has only the usable part.
+        let has_processors = |(kind, _): &(&NodeKind, u64)| {
+            let per_socket = kind.sockets.and_then(|sockets| kind.cores.checked_div(sockets));
+            options.number(Field::CoresPerSocket) <= per_socket
+                && match options.threads {
+                    Some(Threads::PerCore(threads)) => u64::from(threads) <= kind.threads(),
+                    Some(Threads::All) | None => true,
+                }
         };
         !self.depends_on_release
             && options.constraint.as_ref().is_none_or(|it| it.holds_node_by_node())
@@ -292,7 +301,7 @@ impl<'a> Claim<'a> {
             && kinds.iter().all(|(kind, _)| kind.cores > 0 && kind.mem > 0)
             && (options.memory != Some(MemoryRequest::WholeNode)
                 || self.terms.partition.max_mem_per_cpu.is_none())
-            && kinds.iter().any(has_threads)
+            && kinds.iter().any(has_processors)
             && options.gpus().all(|gpu| options.gpus().all(|other| other.per == gpu.per))
     }
 }

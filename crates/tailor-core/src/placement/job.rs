@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
 use super::allocation::Allocations;
@@ -10,9 +10,9 @@ use super::memo::Memo;
 use super::terms::{self, Terms};
 use super::{Extreme, PLACE, candidates};
 use crate::cluster::{Cluster, Inventory, Pool, User};
-use crate::request::{Capacity, Options, Request, Shape, Submitter, Threads};
+use crate::request::{Capacity, MemoryRequest, Options, Request, Shape, Submitter, Threads};
 use crate::script::{Arch, ArchModule, Script, Tool};
-use crate::vocabulary::{Field, Reach, Resource, Subject};
+use crate::vocabulary::{Amount, Field, Reach, Resource, Subject};
 
 /// What an earlier pass over the rules showed, that a default cannot see from where it stands.
 #[derive(Clone, Default)]
@@ -106,16 +106,26 @@ impl<'a> Job<'a> {
         Self { captures: Some(captures.into()), ..self.with(Options::clone(&self.options)) }
     }
 
+    /// The partition that the job's reservation brings.
+    pub fn reserved_partition(&self) -> Option<&'a str> {
+        let reservations = &self.cluster.inventory()?.reservations;
+        reservations.get(self.options.text(Field::Reservation)?)?.partition.as_deref()
+    }
+
     /// What the cluster file holds of the job's owner.
     pub fn owner(&self) -> Option<&'a User> {
         terms::owner(self.cluster.inventory()?, self.submitter)
     }
 
     fn placed(mut self, known_pools: Option<Vec<&'a Pool>>) -> Self {
-        self.pools = known_pools.unwrap_or_else(|| {
-            candidates::pools(&self.cluster, &self.options, self.text(Field::Partition))
-        });
+        self.pools =
+            known_pools.unwrap_or_else(|| self.candidates(self.cluster.site.follows_slurm));
         Self { shape: Shape::new(&self.options, self.capacity()), ..self }
+    }
+
+    /// Its pools: the kinds of node of the cluster file if `follows_slurm`, and if it has them.
+    pub fn candidates(&self, follows_slurm: bool) -> Vec<&'a Pool> {
+        candidates::pools(&self.cluster, &self.options, self.text(Field::Partition), follows_slurm)
     }
 
     /// The same job in one of the layouts that Slurm may give it.
@@ -160,6 +170,12 @@ impl<'a> Job<'a> {
         of(first).filter(|value| others.iter().all(|other| of(other).as_ref() == Some(value)))
     }
 
+    /// The option in which `options` give memory, or else that of Slurm's default, if it is seen.
+    pub fn memory_spelling(&self, options: &Options) -> Option<Amount> {
+        let default = |terms: &Terms<'a>| Some(terms.default_memory(options.has_gpus()).amount());
+        options.memory.map(MemoryRequest::amount).or_else(|| self.filled_in(default))
+    }
+
     /// The extreme of a figure that Slurm will fill in, if the policy's version sees that.
     pub fn across_defaults(
         &self,
@@ -187,16 +203,16 @@ impl<'a> Job<'a> {
     /// The same as a rule sees it. An output file has its whole path, and a name if none is given.
     pub fn resolved(&self, field: Field) -> Option<Cow<'_, str>> {
         if field != Field::Output && field != Field::Error {
-            return self.text(field).map(Cow::from);
+            let text = self.text(field)?;
+            let climbs = field == Field::Chdir && text.contains("..");
+            return Some(if climbs { direct(Path::new(text)).into() } else { text.into() });
         }
         let usual =
             if self.options.array_size.is_some() { "slurm-%A_%a.out" } else { "slurm-%j.out" };
         let path = self.text(field).or(self.text(Field::Output)).unwrap_or(usual);
         let folder = self.text(Field::Chdir).unwrap_or_default();
-        let whole = || Path::new(folder).join(path).components().collect::<PathBuf>();
-        self.request
-            .is_within(Reach::BatchScript)
-            .then(|| whole().to_string_lossy().into_owned().into())
+        let whole = || direct(&Path::new(folder).join(path)).into();
+        self.request.is_within(Reach::BatchScript).then(whole)
     }
 
     pub fn across_pools(&self, extreme: Extreme, of: impl Fn(&Pool) -> Option<u64>) -> Option<u64> {
@@ -267,4 +283,17 @@ impl<'a> Job<'a> {
         let tools = Tool::candidates(|name| request.env(name).is_some());
         script.arch_module(&known, &request.env("LOADEDMODULES").unwrap_or_default(), tools)
     }
+}
+
+/// `path` without `.` and `..`, which would lead it out of a folder that a rule names.
+fn direct(path: &Path) -> String {
+    let mut direct = PathBuf::new();
+    for part in path.components() {
+        if part == Component::ParentDir {
+            direct.pop();
+        } else {
+            direct.push(part);
+        }
+    }
+    direct.to_string_lossy().into_owned()
 }

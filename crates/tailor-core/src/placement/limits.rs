@@ -292,6 +292,7 @@ impl<'a> Reckoning<'_, 'a> {
             // Slurm may count less than the sum, so it is no ground for saying that a job is stuck.
             Counted::Billing if self.extreme == Extreme::Smallest => None,
             Counted::Billing => self.billing(),
+            Counted::Disk => options.number(Field::Tmp),
             Counted::Jobs => options.array_size.or(Some(1)),
             Counted::Cpus => {
                 self.across(|kind| self.cores_on(kind, kind.threads())).or(Some(shape.cpus))

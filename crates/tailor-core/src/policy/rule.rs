@@ -142,6 +142,14 @@ impl Rule {
         self.scope.iter().chain(&self.operands)
     }
 
+    /// The licences whose count it reads or writes.
+    pub fn counted_licenses(&self) -> impl Iterator<Item = &str> {
+        self.facts().filter_map(|fact| {
+            let Fact::Amount(Amount::LicenseCount(license)) = fact else { return None };
+            Some(license.name())
+        })
+    }
+
     /// Whether it has a say in updates. What a `default` gave, the user may change.
     pub(crate) fn sees_updates(&self) -> bool {
         self.guard_updates && self.can_act() && !matches!(self.verb, Verb::Default(_))

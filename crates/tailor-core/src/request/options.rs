@@ -121,6 +121,14 @@ impl Options {
         field.unit()?.zero().checked_add_signed(number)
     }
 
+    /// Takes away `--nodelist`, and the lone minimum of nodes that clients derive from it.
+    pub fn forget_nodelist(&mut self) {
+        if self.named_nodes.is_some() {
+            self.nodes = self.nodes.filter(|range| range.max.is_some());
+        }
+        self.set(Field::Nodelist, None::<Value>);
+    }
+
     /// How many of a licence `--licenses` asks for, and how many more each task does.
     pub fn license_counts(&self, name: &str) -> (u64, u64) {
         let per_task = self.task_licenses.iter().map(|item| license_count(item, name));

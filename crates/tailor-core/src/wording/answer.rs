@@ -3,9 +3,11 @@
 use serde::Serialize;
 
 use super::line::{Line, Message};
+use super::memory;
 use super::topics::refusals::Refusal;
 use crate::base::language::Language;
-use crate::engine::{Change, Decision, Finding, Level, Verdict};
+use crate::checks;
+use crate::engine::{Act, Change, Decision, Finding, Level, Verdict};
 use crate::policy::{Policy, Rule};
 use crate::vocabulary::{Mode, OnError, Subject};
 
@@ -43,9 +45,14 @@ fn lines(Decision { verdict, policy, deeds, remedies, job, .. }: &Decision<'_>) 
     let is_muted = |rule: &str| quiet.split([',', ' ']).any(|id| id == "1" || id == rule);
     // Slurm prints every line as an error when it refuses a job, so the cause must stand alone.
     let stuck = deeds.iter().find(|deed| deed.finds_it_stuck()).map(|deed| deed.author.id());
+    // A rule's minimum gives the figure to type, and a guess at a forgotten G would give another.
+    let is_short = |act: &Act<'_>| act.cause().and_then(memory::shortfall).is_some();
+    let has_a_figure =
+        || deeds.iter().any(|deed| !is_muted(deed.author.id()) && deed.acts.iter().any(is_short));
     let is_heard = |line: &Message| match stuck.filter(|rule| !is_muted(rule)) {
         _ if line.level == Level::Error => true,
         Some(rule) => line.rule == rule,
+        None if line.check == Some(checks::MEMORY_WITHOUT_UNIT) && has_a_figure() => false,
         None => {
             *verdict != Verdict::Rejected
                 && !is_muted(&line.rule)

@@ -143,6 +143,7 @@ impl Words<'_, '_> {
                     _ => none_of(Why::Resource(label)),
                 }
             }
+            Lack::OnNode { counted: Counted::Disk, has: 0, .. } => none_of(Why::AnyDisk),
             Lack::OnNode { ref counted, asked, has } => {
                 let has = &self.figure(counted, has);
                 self.beside(self.say(Why::NodeHas { partition, has, is_narrowed }), counted, asked)
@@ -171,7 +172,7 @@ impl Words<'_, '_> {
             }
             Counted::Gres(_) => !options.is_exclusive(),
             Counted::Billing => false,
-            Counted::Licence(_) | Counted::Jobs => true,
+            Counted::Licence(_) | Counted::Jobs | Counted::Disk => true,
         };
         self.say(Why::And { bound, asked: &self.figure(counted, asked), is_typed })
     }
@@ -189,6 +190,7 @@ impl Words<'_, '_> {
                 None => self.say(Why::Resources(n, &printable(label))),
             },
             Counted::Licence(name) => self.say(Why::Licences(n, &printable(name))),
+            Counted::Disk => self.say(Why::Disk(&Memory(n).to_string())),
             Counted::Billing => n.to_string(),
             Counted::Jobs => self.say(Why::Jobs(n)),
         }

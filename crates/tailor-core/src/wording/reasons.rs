@@ -18,7 +18,7 @@ pub fn reason(job: &Job<'_>, language: Language, cause: Cause<'_>, is_advice: bo
     match cause {
         Cause::Default(Assignment::Amount(amount, Some(Quantity::Share { percent })))
         | Cause::Forced(Some(Assignment::Amount(amount, Some(Quantity::Share { percent })))) => {
-            let (is_whole, more) = (job.options.is_exclusive(), for_more(cause, language));
+            let (is_whole, more) = (job.options.is_exclusive(), for_more(job, cause, language));
             match (is_whole, *percent, amount.subject() == Subject::Memory) {
                 (true, 100, _) => language.say(Reason::HasNodeToItself),
                 (false, _, true) => {
@@ -33,7 +33,7 @@ pub fn reason(job: &Job<'_>, language: Language, cause: Cause<'_>, is_advice: bo
         Cause::Default(_) | Cause::Forced(_) if is_advice => language.say(Reason::Recommended),
         Cause::Default(_) => {
             let default = [language.say(Reason::SiteDefault)].into_iter();
-            Joint::Semicolon.between(default.chain(for_more(cause, language)), language)
+            Joint::Semicolon.between(default.chain(for_more(job, cause, language)), language)
         }
         Cause::Forced(_) => language.say(Reason::SitePolicy),
         Cause::Lowered(_, ceiling) => {
@@ -68,10 +68,16 @@ pub(super) fn site_text(job: &Job<'_>, language: Language, text: &Text) -> Strin
 }
 
 /// How to get more than a default gives, if it is an amount with an option of its own name.
-fn for_more(cause: Cause<'_>, language: Language) -> Option<String> {
+fn for_more(job: &Job<'_>, cause: Cause<'_>, language: Language) -> Option<String> {
     let Cause::Default(&Assignment::Amount(amount, Some(quantity))) = cause else { return None };
     let is_sized = matches!(amount.subject(), Subject::Memory | Subject::Cpus | Subject::Time);
     let is_most = quantity == Quantity::Absolute(0) || amount == Amount::CpusPerNode;
+    // Slurm takes nothing per GPU beside shards.
+    let amount = match amount {
+        Amount::MemPerGpu if job.has_only_shards() => Amount::Mem,
+        Amount::CpusPerGpu if job.has_only_shards() => Amount::CpusPerTask,
+        _ => amount,
+    };
     (is_sized && !is_most).then(|| memory::for_more(amount, language))
 }
 
@@ -79,6 +85,7 @@ fn for_more(cause: Cause<'_>, language: Language) -> Option<String> {
 pub(super) fn share(job: &Job<'_>, language: Language, amount: Amount, percent: u64) -> String {
     let owner = match job.options.is_exclusive() {
         true => language.say(Reason::WholeNode),
+        false if job.has_only_shards() => language.say(Reason::PartOfAGpu),
         false => gpus(job, language, amount),
     };
     let resource = amount.resource().unwrap_or(Resource::Cpus);

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::{Stuck, has_gpus};
+use crate::base::hosts::items;
 use crate::base::text::closest;
 use crate::base::truth::Truth;
 use crate::cluster::NodeKind;
@@ -74,6 +75,7 @@ pub(super) fn mends(stuck: &Stuck<'_>) -> Vec<Options> {
                 ]
                 .concat()
             }
+            Lack::OnNode { counted: Counted::Disk, has: 0, .. } => vec![without(Field::Tmp)],
             Lack::InAll { has: 0, .. } if *is_narrowed => {
                 vec![without(Field::Exclude), without(Field::Nodelist), without(Field::Reservation)]
             }
@@ -88,12 +90,9 @@ pub(super) fn mends(stuck: &Stuck<'_>) -> Vec<Options> {
 }
 
 fn naming(stuck: &Stuck<'_>, field: Field, name: Option<&str>) -> Options {
-    stuck.with(|options| {
-        options.set(field, name.map(str::to_owned));
-        // Clients derive a lone minimum from `--nodelist`.
-        if field == Field::Nodelist && stuck.typed.named_nodes.is_some() {
-            options.nodes = options.nodes.filter(|range| range.max.is_some());
-        }
+    stuck.with(|options| match name {
+        None if field == Field::Nodelist => options.forget_nodelist(),
+        name => options.set(field, name.map(str::to_owned)),
     })
 }
 
@@ -145,6 +144,10 @@ fn respelled(stuck: &Stuck<'_>, field: Field, typo: &str) -> Vec<Options> {
     let list = stuck.typed.text(field).filter(|list| list.contains(','));
     let names = likeliest_first(typo, usable(stuck, field, usize::MAX));
     Vec::from_iter(names.map(|name| match list {
+        Some(list) if items(list).any(|held| held == name) => {
+            let others = Vec::from_iter(items(list).filter(|held| *held != typo));
+            naming(stuck, field, Some(&others.join(",")))
+        }
         Some(list) => naming(stuck, field, Some(&replaced(list, typo, name))),
         None => naming(stuck, field, Some(name)),
     }))

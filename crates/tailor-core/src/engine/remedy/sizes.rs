@@ -4,7 +4,7 @@ use super::Stuck;
 use crate::base::units::{Memory, Minutes, Ratio};
 use crate::placement::{Counted, Hindrance, Lack, Limit, Misfit, Scope, Terms};
 use crate::request::{Gres, MemoryRequest, NodeRange, Options, Per, license_counts};
-use crate::vocabulary::{Field, Subject};
+use crate::vocabulary::{Field, Subject, Value};
 
 /// A figure of the job's, and what it has to become.
 struct Gap<'h, 'a> {
@@ -106,6 +106,10 @@ pub(super) fn mends(stuck: &Stuck<'_>) -> Vec<Options> {
             candidates.extend([gres(label), nodes(), shared()].into_iter().chain(tasks()));
         }
         Counted::Licence(name) => candidates.push(with_licences(stuck, name, gap.bound)),
+        Counted::Disk => {
+            let most = i64::try_from(gap.bound).ok().map(Value::Number);
+            candidates.push(Some(stuck.with(|options| options.set(Field::Tmp, most))));
+        }
         Counted::Billing | Counted::Jobs => {}
     }
     candidates.into_iter().flatten().collect()

@@ -41,6 +41,8 @@ sentences! { hindrances::Why<'_>:
     Allows { whom, figure, scope: Scope::Shared } => "{whom} allows {figure} at a time";
     And { bound, asked, is_typed } => "{bound} and it asks for {asked}" if is_typed, else "{bound} and it would take {asked}";
     Ram(size) => "{size} of RAM";
+    Disk(size) => "{size} of temporary disk";
+    AnyDisk => "a temporary disk that --tmp can ask for";
     GpusOfType(n, kind) => "1 GPU of type {kind}" if n == 1, else "{n} GPUs of type {kind}";
     Resources(n, name) => "{n} of the resource {name}";
     Licences(n, name) => "1 {name} licence" if n == 1, else "{n} {name} licences";

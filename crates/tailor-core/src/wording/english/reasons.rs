@@ -12,6 +12,7 @@ sentences! { reasons::Reason<'_>:
     Slices { kind, count } => "{count} slices of {kind}";
     Gpus { kind: Some(kind), count } => "one {kind} GPU" if count == 1, else "{count} {kind} GPUs";
     Gpus { kind: None, count } => "one GPU" if count == 1, else "{count} GPUs";
+    PartOfAGpu => "this part of a GPU";
     PartOfShare { share, full } => "{share} ({full} in all)";
     BeyondShare { asked, bound, is_minimum } => "{asked} is less than {bound}" if is_minimum, else "{asked} is more than {bound}";
     BelowMinimum { asked, bound, is_advice } => "{asked} is less than the advised minimum of {bound}" if is_advice, else "{asked} is less than the minimum of {bound}";

@@ -41,6 +41,8 @@ sentences! { hindrances::Why<'_>:
     Allows { whom, figure, scope: Scope::Shared } => "{whom} autorise {figure} à la fois";
     And { bound, asked, is_typed } => "{bound} et il demande {asked}" if is_typed, else "{bound} et il prendrait {asked}";
     Ram(size) => "{size} de RAM";
+    Disk(size) => "{size} de disque temporaire";
+    AnyDisk => "de disque temporaire à demander avec --tmp";
     GpusOfType(n, kind) => "{n} GPU de type {kind}";
     Resources(n, name) => "{n} unité de la ressource {name}" if n < 2, else "{n} unités de la ressource {name}";
     Licences(n, name) => "{n} licence {name}" if n < 2, else "{n} licences {name}";

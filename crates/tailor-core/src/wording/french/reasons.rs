@@ -11,6 +11,7 @@ sentences! { reasons::Reason<'_>:
     Slices { kind, count } => "une tranche {kind}" if count == 1, else "{count} tranches {kind}";
     Gpus { kind: Some(kind), count } => "un GPU {kind}" if count == 1, else "{count} GPU {kind}";
     Gpus { kind: None, count } => "un GPU" if count == 1, else "{count} GPU";
+    PartOfAGpu => "cette part de GPU";
     PartOfShare { share, full } => "{share} ({full} en tout)";
     BeyondShare { asked, bound, is_minimum } => "{asked}, c'est moins que {bound}" if is_minimum, else "{asked}, c'est plus que {bound}";
     BelowMinimum { asked, bound, is_advice } => "{asked}, c'est moins que le minimum conseillé de {bound}" if is_advice, else "{asked}, c'est moins que le minimum de {bound}";

@@ -34,6 +34,8 @@ pub(crate) enum Why<'a> {
     /// `is_typed` unless Slurm's defaults or rounding make the figure.
     And { bound: String, asked: &'a str, is_typed: bool },
     Ram(&'a str),
+    Disk(&'a str),
+    AnyDisk,
     GpusOfType(u64, &'a str),
     Resources(u64, &'a str),
     Licences(u64, &'a str),

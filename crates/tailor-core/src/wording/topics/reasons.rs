@@ -13,6 +13,7 @@ pub enum Reason<'a> {
     HasNodeToItself,
     Slices { kind: String, count: u64 },
     Gpus { kind: Option<String>, count: u64 },
+    PartOfAGpu,
     PartOfShare { share: String, full: String },
     BeyondShare { asked: String, bound: String, is_minimum: bool },
     BelowMinimum { asked: String, bound: String, is_advice: bool },
