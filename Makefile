@@ -57,4 +57,3 @@ setup-%:
 include tests/mock/mock.mk
 include tests/soak.mk
 include fuzz/fuzz.mk
-include tests/soak.mk

@@ -74,6 +74,10 @@ fn with_suite_at(number: &str, command: &[&str]) -> (bool, String) {
     let headers = cache.path().join("roots/trixie/usr/include/slurm");
     fs::create_dir_all(&headers).unwrap();
     fs::write(headers.join("slurm.h"), format!("#define SLURM_VERSION_NUMBER {number}\n")).unwrap();
+    // The root counts as complete if it has the packages that this machine has.
+    let packages = cache.path().join("roots/trixie/var/lib/dpkg");
+    fs::create_dir_all(&packages).unwrap();
+    fs::copy("/var/lib/dpkg/status", packages.join("status")).unwrap();
     let mut run = Command::new(command[0]);
     run.args(&command[1..]).env("TAILOR_CACHE", cache.path()).env_remove("MAKEFLAGS");
     let output = run.output().unwrap();

@@ -9,8 +9,15 @@ if [[ $EUID -eq 0 ]]; then
 	add user alice Account=physics
 	END
     cluster-init await-accounting
-    # The plugin would learn of these within its next interval.
-    setpriv --reuid=slurm --regid=slurm --init-groups tailor sync
+    # The plugin would learn of these within its next interval. The tour waits until it has.
+    file=/var/spool/slurmctld/tailor.cluster.json
+    for _ in {1..100}; do
+        setpriv --reuid=slurm --regid=slurm --init-groups tailor sync
+        sleep 0.5
+        if grep -q alice $file && grep -q "read $file: $(stat --format=%s $file) bytes" /var/log/slurm/slurmctld.log; then
+            break
+        fi
+    done
 
     # The visitor is an ordinary user, but may edit the policy and read the decision log.
     install -m 640 -o slurm -g physics /dev/null /var/log/slurm/tailor.jsonl

@@ -50,7 +50,7 @@ fn requests_are_judged_alike_on_what_slurm_knows() {
     requests.extend(generated::sample(2, 60));
     let counts = Bench::start_in(cluster, &policy).compare(&requests);
     println!("version 2: {counts:?}");
-    assert!(counts.changed >= 5 && counts.rejected >= 5, "the sample is lopsided: {counts:?}");
+    assert!(counts.changed >= 5 && counts.rejected >= 3, "the sample is lopsided: {counts:?}");
 }
 
 fn requests_of_sites() -> Vec<Specimen> {

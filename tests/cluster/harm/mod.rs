@@ -93,7 +93,10 @@ fn generated_jobs_fare_no_worse_under_any_shipped_policy() {
     }
     assert_eq!(harmed, 0);
     assert!(2 * ran > pairs().count(), "too few jobs run to show anything");
-    assert!(shares[&("jean-zay", "cpus")].0 > 0 && shares[&("init", "mem")].0 > 0, "{shares:?}");
+    for (default, _) in DEFAULTS {
+        let is_given = shares.iter().any(|((_, it), (given, _))| *it == default && *given > 0);
+        assert!(is_given, "no job got a default of {default}: {shares:?}");
+    }
 }
 
 /// For each policy and default, the accepted GPU jobs that got it, and those that left it open.

@@ -49,7 +49,11 @@ fn what_the_site_refuses_is_refused_all_at_once() {
     ] {
         assert_refused(cluster, "--gres=gpu:2", &["gpu-type-required", "time-required"]);
         let two_slices = format!("--gpus={slice}:2");
-        assert_refused(cluster, &format!("{two_slices} -t 8-0"), &["one-mig-instance", "max-time"]);
+        assert_refused(
+            cluster,
+            &format!("{two_slices} -t 8-0"),
+            &["one-mig-instance", "max-time", "can-run"],
+        );
         let exempt = cluster.sbatch(&format!("-H -A def-mig-exempt {two_slices} -t 7-0"), "true");
         assert!(exempt.submission.success(), "{}", exempt.submission);
     }

@@ -35,7 +35,10 @@ fn too_little_memory_is_kept_and_gets_one_hint() {
     assert_eq!(finish(&job).0.tres("mem"), Some("16G"));
 
     let french = in_french(&IFB, options, "true").concat();
-    assert!(french.starts_with("tailor: conseil : ") && french.contains("RAM du nœud"), "{french}");
+    assert!(
+        french.starts_with("tailor: conseil : ") && french.contains("RAM de l'ordinateur"),
+        "{french}"
+    );
 }
 
 #[test]

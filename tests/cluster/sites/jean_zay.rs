@@ -106,8 +106,8 @@ fn what_the_site_refuses_is_refused() {
     for memory in ["--mem=0", "--mem=8G", "--mem-per-cpu=2G", "--mem-per-gpu=8G"] {
         assert_refused(&JEAN_ZAY, &format!("--gres=gpu:1 {memory}"), &["memory-follows-cores"]);
     }
-    assert_refused(&JEAN_ZAY, "--gres=gpu:8", &["four-gpu-nodes"]);
-    assert_refused(&JEAN_ZAY, "-p gpu_p2 --gres=gpu:9", &["eight-gpu-nodes"]);
+    assert_refused(&JEAN_ZAY, "--gres=gpu:8", &["four-gpu-nodes", "can-run"]);
+    assert_refused(&JEAN_ZAY, "-p gpu_p2 --gres=gpu:9", &["eight-gpu-nodes", "can-run"]);
     let v100_hours = "-C a100 --gres=gpu:1 -A abc@v100 --qos=qos_gpu-t3";
     assert_refused(&JEAN_ZAY, v100_hours, &["account-hardware", "qos-hardware"]);
     let french = in_french(&JEAN_ZAY, "--mem=8G", "true").concat();
@@ -117,7 +117,7 @@ fn what_the_site_refuses_is_refused() {
 #[test]
 fn a_choice_of_gpus_is_left_to_the_user() {
     // Slurm itself refuses the first: the default partition has no GPU.
-    assert_refused(&JEAN_ZAY, "-C 'a100|h100' --gres=gpu:1", &["route-open"]);
+    assert_refused(&JEAN_ZAY, "-C 'a100|h100' --gres=gpu:1", &["can-run"]);
     let job = JEAN_ZAY.sbatch("-C 'a100|h100' -p gpu_p5,gpu_p6 --gres=gpu:1", COUNT_TASKS);
     assert_eq!(&finish(&job).0["NumCPUs"], "16");
 }

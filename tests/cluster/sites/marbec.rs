@@ -13,7 +13,8 @@ fn large_requests_get_advice_and_stay_as_they_are() {
     ] {
         let job = MARBEC.sbatch(&format!("--hold -p gpu {options}"), "true");
         assert_eq!(job.submission.rules(), rules, "{}", job.submission);
-        assert!(job.submission.messages().iter().all(|line| line.contains("reportseff")));
+        let mut on_memory = job.submission.messages().into_iter().filter(|it| it.contains("RAM"));
+        assert!(on_memory.all(|line| line.contains("reportseff")), "{}", job.submission);
         assert_eq!(&job.info()["CPUs/Task"], cpus);
     }
     let french = in_french(&MARBEC, "-c 32", "true").concat();

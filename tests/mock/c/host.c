@@ -116,6 +116,7 @@ NOT_IN_SLURMCTLD(slurm_load_node_single)
 NOT_IN_SLURMCTLD(spank_context)
 NOT_IN_SLURMCTLD(spank_get_item)
 NOT_IN_SLURMCTLD(spank_getenv)
+NOT_IN_SLURMCTLD(spank_job_control_setenv)
 NOT_IN_SLURMCTLD(spank_setenv)
 NOT_IN_SLURMCTLD(spank_unsetenv)
 

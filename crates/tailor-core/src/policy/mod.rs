@@ -157,7 +157,9 @@ impl Policy {
 
     /// Whether some rule could object to `update`. If none can, the stored job is not needed.
     pub fn bears_on_update(&self, update: &JobFields) -> bool {
-        let subjects = Vec::from_iter(by_subject(update).into_iter().map(|(subject, _)| subject));
+        let mut subjects =
+            Vec::from_iter(by_subject(update).into_iter().map(|(subject, _)| subject));
+        subjects.extend(update.array_inx.as_ref().map(|_| Subject::Array));
         let changes_any = !subjects.is_empty() || !update.other_options.is_empty();
         self.rules_for_update(&subjects, changes_any).next().is_some()
     }
