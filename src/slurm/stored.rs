@@ -94,6 +94,8 @@ impl Drop for StoredJob {
                 sys::slurm_xfree(ptr::from_mut(&mut desc.environment).cast());
             }
             desc.env_size = 0;
+            // Before 26.05 Slurm forgets to free this one.
+            sys::slurm_xfree(ptr::from_mut(&mut desc.prefer).cast());
             (self.free)(desc);
         }
     }

@@ -263,3 +263,23 @@ fn an_array_keeps_a_throttle_that_a_rule_bounds() {
     let shown = cluster.sh(&format!("scontrol show job {id}")).ok();
     assert!(shown.contains("ArrayTaskThrottle=9 "), "{shown}");
 }
+
+#[test]
+fn the_copies_of_a_job_leave_nothing_in_slurmctld() {
+    let cluster = start("version = 1\n[[rule]]\nid = 'day'\nlimit.time.max = '12:00:00'\n");
+    let preference = "a100|".repeat(200) + "a100";
+    let id = held(&cluster, &format!("--array=0-199 --time=60 --prefer='{preference}'"));
+    // Each task gets a record of its own, which is copied at each update.
+    send(&cluster, User::Root, format!("{id}_[0-198]"), "Comment=apart");
+    let kib_after = |updates| {
+        for _ in 0..updates {
+            send(&cluster, User::Alice, id, "TimeLimit=13:00:00");
+        }
+        let status =
+            cluster.sh("grep RssAnon /proc/$(</run/slurmctld.pid)/status").user(User::Root);
+        status.ok().split_whitespace().nth(1).unwrap().parse::<i64>().unwrap()
+    };
+    let (before, after) = (kib_after(5), kib_after(20));
+    assert_eq!(cluster.slurmctld_log().matches("rejected update").count(), 25 * 200);
+    assert!(after - before < 2000, "from {before} to {after} KiB");
+}
