@@ -1,7 +1,7 @@
 //! Reading and writing policy files, whatever state they are in.
 
 use std::fs::{File, OpenOptions};
-use std::io::{self, Read, Write};
+use std::io::{self, BufReader, Read, Write};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 
@@ -81,8 +81,9 @@ pub fn looks_cut_off(new: &GoodPolicy, good: &GoodPolicy) -> Option<&'static str
 
 /// The last good copy at `path`, with the lists that were kept beside it.
 pub fn read_copy(path: &Path) -> Result<GoodPolicy, String> {
-    let kept = read_regular(&path.with_extension(Policy::KEPT_LISTS), usize::MAX >> 1);
-    let lists = serde_json::from_slice(&kept.unwrap_or_default()).unwrap_or_default();
+    // Lists have no bound in all, so a damaged file is read only up to its first fault.
+    let kept = open_regular(&path.with_extension(Policy::KEPT_LISTS)).ok().map(BufReader::new);
+    let lists = kept.and_then(|file| serde_json::from_reader(file).ok()).unwrap_or_default();
     parse(path, read(path)?, &Policy::kept(&lists))
 }
 

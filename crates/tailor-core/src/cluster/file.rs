@@ -9,6 +9,9 @@ use super::{Grants, Inventory};
 use crate::base::hosts;
 use crate::base::text::printable;
 
+/// Several times what Slurm can run. Each name is kept, and a short host list stands for many.
+const MAX_NODES: usize = 250_000;
+
 impl Inventory {
     /// The file's name in `StateSaveLocation`.
     pub const FILE_NAME: &str = "tailor.cluster.json";
@@ -69,6 +72,9 @@ impl Inventory {
             if let Some(name) = names.into_iter().find_map(|name| seen.replace(name)) {
                 return Err(format!("it describes the node `{}` twice", printable(&name)));
             }
+            if seen.len().max(number) > MAX_NODES {
+                return Err(format!("it describes more than {MAX_NODES} nodes"));
+            }
         }
         Ok(())
     }
@@ -113,6 +119,10 @@ mod tests {
             (r#"{"version": 1, "nodes": [{"mem": "4G"}]}"#, "expected a whole number at line 1"),
             (r#"{"version": 1, "nodes": [{"names": "n[1"}]}"#, "entry 1 of `nodes`"),
             (r#"{"version": 1, "nodes": [{"names": "n[1-2]"}, {"names": "n2"}]}"#, "`n2` twice"),
+            (
+                r#"{"version": 1, "nodes": [{"names": "a[0-130000]"}, {"names": "b[0-130000]"}]}"#,
+                "more than 250000 nodes",
+            ),
         ] {
             let error = Inventory::parse(text.as_bytes()).unwrap_err();
             assert!(error.contains(cause), "{text}: {error}");

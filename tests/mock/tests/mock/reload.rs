@@ -219,4 +219,11 @@ fn a_list_is_followed_and_kept_as_a_part_of_the_policy() {
     assert_eq!(mark(&slurmctld), "listed");
     fs::write(&list, "no-such-name\n").unwrap();
     wait_for_mark(&slurmctld, "none");
+
+    slurmctld.stop();
+    let kept = File::create(slurmctld.path("state/tailor.last-good.lists.json"));
+    kept.unwrap().set_len(1 << 40).unwrap();
+    fs::write(&list, "*\n").unwrap();
+    slurmctld.start();
+    assert_eq!(mark(&slurmctld), "listed");
 }
