@@ -27,6 +27,10 @@ Examples:
 /// How long news of nodes and partitions waits for a slow slurmdbd.
 const ACCOUNTING_PATIENCE: Duration = Duration::from_secs(5);
 
+const DRAFT_PREFIX: &str = "tailor.draft-";
+/// No writer is still at work on a draft this old.
+const DRAFT_LIFETIME: Duration = Duration::from_secs(600);
+
 /// Write down what Slurm knows of the cluster, for the plugin
 ///
 /// The plugin runs this itself unless the policy has `sync = false`. If slurmdbd does not answer,
@@ -134,7 +138,8 @@ fn replace(path: &Path, text: &[u8], slurm_uid: Option<u32>) -> io::Result<()> {
         return fs::write(path, text);
     }
     let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
-    let mut draft = NamedTempFile::with_prefix_in("tailor.draft-", folder)?;
+    remove_old_drafts(folder);
+    let mut draft = NamedTempFile::with_prefix_in(DRAFT_PREFIX, folder)?;
     draft.write_all(text)?;
     if tailor_users::own_uid() == 0 && Some(folder.metadata()?.uid()) == slurm_uid {
         // So that SlurmUser can read what root writes in StateSaveLocation.
@@ -142,4 +147,15 @@ fn replace(path: &Path, text: &[u8], slurm_uid: Option<u32>) -> io::Result<()> {
     }
     draft.as_file().sync_all()?;
     Ok(draft.persist(path).map(drop)?)
+}
+
+/// Each writer that is killed on a slow disk leaves one, and a full disk would stop slurmctld.
+fn remove_old_drafts(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
+        let is_draft = entry.file_name().to_string_lossy().starts_with(DRAFT_PREFIX);
+        if is_draft && age() > Some(DRAFT_LIFETIME) {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
 }

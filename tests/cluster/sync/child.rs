@@ -121,3 +121,11 @@ fn version_1_starts_nothing_but_reads_a_file_that_the_site_writes() {
     cluster.wait_for_log("tailor: read ", 2);
     assert_eq!(as_root(&cluster, &stat), "slurm 600\n");
 }
+
+#[test]
+fn the_draft_of_a_killed_child_is_removed_and_that_of_another_controller_is_not() {
+    let cluster = start("version = 1\n");
+    let drafts = "cd /var/spool/slurmctld && touch tailor.draft-new && \
+                  touch --date='-1 hour' tailor.draft-old other && tailor sync && ls other *draft*";
+    assert_eq!(as_root(&cluster, drafts), "other\ntailor.draft-new\n");
+}
