@@ -15,6 +15,8 @@ const USERS: u32 = 5000;
 const FILE: &str = "/var/spool/slurmctld/tailor.past-runs";
 const POLICY: &str =
     "version = 2\nsync = false\n[[rule]]\nid = 'past'\nadvise = ['repeat-*', 'unused-*']\n";
+const SACCT: &str =
+    "#!/bin/sh\ncd /etc/slurm\ncase $* in *--jobs=*) cat answer;; *) cat ended;; esac\n";
 
 fn now() -> u64 {
     UNIX_EPOCH.elapsed().unwrap().as_secs()
@@ -77,8 +79,10 @@ pub fn calls() {
 /// sacct is a script that prints 1,000 new runs; the rest is real.
 pub fn cluster() {
     let mut answer = "JobID|User|State|End|ElapsedRaw|ReqTRES|MaxRSS|JobName\n".to_owned();
+    let mut ended = String::new();
     for id in 1..=1000 {
         let ((user, name), end) = (names(id * 97), now());
+        writeln!(ended, "{id}|{}|{end}", end - 600).unwrap();
         writeln!(answer, "{id}|{user}|COMPLETED|{end}|600|cpu=1,mem=64G||{name}").unwrap();
         writeln!(answer, "{id}.batch||COMPLETED|{end}|600||6000M|batch").unwrap();
     }
@@ -87,7 +91,8 @@ pub fn cluster() {
         .conf("JobAcctGatherType=jobacct_gather/linux")
         .accounting(Accounting::default())
         .file("answer", answer)
-        .executable("/usr/local/bin/sacct", "#!/bin/sh\ncat /etc/slurm/answer\n")
+        .file("ended", ended)
+        .executable("/usr/local/bin/sacct", SACCT)
         .policy(POLICY)
         .start();
     let as_root = |line: &str| cluster.sh(line).user(User::Root);

@@ -1,5 +1,8 @@
 //! Jobs that really time out, are killed or idle, and what their next submission hears.
 
+use std::time::UNIX_EPOCH;
+
+use tailor_core::cluster::past::Ledger;
 use tailor_testkit::{Accounting, Cluster, Job, Node, User, wait_for};
 
 const POLICY: &str = "version = 2\nsync-seconds = 3\n\
@@ -120,4 +123,82 @@ fn nothing_is_gathered_unasked_and_doctor_says_why_a_check_is_silent() {
 
     let said = doctor(&Cluster::builder().policy(POLICY).start());
     assert!(said.contains("no accounting, so these checks are silent: repeat-out"), "{said}");
+}
+
+/// A cluster whose file of past runs only the test refreshes.
+fn synced_by_hand() -> Cluster {
+    Cluster::builder()
+        .node(Node::new("n1").cores(32).memory_gib(32))
+        .partition("main", "Nodes=ALL DefMemPerCPU=50")
+        .conf("JobAcctGatherType=jobacct_gather/linux\nJobAcctGatherFrequency=task=2")
+        .accounting(Accounting::default())
+        .policy(POLICY.replace("sync-seconds = 3", "sync = false"))
+        .start()
+}
+
+/// Has the next sync go back from `since`, ten minutes at first.
+fn start_anew(cluster: &Cluster, since: u64) {
+    let mut ledger = Ledger::default();
+    (ledger.since, ledger.until) = (since, UNIX_EPOCH.elapsed().unwrap().as_secs());
+    cluster.sh(&format!("cat >{FILE}")).user(User::Root).stdin(ledger.to_bytes()).ok();
+}
+
+#[test]
+fn a_step_counts_however_long_before_its_job_it_ended() {
+    let cluster = synced_by_hand();
+    let script = format!("srun bash -c '{}'; sleep 10", holding(150, 12));
+    for job in [(); 5].map(|()| cluster.sbatch("-J count --mem=1500M", &script)) {
+        assert_eq!(&job.wait()["JobState"], "COMPLETED");
+    }
+    let first_end = wait_for("five recorded ends", || {
+        let ends = cluster.sh("SLURM_TIME_FORMAT=%s sacct -X --noheader --format=End").ok();
+        let ends = Vec::from_iter(ends.split_whitespace().flat_map(str::parse::<u64>));
+        ends.iter().copied().min().filter(|_| ends.len() == 5)
+    });
+    // So a period starts after the large steps have ended, and before their jobs have.
+    start_anew(&cluster, first_end - 1 + 600);
+    cluster.sh("tailor sync").user(User::Root).ok();
+    let said = hint(&cluster, "-J count --mem=1500M", "use --mem=");
+    assert!(said.contains("use --mem=300M"), "{said}");
+}
+
+#[test]
+fn a_name_that_looks_like_a_header_neither_adds_a_run_nor_hides_one() {
+    let cluster = synced_by_hand();
+    let name = "x\nJobID|User|State|End|ElapsedRaw|ReqTRES|JobName\n\
+                9|bob|OUT_OF_MEMORY|2000000000|9|cpu=1,mem=60M,node=1|align";
+    for name in [name, "first", "second"] {
+        cluster.sbatch(&format!("-J '{name}'"), "true").wait();
+    }
+    wait_for("three jobs in the file", || {
+        let doctor = cluster.sh("tailor sync; tailor doctor").user(User::Root).run().stdout;
+        doctor.contains("holds the runs of 3 jobs").then_some(())
+    });
+    assert_eq!(said_to(&cluster, User::Bob, "-J align --mem=60M"), "");
+}
+
+#[test]
+fn a_busy_past_is_fetched_over_several_syncs() {
+    // Ten jobs ended in each of the 300 seconds before `since`, and a batch is slow to come.
+    let since = UNIX_EPOCH.elapsed().unwrap().as_secs() - 3600;
+    let sacct = format!(
+        r#"#!/bin/bash
+        [[ $* =~ --jobs=([^ ]*) ]] && {{ tr , '\n' <<<${{BASH_REMATCH[1]}} >>/tmp/asked; exec sleep 2; }}
+        [[ $* =~ --starttime=uts([0-9]+).*--endtime=uts([0-9]+) ]]
+        for id in {{1..3000}}; do
+            ((end = {since} - id / 10, BASH_REMATCH[1] <= end && end <= BASH_REMATCH[2])) && echo "$id|1|$end"
+        done; :"#
+    );
+    let cluster = Cluster::builder()
+        .accounting(Accounting::default())
+        .executable("/usr/local/bin/sacct", sacct)
+        .policy(POLICY.replace("sync-seconds = 3", "sync = false"))
+        .start();
+    start_anew(&cluster, since);
+    let asked = [(); 4].map(|()| {
+        let count = "tailor sync && sort -u /tmp/asked | wc -l";
+        cluster.sh(count).user(User::Root).ok().trim().parse::<u32>().unwrap()
+    });
+    // Each goes on from the second at which the last one stopped.
+    assert_eq!(asked, [1000, 1999, 2989, 3000]);
 }

@@ -115,10 +115,10 @@ pub fn run(program: &str, args: &[&str]) -> Result<String> {
         let said = if output.stderr.is_empty() { output.stdout } else { output.stderr };
         let said = String::from_utf8_lossy(&said);
         let cause = said.lines().rfind(|line| !line.trim().is_empty()).unwrap_or("no message");
-        let is_layout = |arg: &str| {
-            ["format=", "--format=", "--delimiter="].iter().any(|it| arg.starts_with(it))
+        let is_long = |arg: &str| {
+            ["format=", "--format=", "--delimiter=", "--jobs="].iter().any(|it| arg.starts_with(it))
         };
-        let args = Vec::from_iter(args.iter().copied().filter(|arg| !is_layout(arg)));
+        let args = Vec::from_iter(args.iter().copied().filter(|arg| !is_long(arg)));
         return Err(Error::new(format!("`{program} {}` failed: {}", args.join(" "), cause.trim())));
     }
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())

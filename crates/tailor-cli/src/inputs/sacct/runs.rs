@@ -59,10 +59,14 @@ impl<F: FnMut(JobKey, Run)> Runs<F> {
 
     /// A line that cannot be read tells of no run.
     pub fn line(&mut self, line: &str) {
-        if let Some(header) = Table::needing(NEEDED, line) {
-            self.table = header.ok();
-            return;
+        match Table::needing(NEEDED, line) {
+            Some(header) => self.table = header.ok(),
+            None => self.row(line),
         }
+    }
+
+    /// The same for a line that is no header, whatever it looks like.
+    pub fn row(&mut self, line: &str) {
         let Some(table) = &mut self.table else { return };
         let open = &mut self.open;
         let next = table.with_row(line, |row| {
