@@ -73,11 +73,11 @@ field_table! {
     texts: partition, qos, account, features, prefer, licenses, reservation, req_nodes, exc_nodes,
         name, comment, admin_comment, wckey, work_dir, std_out, std_err, array_inx, tres_per_job,
         tres_per_node, tres_per_socket, tres_per_task, mem_per_tres, cpus_per_tres, dependency,
-        mail_user, alloc_node;
+        mail_user, alloc_node, network;
     values: het_job_offset, cpus_per_task, pn_min_cpus, min_cpus, num_tasks, ntasks_per_node,
         ntasks_per_tres, ntasks_per_core, threads_per_core, sockets_per_node, min_nodes, max_nodes,
         core_spec, time_limit, time_min, shared, requeue, overcommit, nice, mail_type,
-        cores_per_socket, ntasks_per_socket, pn_min_tmp_disk;
+        cores_per_socket, ntasks_per_socket, pn_min_tmp_disk, req_switch;
     flags: cpus_set = sys::TAILOR_JOB_CPUS_SET, ntasks_set = sys::TAILOR_JOB_NTASKS_SET,
         spread_job = sys::TAILOR_SPREAD_JOB, use_min_nodes = sys::TAILOR_USE_MIN_NODES,
         enforce_binding = sys::TAILOR_GRES_ENFORCE_BIND;

@@ -99,9 +99,8 @@ impl JobDesc {
             ("deadline", job.deadline != 0),
             ("delay-boot", job.delay_boot != sys::NO_VAL),
             ("input", !job.std_in.is_null()),
-            ("network", !job.network.is_null()),
             ("priority", self.sets_priority()),
-            ("switches", job.req_switch != sys::NO_VAL || job.wait4switch != sys::NO_VAL),
+            ("switches", job.wait4switch != sys::NO_VAL),
         ];
         options.into_iter().filter(|(_, is_set)| *is_set).map(|(name, _)| name.to_owned()).collect()
     }

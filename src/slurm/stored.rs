@@ -78,6 +78,7 @@ impl StoredJob {
             // The copy leaves these at zero.
             het_job_offset: None,
             ntasks_per_tres: None,
+            req_switch: None,
             ..job
         }
     }

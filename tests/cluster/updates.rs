@@ -38,7 +38,7 @@ const POLICY: &str = r#"
     limit = { time.max = "12:00:00" }
     [[rule]]
     id = "frozen"
-    when = { changes = ["account", "dependency"] }
+    when = { changes = ["account", "dependency", "switches"] }
     reject = "no"
     [[rule]]
     id = "rehearsed"
@@ -148,6 +148,9 @@ fn an_update_is_judged_as_the_job_that_it_leaves() {
         ("", "Account=biology", "frozen"),
         ("", "Account=PHYSICS", ""),
         ("", "Dependency=singleton", "frozen"),
+        ("", "Switches=1", "frozen"),
+        ("--switches=1", "Switches=0", "frozen"),
+        ("--switches=1", "Wait-For-Switch=60", "frozen"),
         ("--array=1-3", "TimeLimit=6:00:00", ""),
         ("--array=1-3", "TimeLimit=13:00:00", "day"),
         ("-n1 : -n1 --time=8:00:00", "TimeLimit=6:00:00", ""),

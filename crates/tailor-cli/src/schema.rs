@@ -130,7 +130,7 @@ fn verb(name: VerbName) -> Value {
 
 fn facts() -> impl Iterator<Item = (&'static str, Value)> {
     entries(|name: Name| name.is_fact().then(|| either([defined("patterns"), boolean()])))
-        .chain(amounts(|amount| Some(either([quantity(amount, COMPARISON), boolean()]))))
+        .chain(amounts(|amount| Some(by_cases(either([quantity(amount, COMPARISON), boolean()])))))
         .chain(entries(|flag: Flag| flag.is_fact().then(boolean)))
 }
 

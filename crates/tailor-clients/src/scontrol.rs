@@ -63,7 +63,7 @@ pub fn update(words: &[String]) -> Result<JobFields, String> {
 }
 
 fn plain() -> impl Iterator<Item = Field> {
-    Field::all().filter(|field| field.about().is_for_users)
+    Field::all().filter(|field| field.about().is_for_users && !field.about().scontrol.is_empty())
 }
 
 fn all_keys() -> String {
@@ -80,6 +80,8 @@ fn put_plain(job: &mut JobFields, field: Field, text: &str) -> Option<()> {
         _ if field.unit() == Some(Unit::Memory) => {
             Value::Number(text.parse::<Memory>().ok()?.0.try_into().ok()?)
         }
+        // After the `@` comes how long to wait for them.
+        _ if field == Field::Switches => Value::Number(text.split('@').next()?.parse().ok()?),
         _ => Value::Number(text.parse().ok()?),
     };
     field.set(job, Some(value));

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::probe::Probe;
 
-const JOB_KEYS: [&str; 25] = [
+const JOB_KEYS: [&str; 26] = [
     "NumNodes",
     "NumCPUs",
     "JOB_GRES",
@@ -27,6 +27,7 @@ const JOB_KEYS: [&str; 25] = [
     "ReqB:S:C:T",
     "ArrayTaskThrottle",
     "Dependency",
+    "Switches",
     "Requeue",
     "OverSubscribe",
     "Exclusive",

@@ -175,6 +175,8 @@ pub const CASES: &[Case] = &[
     case("set = { mail-type = false }", "--mail-type=ALL", "", ALL),
     case("default = { tmp = '1G' }", "", "--tmp=1G", ALL),
     case("set = { tmp = '1G' }", "--tmp=2G", "--tmp=1G", ALL),
+    case("default = { switches = 1 }", "", "--switches=1", ALL),
+    case("set = { switches = 1 }", "--switches=2@1", "--switches=1@1", ALL),
     case("default = { cores-per-socket = 2 }", "-n2 -N1", "-n2 -N1 --cores-per-socket=2", ALL),
     case("default = { cpus-per-node = 4 }", "-n2 -N1", "-n2 -N1 --mincpus=4", KNOWN_STEPS),
     case("default = { threads-per-core = 1 }", "-n2 -N1 --mem=2G", "-n2 -N1 --mem=2G --threads-per-core=1", KNOWN_STEPS),

@@ -67,6 +67,23 @@ fn plain_numbers_are_amounts() {
 }
 
 #[test]
+fn switches_are_counted_and_the_network_option_is_read() {
+    let cases = [
+        ("", "switches=1"),
+        ("--switches=2@10:00", ""),
+        ("SBATCH_REQ_SWITCH=3", ""),
+        ("srun --network=single", ""),
+        ("SBATCH_NETWORK=single", ""),
+        ("--network=other", "switches=1"),
+    ];
+    expect(&policy(&["unless.network = 'single'\ndefault.switches = 1"]), &cases);
+    let cases = [("--switches=3@10", "refused:a"), ("--switches=2", ""), ("", "")];
+    expect(&policy(&["limit.switches.max = 2"]), &cases);
+    let cases = [("--network=a --switches=2", "comment=a 2")];
+    expect(&policy(&["set.comment = '{network} {switches}'"]), &cases);
+}
+
+#[test]
 fn a_large_array_gets_a_throttle() {
     let rule = policy(&["limit.array-throttle.max = 50\nclamp = true"]);
     let cases = [

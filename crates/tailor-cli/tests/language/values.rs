@@ -133,6 +133,37 @@ fn the_first_case_that_holds_gives_a_value_or_a_bound() {
 }
 
 #[test]
+fn a_table_of_cases_gives_the_exact_amount_to_require() {
+    let rule = policy(&["when.gpus = true
+        require.cpus.first = [{ when.gpu-type = 'h100', value = '6 * {gpus}' }, '2 * {gpus}']"]);
+    let cases = [
+        ("-p big --gres=gpu:h100:2 -c12", ""),
+        ("-p big --gres=gpu:h100:2 -c4", "refused:a"),
+        ("-p big --gres=gpu:h100:2 -c13", "refused:a"),
+        ("-p gpu --gres=gpu:2 -c4", ""),
+        ("-p gpu --gres=gpu:2 -c12", "refused:a"),
+    ];
+    expect(&rule, &cases);
+    let line = &decide(&rule, "-p big --gres=gpu:h100:2").messages[0].text;
+    assert!(line.contains("must have exactly 12 CPUs"), "{line}");
+    let no_case = policy(&["require.cpus.first = [{ when.gpus = true, value = 4 }]"]);
+    expect(&no_case, &[("-c3", ""), ("-p big -G1 -c3", "refused:a")]);
+}
+
+#[test]
+fn a_refusal_describes_the_names_that_would_pass() {
+    let said = |policy: &Policy, command| decide(policy, command).messages[0].text.clone();
+    let named = said(&policy(&["require.job-name.regex = '^x'"]), "-J y");
+    assert!(named.contains("must have a name that matches the regular expression `^x`"), "{named}");
+    let listed = said(&with_list("one\n").unwrap(), "-A two");
+    assert!(listed.contains("must have an account listed in the site's file"), "{listed}");
+    let counted = said(&policy(&["require.qos.count = '<= 1'"]), "-q a,b");
+    assert!(counted.contains("must have at most 1 value of `qos`"), "{counted}");
+    let single = said(&policy(&["limit.switches.max = 1"]), "--switches=2");
+    assert!(single.contains("the maximum of 1 switch;"), "{single}");
+}
+
+#[test]
 fn values_are_counted() {
     expect(
         &policy(&["require.qos.count = 1"]),

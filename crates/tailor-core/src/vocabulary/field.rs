@@ -45,7 +45,7 @@ pub(crate) enum Reach {
 pub struct About {
     /// Its type.
     pub kind: Kind,
-    /// Its key in `scontrol update`.
+    /// Its key in `scontrol update`, or nothing if it has none.
     pub scontrol: &'static str,
     /// Slurm fills it in after the plugin has run, so it is unknown if it is not given.
     pub has_default: bool,
@@ -234,6 +234,17 @@ fields! {
         kind: Events, scontrol: "MailType", ignores_case: true;
         English: named("mail on", "mail on an event", "asks for mail on", "asks for mail on an event other than", "mail-type"),
         French: named("un courriel pour l'événement", "un courriel pour un événement", "demande un courriel pour l'événement", "demande un courriel pour un événement autre que", "mail-type"),
+    }
+    Switches = "switches" in req_switch: "The most leaf switches that the job's nodes should span" {
+        kind: Number(Unit::Count), scontrol: "Switches";
+        English: counted("switches"),
+        French: counted("commutateurs"),
+    }
+    // Steps take theirs from the client, so no correction would hold.
+    Network = "network" in network: "The text of --network" {
+        kind: Text, scontrol: "", is_option: false;
+        English: named("the network option", "a network option", "has the network option", "has a network option other than", "network"),
+        French: named("l'option réseau", "une option réseau", "a l'option réseau", "a une option réseau autre que", "réseau"),
     }
     SubmitHost = "submit-host" in alloc_node: "The machine that the job was submitted from" {
         kind: Text, scontrol: "", has_default: true, is_for_users: false, is_option: false;

@@ -74,6 +74,7 @@ job_fields! {
     /// As `--mail-type` spells it.
     mail_type: Option<String>,
     alloc_node: Option<String>,
+    network: Option<String>,
 
     tres_per_job: Option<String>,
     tres_per_node: Option<String>,
@@ -107,6 +108,7 @@ job_fields! {
     sockets_per_node: Option<u16>,
     cores_per_socket: Option<u16>,
     pn_min_tmp_disk: Option<u32>,
+    req_switch: Option<u32>,
     min_nodes: Option<u32>,
     max_nodes: Option<u32>,
     /// The `SPREAD_JOB` bit.
@@ -133,7 +135,7 @@ job_fields! {
 
 impl JobFields {
     /// What an update can change beside the fields above, by sbatch's names.
-    pub const OTHER_OPTIONS: [&str; 11] = [
+    pub const OTHER_OPTIONS: [&str; 10] = [
         "array",
         "begin",
         "cluster-constraint",
@@ -142,7 +144,6 @@ impl JobFields {
         "deadline",
         "delay-boot",
         "input",
-        "network",
         "priority",
         "switches",
     ];

@@ -30,7 +30,7 @@ const ORDER: &[&[Part]] = {
     &[
         &[Plain(Exclude)],
         &[Plain(Nodelist)],
-        &[Plain(AdminComment), Plain(Comment)],
+        &[Plain(Switches), Plain(AdminComment), Plain(Comment)],
         &[Plain(Partition), Plain(Account), Plain(Qos), Plain(Reservation)],
         &[typed!(Cpus, "cpus": min_cpus)],
         &[typed!(Cpus, "mincpus": pn_min_cpus)],
@@ -66,6 +66,7 @@ const ORDER: &[&[Part]] = {
         &[Plain(Wckey)],
         &[typed!(Tasks, "ntasks-per-node": ntasks_per_node)],
         &[Plain(Licenses)],
+        &[Plain(Network)],
     ]
 };
 
@@ -194,6 +195,7 @@ pub(super) fn versions<'a>(job: Option<&JobFields>, update: &JobFields) -> Updat
         het_job_offset: None,
         array_inx: None,
         ntasks_per_tres: None,
+        req_switch: None,
         admin_comment: None,
         ..job.clone()
     });

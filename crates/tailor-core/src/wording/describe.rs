@@ -44,6 +44,11 @@ pub(super) fn pattern(pattern: &Pattern, shown: String, language: Language) -> S
     }
 }
 
+/// Whether they start with a description of names, which needs "a" where a name has "the".
+pub(super) fn are_described(patterns: &Patterns) -> bool {
+    matches!(patterns.include.first(), Some(Pattern::Regex(_) | Pattern::List(_)))
+}
+
 /// The exceptions to name. Those of a list go without saying where the list itself is named.
 pub(super) fn exceptions(patterns: &Patterns) -> impl Iterator<Item = &Pattern> {
     let is_named = |list: &Pattern| {
@@ -72,11 +77,13 @@ fn amount_given(amount: Amount, given: bool) -> Having<'static> {
 fn matches(name: Name, patterns: &Patterns, language: Language) -> Having<'static> {
     let shown = |it: &Pattern| pattern(it, format!("`{it}`"), language);
     let names = Joint::Or.between(patterns.include.iter().map(shown), language);
+    let wanted = |names| match are_described(patterns) {
+        true => Having::Described(name, names),
+        false => Having::Named(name, true, names),
+    };
     match (names, Joint::Comma.between(exceptions(patterns).map(shown), language)) {
-        (names, unwanted) if unwanted.is_empty() => Having::Named(name, true, names),
+        (names, unwanted) if unwanted.is_empty() => wanted(names),
         (names, unwanted) if names.is_empty() => Having::Named(name, false, unwanted),
-        (names, unwanted) => {
-            Having::Except { wanted: language.say(Having::Named(name, true, names)), unwanted }
-        }
+        (names, unwanted) => Having::Except { wanted: language.say(wanted(names)), unwanted },
     }
 }

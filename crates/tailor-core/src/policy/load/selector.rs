@@ -1,11 +1,11 @@
 //! Reads `when`, `unless`, `require` and `exempt`.
 
-use super::figure::{comparison, spelt};
+use super::figure::{comparison, figure, spelt};
 use super::node::Node;
 use super::pattern::{item, keyed, patterns};
 use super::quantity::count;
 use crate::base::diagnostic::Problem;
-use crate::policy::{Condition, Figure, Selector, Test};
+use crate::policy::{Comparison, Condition, Figure, Selector, Test};
 use crate::vocabulary::{Amount, Field, Flag, Name, Stance, Word};
 
 pub(super) fn selector(node: &Node<'_>) -> Option<Selector> {
@@ -68,6 +68,9 @@ fn condition(node: &Node<'_>) -> Option<Condition> {
     if let Some(amount) = Amount::named(node.key) {
         if let Some(given) = given {
             return Some(Condition::AmountGiven(amount, given));
+        }
+        if node.value().is_table() {
+            return Some(Condition::Computed(amount, Comparison::Equals, figure(node, amount)?));
         }
         let (how, text) = comparison(node)?;
         return Some(match spelt(node, &text, amount)? {

@@ -24,6 +24,9 @@ sentences! { conditions::Having<'_>:
     Named(Name::Runs, wanted, names) => "a script that runs {names}" if wanted, else "a script that runs other than {names}";
     Named(Name::Changes, wanted, names) => "an update of {names}" if wanted, else "an update of other than {names}";
     Named(Name::Loads, wanted, names) => "a script that loads {names}" if wanted, else "a script that loads other than {names}";
+    Described(Name::Field(field), how) => "{} {how}", field.names(LANGUAGE).a;
+    Described(Name::User, how) => "an owner {how}";
+    Described(name, how) => "{}", Named(name, true, how).text();
     Except { wanted, unwanted } => "{wanted} (except {unwanted})";
     Compared { how: AtMost, measure, .. } => "at most {measure}";
     Compared { how: AtLeast, measure, .. } => "at least {measure}";

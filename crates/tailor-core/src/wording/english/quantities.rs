@@ -18,6 +18,8 @@ sentences! { quantities::Measure<'_>:
     Of(Shards, n) => "1 GPU shard" if n == 1, else "{n} GPU shards";
     Of(LicenseCount(license), 1) => "1 {} licence", license.name();
     Of(LicenseCount(license), n) => "{n} {} licences", license.name();
+    Of(Field(Plain::Switches), 1) => "1 switch";
+    Of(Field(Plain::CoresPerSocket), 1) => "1 core per socket";
     Of(Field(field), n) => "{} {}", Field(field).figure(n), field.names(LANGUAGE).counted;
     Share(Resource::Memory, percent) => "its share of RAM" if percent == 100, else "{percent}% of its share of RAM";
     Share(Resource::Cpus, percent) => "its share of CPUs" if percent == 100, else "{percent}% of its share of CPUs";

@@ -1,20 +1,20 @@
 sentences! { values::Depending<'_>:
     Regex { regex } => "that matches the regular expression {regex}";
     ListFile { file } => "listed in the site's file {file}";
-    Count { how: AtMost, count, option } => "at most {count} of `{option}`";
-    Count { how: AtLeast, count, option } => "at least {count} of `{option}`";
-    Count { how: Equals, count, option } => "exactly {count} of `{option}`";
-    Count { how: Differs, count, option } => "a number of `{option}` other than {count}";
-    Count { how: Below, count, option } => "fewer than {count} of `{option}`";
-    Count { how: Above, count, option } => "more than {count} of `{option}`";
-    HasCount { count } => "has {count}";
+    Count { how: AtMost, count, option } => "at most 1 value of `{option}`" if count == 1, else "at most {count} values of `{option}`";
+    Count { how: AtLeast, count, option } => "at least 1 value of `{option}`" if count == 1, else "at least {count} values of `{option}`";
+    Count { how: Equals, count, option } => "exactly 1 value of `{option}`" if count == 1, else "exactly {count} values of `{option}`";
+    Count { how: Differs, count, option } => "a number of values of `{option}` other than {count}";
+    Count { how: Below, count, option } => "fewer than 1 value of `{option}`" if count == 1, else "fewer than {count} values of `{option}`";
+    Count { how: Above, count, option } => "more than 1 value of `{option}`" if count == 1, else "more than {count} values of `{option}`";
+    Has(what) => "has {what}";
     Times { factor, value } => "{factor} × {value}";
     Case { value, when } => "{value} if it {when}";
     Otherwise { value } => "else {value}";
     Cases { cases } => "what the first case that fits gives ({cases})";
     Nothing => "nothing";
     NoMultiple { asked, step } => "the site takes only multiples of {step}, and this job asks for {asked}";
-    OffMultiple { step } => "what is not a multiple of {step}";
+    OffMultiple { step } => "anything but a multiple of {step}";
     Chosen => "the site's choice for a job like this";
     DoesNotSuit { given } => "{given} does not suit this job";
     NoneSuits { option } => "no `{option}` that the site offers suits this job: check its size and its time limit";

@@ -6,7 +6,7 @@ use crate::base::units::Minutes;
 use crate::policy::{
     Case, Comparison, Condition, Figure, Pattern, Patterns, Quantity, Selector, Test,
 };
-use crate::vocabulary::{Amount, Field, Flag, Name, Stance, Subject, Unit, Word};
+use crate::vocabulary::{Amount, Field, Flag, Kind, Name, Stance, Subject, Unit, Word};
 use crate::wording::describe;
 use crate::wording::topics::{
     conditions::Having, effects::Effect, joints::Joint, page::Page, predicates::Predicate,
@@ -98,7 +98,7 @@ impl<'a> Clause<'a> {
                 .say(Predicate::AsksFor { degrees: figure_degree(amount, how, to, language) }),
             Condition::Count(name, how, count) => {
                 let count = language.say(Depending::Count { how, count, option: name.key() });
-                language.say(Depending::HasCount { count })
+                language.say(Depending::Has(count))
             }
             Condition::Flag(flag, on) => language.say(Predicate::Flagged(flag, on, self.stance())),
         };
@@ -135,7 +135,13 @@ impl<'a> Clause<'a> {
         };
         let names = Joint::Or.before_last(patterns.include.iter().map(shown), language);
         let unwanted = Joint::And.before_last(describe::exceptions(patterns).map(shown), language);
+        // Other names keep their own verb, which also tells "may" from "must".
+        let is_one_text = name == Name::User
+            || name.field().is_some_and(|it| matches!(it.about().kind, Kind::Text | Kind::Label));
         let has = |is_wanted, names| match self.is_about_default(name) {
+            _ if is_wanted && is_one_text && describe::are_described(patterns) => {
+                language.say(Depending::Has(language.say(Having::Described(name, names))))
+            }
             true => language.say(Predicate::DefaultPartition(is_wanted, names)),
             false => language.say(Predicate::Matches(name, self.stance(), is_wanted, names)),
         };

@@ -24,6 +24,9 @@ sentences! { conditions::Having<'_>:
     Named(Name::Runs, wanted, names) => "un script qui lance {names}" if wanted, else "un script qui lance autre que {names}";
     Named(Name::Changes, wanted, names) => "une modification de {names}" if wanted, else "une modification d'autre chose que {names}";
     Named(Name::Loads, wanted, names) => "un script qui charge {names}" if wanted, else "un script qui charge autre que {names}";
+    Described(Name::Field(field), how) => "{} {how}", field.names(LANGUAGE).a;
+    Described(Name::User, how) => "un propriétaire {how}";
+    Described(name, how) => "{}", Named(name, true, how).text();
     Except { wanted, unwanted } => "{wanted} (sauf {unwanted})";
     Compared { how: AtMost, measure, .. } => "au plus {measure}";
     Compared { how: AtLeast, measure, .. } => "au moins {measure}";

@@ -18,6 +18,8 @@ sentences! { quantities::Measure<'_>:
     Of(Shards, n) => "{n} fragment de GPU" if n < 2, else "{n} fragments de GPU";
     Of(LicenseCount(license), n @ (0 | 1)) => "{n} licence {}", license.name();
     Of(LicenseCount(license), n) => "{n} licences {}", license.name();
+    Of(Field(Plain::Switches), n @ (0 | 1)) => "{n} commutateur";
+    Of(Field(Plain::CoresPerSocket), n @ (0 | 1)) => "{n} cœur par socket";
     Of(Field(field), n) => "{} {}", Field(field).figure(n), field.names(LANGUAGE).counted;
     Share(Resource::Memory, percent) => "sa part de RAM" if percent == 100, else "{percent} % de sa part de RAM";
     Share(Resource::Cpus, percent) => "sa part de CPU" if percent == 100, else "{percent} % de sa part de CPU";

@@ -1,13 +1,13 @@
 sentences! { values::Depending<'_>:
     Regex { regex } => "répondant à l'expression régulière {regex}";
     ListFile { file } => "figurant dans le fichier {file} du site";
-    Count { how: AtMost, count, option } => "au plus {count} `{option}`";
-    Count { how: AtLeast, count, option } => "au moins {count} `{option}`";
-    Count { how: Equals, count, option } => "exactement {count} `{option}`";
-    Count { how: Differs, count, option } => "un nombre de `{option}` autre que {count}";
-    Count { how: Below, count, option } => "moins de {count} `{option}`";
-    Count { how: Above, count, option } => "plus de {count} `{option}`";
-    HasCount { count } => "a {count}";
+    Count { how: AtMost, count, option } => "au plus {count} valeur de `{option}`" if count < 2, else "au plus {count} valeurs de `{option}`";
+    Count { how: AtLeast, count, option } => "au moins {count} valeur de `{option}`" if count < 2, else "au moins {count} valeurs de `{option}`";
+    Count { how: Equals, count, option } => "exactement {count} valeur de `{option}`" if count < 2, else "exactement {count} valeurs de `{option}`";
+    Count { how: Differs, count, option } => "un nombre de valeurs de `{option}` autre que {count}";
+    Count { how: Below, count, option } => "moins de {count} valeur de `{option}`" if count < 2, else "moins de {count} valeurs de `{option}`";
+    Count { how: Above, count, option } => "plus de {count} valeur de `{option}`" if count < 2, else "plus de {count} valeurs de `{option}`";
+    Has(what) => "a {what}";
     Times { factor, value } => "{factor} × {value}";
     Case { value, when } => "{value} s'il {when}";
     Otherwise { value } => "sinon {value}";

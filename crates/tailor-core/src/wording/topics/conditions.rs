@@ -13,6 +13,8 @@ pub enum Having<'a> {
     AnyMemory(bool),
     /// It is one of these names or, if false, another.
     Named(Name, bool, String),
+    /// A value that a regular expression or a list describes.
+    Described(Name, String),
     Except { wanted: String, unwanted: String },
     Compared { how: Comparison, measure: String, is_share: bool },
     Flagged(Flag, bool),

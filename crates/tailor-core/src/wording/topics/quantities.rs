@@ -1,6 +1,6 @@
 //! Numbers with what they count.
 
-pub use crate::vocabulary::{Amount, Amount::*, Quantity, Resource};
+pub use crate::vocabulary::{Amount, Amount::*, Field as Plain, Quantity, Resource};
 
 #[derive(Clone, Copy)]
 pub enum Measure<'a> {

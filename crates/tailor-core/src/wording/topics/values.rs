@@ -7,7 +7,7 @@ pub enum Depending<'a> {
     Regex { regex: String },
     ListFile { file: String },
     Count { how: Comparison, count: u64, option: &'a str },
-    HasCount { count: String },
+    Has(String),
     Times { factor: String, value: String },
     Case { value: String, when: String },
     Otherwise { value: String },
