@@ -26,7 +26,7 @@ fn example_cluster(runs_jobs: bool) -> Builder {
         .file("/opt/job.sh", "#!/bin/sh\n")
 }
 
-fn block<'a>(section: &'a str, language: &str) -> Option<&'a str> {
+pub fn block<'a>(section: &'a str, language: &str) -> Option<&'a str> {
     section.split_once(&format!("```{language}\n"))?.1.split("```").next()
 }
 

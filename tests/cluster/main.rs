@@ -17,6 +17,7 @@ mod dice;
 mod differential;
 mod doctor;
 mod first_policy;
+mod from_lua;
 mod harm;
 mod limits;
 mod maximum;
