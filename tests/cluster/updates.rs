@@ -270,6 +270,9 @@ fn an_array_keeps_a_throttle_that_a_rule_bounds() {
 #[test]
 fn the_copies_of_a_job_leave_nothing_in_slurmctld() {
     let cluster = start("version = 1\n[[rule]]\nid = 'day'\nlimit.time.max = '12:00:00'\n");
+    // One heap to watch. The whole process grows for a long while, as each thread has its turn.
+    cluster.stop_slurmctld();
+    cluster.start_slurmctld(&["env", "MALLOC_ARENA_MAX=1"]);
     let preference = "a100|".repeat(200) + "a100";
     let id = held(&cluster, &format!("--array=0-199 --time=60 --prefer='{preference}'"));
     // Each task gets a record of its own, which is copied at each update.
@@ -278,9 +281,9 @@ fn the_copies_of_a_job_leave_nothing_in_slurmctld() {
         for _ in 0..updates {
             send(&cluster, User::Alice, id, "TimeLimit=13:00:00");
         }
-        let status =
-            cluster.sh("grep RssAnon /proc/$(</run/slurmctld.pid)/status").user(User::Root);
-        status.ok().split_whitespace().nth(1).unwrap().parse::<i64>().unwrap()
+        let heap = r"grep -A5 '\[heap]' /proc/$(</run/slurmctld.pid)/smaps | grep ^Rss:";
+        let sizes = cluster.sh(heap).user(User::Root).ok();
+        sizes.split_whitespace().flat_map(str::parse::<i64>).sum::<i64>()
     };
     let (before, after) = (kib_after(5), kib_after(20));
     assert_eq!(cluster.slurmctld_log().matches("rejected update").count(), 25 * 200);
