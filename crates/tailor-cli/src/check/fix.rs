@@ -92,6 +92,10 @@ fn edit_section(script: &[u8], section: &Section, changes: &[Change], edits: &mu
 /// Turns a directive into `flag`. If only the value differs, the option keeps its spelling.
 fn rewrite(script: &[u8], directive: &Directive, flag: &str, edits: &mut Vec<Edit>) {
     let (first, second) = (&directive.words[0], directive.words.get(1));
+    // A rule counts switches, and leaves the time to wait for them alone.
+    let switches = directive.value.as_deref().filter(|_| directive.option() == "switches");
+    let wait = switches.and_then(|old| old.get(old.find('@')?..));
+    let flag = &[flag, wait.unwrap_or_default()].concat();
     let new = flag.strip_prefix("--").and_then(|flag| flag.split_once('='));
     let values = new.filter(|(name, _)| *name == directive.option()).zip(directive.value.as_ref());
     match (values, second) {

@@ -149,6 +149,14 @@ fn fix_changes_only_what_needs_it() {
 }
 
 #[test]
+fn fix_keeps_the_time_to_wait_for_switches() {
+    let policy = "version = 1\n[[rule]]\nid = 'one'\nset.switches = 1";
+    let sandbox = with_script("#SBATCH --switches=2@10:00").file("one.toml", policy);
+    let run = sandbox.run("check --policy one.toml --fix job.sh").exits(0);
+    assert_eq!(run.stdout, script("#SBATCH --switches=1@10:00"));
+}
+
+#[test]
 fn fix_keeps_the_bytes_of_the_script() {
     let sandbox = with_script("").file("job.sh", b"#!/bin/sh\n# caf\xe9\n#SBATCH -G1");
     let fixed = sandbox.command("check --fix job.sh").output().unwrap().stdout;
