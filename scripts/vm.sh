@@ -14,7 +14,7 @@ readonly CACHE=${TAILOR_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/slurm-tailor}
 readonly PATIENCE=1200
 PROGRAMS=(
     munged slurmctld slurmd slurmstepd salloc sbatch scancel scontrol sinfo squeue srun
-    bash sh cat chmod chown date env find grep head hostname ip ln ls mkdir mkfifo mknod mount mv
+    bash sh cat chmod chown date dirname env find grep head hostname ip ln ls mkdir mkfifo mknod mount mv
     realpath rm sed seq setpriv setsid sleep sort stat tail touch true
 )
 

@@ -44,7 +44,12 @@ allocation() {
 
 reason() {
     local why
-    until why=$(squeue --noheader --jobs="$1" --format=%r) && [[ $why != None ]]; do sleep 0.1; done
+    # Slurm gives a vaguer reason until its scheduler has seen the job.
+    for _ in {1..600}; do
+        why=$(squeue --noheader --jobs="$1" --format=%r)
+        [[ $why == None || $why == PartitionConfig ]] || break
+        sleep 0.1
+    done
     echo "pending: $why"
 }
 

@@ -30,6 +30,13 @@ pub(crate) fn items(list: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(next).filter(|item| !item.is_empty())
 }
 
+/// The same, each once: a request may repeat a name thousands of times.
+pub(crate) fn distinct_items(list: &str) -> impl Iterator<Item = &str> {
+    let mut seen = HashSet::new();
+    let is_alone = items(list).nth(1).is_none();
+    items(list).filter(move |item| is_alone || seen.insert(*item))
+}
+
 /// `7` or `01-16`: the numbers, and the width to which they are padded.
 fn host_range(range: &str) -> Option<(std::ops::RangeInclusive<u64>, usize)> {
     let (first, last) = range.split_once('-').unwrap_or((range, range));
@@ -174,6 +181,11 @@ mod tests {
         for (host, listed) in [("r2n09", true), ("gpu7", true), ("r1n15", true), ("r1n9", false)] {
             assert_eq!(any_host(list, |name| name == host), listed, "{host}");
         }
+    }
+
+    #[test]
+    fn a_repeated_item_counts_once() {
+        assert_eq!(Vec::from_iter(distinct_items("b,a,b,b,c,a")), ["b", "a", "c"]);
     }
 
     #[test]

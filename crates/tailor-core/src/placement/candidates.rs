@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ptr;
 
-use crate::base::hosts::{any_host, host_count, items};
+use crate::base::hosts::{any_host, distinct_items, host_count, items};
 use crate::cluster::{Cluster, Pool, Site};
 use crate::request::{Options, Shape};
 use crate::vocabulary::Field;
@@ -48,7 +48,7 @@ fn kinds<'a>(
 ) -> Option<Vec<&'a Pool>> {
     let (site, inventory) = (cluster.site, cluster.inventory()?);
     let mut kinds = Vec::new();
-    for name in items(partitions?) {
+    for name in distinct_items(partitions?) {
         kinds.extend(Some(site.nodes_for(name, options)).filter(|kinds| !kinds.is_empty())?);
     }
     kinds.sort_by_key(|&(index, _)| index);

@@ -1,7 +1,7 @@
 //! Whether a request names something that may be newer than the cluster file.
 
 use super::terms::{self, Terms};
-use crate::base::hosts::items;
+use crate::base::hosts::{distinct_items, items};
 use crate::cluster::Cluster;
 use crate::request::{Request, Submitter};
 use crate::vocabulary::Field;
@@ -22,7 +22,7 @@ impl Cluster<'_> {
             };
         let has_gpu_type = |kind| self.site.has_gpu_type(kind);
         let mut features = options.constraint.iter().flat_map(|constraint| constraint.features());
-        terms::partitions(self, options).into_iter().flat_map(items).any(lacks_terms)
+        terms::partitions(self, options).into_iter().flat_map(distinct_items).any(lacks_terms)
             || named(Field::Reservation).any(|name| !inventory.reservations.contains_key(name))
             || named(Field::Qos).any(|name| !inventory.qos.contains_key(&name.to_lowercase()))
             || features.any(|feature| !self.site.features.contains(feature))

@@ -2,7 +2,7 @@
 
 use std::iter;
 
-use crate::base::hosts::items;
+use crate::base::hosts::distinct_items;
 use crate::base::units::Memory;
 use crate::cluster::{Association, Cluster, Grants, Inventory, Limits, Partition, Qos, User};
 use crate::request::{MemoryRequest, Options, Submitter};
@@ -49,7 +49,7 @@ impl<'a> Terms<'a> {
         options: &Options,
     ) -> Option<Vec<Self>> {
         let inventory = cluster.inventory()?;
-        items(partitions(cluster, options)?)
+        distinct_items(partitions(cluster, options)?)
             .map(|name| Self::in_partition(inventory, name, submitter, options))
             .collect()
     }
