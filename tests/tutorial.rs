@@ -1,7 +1,7 @@
 //! docs/tutorial.md and the README's example are their own tests: their commands are typed into
 //! `make demo-shell`, and must print what the page shows. A `…` stands for any text within a line.
 
-#![allow(clippy::unwrap_used, reason = "helpers fail tests as the tests do")]
+#![allow(clippy::panic, clippy::unwrap_used, reason = "helpers fail tests as the tests do")]
 
 use std::io::Write;
 use std::process::{Command, Stdio};

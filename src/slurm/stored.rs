@@ -55,10 +55,10 @@ impl StoredJob {
     pub fn fields(&self) -> JobFields {
         // SAFETY: the copy is ours, and its strings are null or C strings.
         let (desc, job) = unsafe { (self.desc.as_ref(), super::fields::read(self.desc.as_ref())) };
-        let has_memory = desc.bitflags & sys::TAILOR_JOB_MEM_SET != 0;
+        let has_flag = |flag: u64| desc.bitflags & flag != 0;
+        let has_memory = has_flag(sys::TAILOR_JOB_MEM_SET);
         // From 26.05 Slurm fills in the task count, and raises it when an update adds tasks.
-        let max_nodes =
-            job.max_nodes.filter(|_| desc.bitflags & sys::TAILOR_IMPLICIT_MAX_NODES == 0);
+        let max_nodes = job.max_nodes.filter(|_| !has_flag(sys::TAILOR_IMPLICIT_MAX_NODES));
         // With this flag, a maximum is the plugin's silent cap.
         let states_nodes = max_nodes.is_some() && !job.use_min_nodes;
         let is_batch = !desc.script_buf.is_null() || desc.env_size > 0;

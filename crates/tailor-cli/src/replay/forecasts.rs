@@ -52,7 +52,7 @@ impl Forecasts {
             let [memory, cores] = [it.gb_hours, it.core_hours].map(|hours| format!("{hours:.1}"));
             [check.clone(), spoke, borne_out, killed, memory, cores]
         });
-        writeln!(out, "");
+        writeln!(out);
         table::write(out, headings, 1, rows);
     }
 }
