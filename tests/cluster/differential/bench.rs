@@ -42,10 +42,12 @@ impl Bench {
         let own = policy.lines().find_map(|line| line.strip_prefix("default-partition = "));
         let partition = own.and_then(|rest| rest.split('"').nth(1)).unwrap_or("gpu");
         let policy = policy.replace("\ndecision-log", "\n#decision-log");
-        let nodes = Node::new("n[1-4]").sockets(2).cores(64).threads(2).memory_gib(1000);
-        let cluster = cluster
-            .node(nodes.features("a100,h100,mps").gres("gpu:8").without_slurmd())
-            .partition(partition, "Nodes=ALL Default=YES")
+        let nodes = ["n1", "n2", "n3", "n4"].map(|name| {
+            let node = Node::new(name).sockets(2).cores(64).threads(2).memory_gib(1000);
+            node.features("a100,h100,mps").gres("gpu:8").without_slurmd()
+        });
+        let cluster = (nodes.into_iter().fold(cluster, Builder::node))
+            .partition(partition, "Nodes=ALL")
             .partition("big", "Nodes=ALL")
             .conf(&format!("GresTypes={}", GRES_TYPES.join(",")))
             .policy(format!("decision-log = \"{DECISION_LOG}\"\n{policy}"))
