@@ -211,8 +211,9 @@ pub fn figure_degree(amount: Amount, how: Comparison, to: &Figure, language: Lan
         return degree(amount, how, *to, language);
     }
     let words = &figure(amount, to, language);
+    let worded = Measure::Worded(words);
     let measure = match how {
-        Comparison::Below | Comparison::Above => Measure::Than(&Measure::Worded(words)),
+        Comparison::Below | Comparison::Above => Measure::Than(&worded),
         _ => Measure::Worded(words),
     };
     let is_count = amount.unit() == Unit::Count;
