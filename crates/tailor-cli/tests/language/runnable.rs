@@ -164,6 +164,18 @@ fn a_remedy_passes_the_policy_and_keeps_a_cpu_job_off_gpu_nodes() {
 }
 
 #[test]
+fn a_remedy_is_never_a_request_that_some_release_refuses() {
+    let mut inventory = inventory();
+    inventory.partitions.get_mut("gpu").unwrap().def_cpu_per_gpu = Some(3);
+    let (policy, site) = on(inventory, 2, &[WARN]);
+    for (gpus, has_remedy) in [("--gpus=2", true), ("--gpus-per-task=1", false)] {
+        let command = format!("-p gpu -n2 {gpus} --cpus-per-gpu=4 --mem=2000G");
+        let said = &decide_at(Release::new(22, 5), &policy, &site, &command).messages[0].text;
+        assert_eq!(said.contains("use --mem=1024G"), has_remedy, "{said}");
+    }
+}
+
+#[test]
 fn a_stuck_job_hears_nothing_else_but_refusals() {
     let rules = [WARN, "hint = 'hello'", "default = { comment = 'x' }", "limit.cpus.max = 8"];
     let rules_heard = |command| {

@@ -84,6 +84,9 @@ impl<'a> Claim<'a> {
         let shape = Shape::stated(&options);
         depends_on_release |=
             options.cpus_per_gpu.is_some_and(|each| each.saturating_mul(shape.gpus) < shape.cpus);
+        // Beside GPUs per task, 22.05 sets the partition's CPUs per GPU aside, and finds too few.
+        depends_on_release |= options.gpus_per(Per::Task).next().is_some()
+            && partition.def_cpu_per_gpu.is_some_and(|each| Some(each) < options.cpus_per_gpu);
         Self {
             depends_on_release,
             site: job.cluster.site,
