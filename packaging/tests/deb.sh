@@ -54,7 +54,7 @@ disable_plugin
 job_is_untouched
 
 step "with SchedMD's packages: any patch release of the series, and no other"
-quietly dpkg --remove slurmctld slurmd slurm-client slurm-wlm-basic-plugins
+quietly dpkg --remove slurmctld slurmd slurmdbd slurm-client slurm-wlm-{basic-plugins,mysql-plugin}
 refuses slurm-smd apt-get install --yes --no-download "$first" slurm-wlm-basic-plugins-
 quietly install_stand_in slurm-smd 24.05.8-1
 refuses "breaks slurm-smd" dpkg --install "$first"
