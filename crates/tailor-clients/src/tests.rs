@@ -158,6 +158,16 @@ fn mail_types_add_up_before_25_05() {
     }
 }
 
+#[test]
+fn requeue_takes_any_value_in_25_11_alone() {
+    let script = Some(&b"#!/bin/sh\n#SBATCH --requeue=1\n"[..]);
+    for (year, month, is_taken) in [(25, 5, false), (25, 11, true), (26, 5, false)] {
+        let release = tailor_core::Release::new(year, month);
+        let invocation = Invocation { script, release, ..Invocation::new(Program::Sbatch, &[]) };
+        assert_eq!(invocation.submit().is_ok(), is_taken, "{release}");
+    }
+}
+
 fn any_option() -> impl Strategy<Value = String> {
     let value = "([-0-9]{0,3}|4294967295|gpu|[kG:,=\\[\\]é*/ '\"\\\\#]){0,5}";
     (prop::sample::select(options::TABLE.iter().collect::<Vec<_>>()), value)

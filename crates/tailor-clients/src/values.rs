@@ -22,7 +22,8 @@ pub fn check(kind: Kind, value: &str, release: Release) -> Result<(), &'static s
         }
         Kind::Nodes => (node_range(value, release).is_some(), "a count or a range, as in 2-4"),
         Kind::Expedite => {
-            (value.is_empty() || is_among(value, "expedite"), "no value, or expedite")
+            let takes_any = release < Release::new(26, 5);
+            (takes_any || value.is_empty() || is_among(value, "expedite"), "no value, or expedite")
         }
         Kind::Sharing => (sharing(value, release).is_some(), "no value, or one such as user"),
         Kind::Time => (minutes(value).is_some(), "minutes, HH:MM:SS or D-HH:MM:SS"),
