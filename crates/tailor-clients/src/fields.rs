@@ -138,9 +138,17 @@ fn write_per_task(given: &Given<'_>, fields: &mut JobFields) -> Result<Option<u3
         let message = "--tres-per-task takes only cpu, gres/NAME and license/NAME";
         return Err(given.refusal(&["tres-per-task"], message));
     }
+    // Slurm 23.11 reads `cpu:2` alone. It sends `cpu=2` as it is, unless -c gives another count.
+    let ignores_cpus =
+        release.per_task_separator() == ':' && !items.iter().any(|item| item.starts_with("cpu:"));
     let mut merge = |key: &str, name: &str, count: i64| {
         let item = format!("{name}{}{count}", release.per_task_separator());
         match items.iter_mut().find(|item| item.starts_with(name)) {
+            Some(old) if name == "cpu" && ignores_cpus => {
+                if *old != format!("cpu={count}") {
+                    *old = item;
+                }
+            }
             Some(_) if given.is_typed(key) && given.is_typed("tres-per-task") => {
                 let message = format!("--{key} and --tres-per-task both give {name}");
                 return Err(given.refusal(&[key, "tres-per-task"], message));
@@ -163,6 +171,9 @@ fn write_per_task(given: &Given<'_>, fields: &mut JobFields) -> Result<Option<u3
         merge("cpus-per-task", "cpu", cpus.into())?;
     }
     fields.tres_per_task = Some(items.join(",")).filter(|list| !list.is_empty());
+    if ignores_cpus {
+        return Ok(cpus);
+    }
 
     let Some(count) = items.iter().find_map(|item| item.strip_prefix("cpu")) else {
         return Ok(None);

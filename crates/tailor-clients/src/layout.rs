@@ -204,12 +204,14 @@ impl Layout {
                     self.hosts.truncate(self.tasks as usize);
                 }
             }
-            if is_srun && is_oldest {
-                let even = self.tasks.checked_div(self.min_nodes);
-                self.tasks_per_node.take_if(|count| even.is_some_and(|even| even != *count));
-            } else if is_srun && self.tasks_per_node.is_some() {
+            if is_srun && self.tasks_per_node.is_some() {
                 let inherited = |key| given.has(key) && !given.is_typed(key);
-                self.tasks_set = !inherited("ntasks") || inherited("nodes");
+                if !is_oldest && inherited("ntasks") && !inherited("nodes") {
+                    self.tasks_set = false;
+                } else if !invocation.since(24, 5) {
+                    let even = self.tasks.checked_div(self.min_nodes);
+                    self.tasks_per_node.take_if(|count| even.is_some_and(|even| even != *count));
+                }
             }
         }
         if is_srun {

@@ -168,6 +168,35 @@ fn requeue_takes_any_value_in_25_11_alone() {
     }
 }
 
+fn sent_by(program: Program, (year, month): (u8, u8), options: &str) -> tailor_core::JobFields {
+    let arguments: Vec<_> = options.split(' ').map(str::to_owned).collect();
+    let release = Release::new(year, month);
+    let invocation = Invocation { release, ..Invocation::new(program, &arguments) };
+    invocation.submit().unwrap().components.remove(0).fields
+}
+
+#[test]
+fn cpus_in_tres_per_task_need_a_colon_in_23_11() {
+    for (release, options, cpus, list) in [
+        ((23, 11), "cpu:2", Some(2), "cpu:2"),
+        ((23, 11), "cpu=2", None, "cpu=2"),
+        ((23, 11), "cpu=2 -c2", Some(2), "cpu=2"),
+        ((23, 11), "cpu=2 -c3", Some(3), "cpu:3"),
+        ((24, 5), "cpu=2", Some(2), "cpu=2"),
+    ] {
+        let sent = sent_by(Program::Salloc, release, &format!("--tres-per-task={options}"));
+        assert_eq!((sent.cpus_per_task, sent.tres_per_task.as_deref()), (cpus, Some(list)));
+    }
+}
+
+#[test]
+fn srun_drops_uneven_tasks_per_node_before_24_05() {
+    for (release, per_node) in [((22, 5), None), ((23, 11), None), ((24, 5), Some(4))] {
+        let sent = sent_by(Program::Srun, release, "-N2 -n4 --ntasks-per-node=4 true");
+        assert_eq!(sent.ntasks_per_node, per_node, "{release:?}");
+    }
+}
+
 fn any_option() -> impl Strategy<Value = String> {
     let value = "([-0-9]{0,3}|4294967295|gpu|[kG:,=\\[\\]é*/ '\"\\\\#]){0,5}";
     (prop::sample::select(options::TABLE.iter().collect::<Vec<_>>()), value)
