@@ -32,6 +32,7 @@ macro_rules! field_table {
                 client: Default::default(),
                 other_options: Vec::new(),
                 bare_allocation: false,
+                implicit_max_nodes: false,
             }
         }
 

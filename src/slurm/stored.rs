@@ -58,7 +58,8 @@ impl StoredJob {
         let has_flag = |flag: u64| desc.bitflags & flag != 0;
         let has_memory = has_flag(sys::TAILOR_JOB_MEM_SET);
         // From 26.05 Slurm fills in the task count, and raises it when an update adds tasks.
-        let max_nodes = job.max_nodes.filter(|_| !has_flag(sys::TAILOR_IMPLICIT_MAX_NODES));
+        let implicit_max_nodes = has_flag(sys::TAILOR_IMPLICIT_MAX_NODES);
+        let max_nodes = job.max_nodes.filter(|_| !implicit_max_nodes);
         // With this flag, a maximum is the plugin's silent cap.
         let states_nodes = max_nodes.is_some() && !job.use_min_nodes;
         let is_batch = !desc.script_buf.is_null() || desc.env_size > 0;
@@ -69,6 +70,7 @@ impl StoredJob {
             cpus_per_task: job.cpus_per_task.filter(|&cpus| cpus > 1 || job.cpus_set),
             min_nodes: job.min_nodes.filter(|&nodes| nodes > 1 || states_nodes),
             max_nodes,
+            implicit_max_nodes,
             num_tasks: job.num_tasks.filter(|&tasks| tasks > 0),
             ntasks_per_node: job.ntasks_per_node.filter(|&tasks| tasks > 0),
             ntasks_per_core: job.ntasks_per_core.filter(|&n| n != JobFields::ANY_TASKS_PER_CORE),

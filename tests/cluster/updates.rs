@@ -168,8 +168,14 @@ fn an_update_is_judged_as_the_job_that_it_leaves() {
     assert_eq!(refusal(&cluster, User::Alice, job, "NumTasks=2"), "");
     assert_eq!(&cluster.job(job)["NumNodes"], "1-1");
 
-    // Slurm 26.05 stores the task count as the most nodes, and raises both.
+    // Slurm 26.05 stores the task count as the most nodes, and raises both in spite of a cap.
     let job = held(&cluster, "-p gpu --gres=gpu:2 -n1");
+    if cluster.release() >= (26, 5) {
+        assert_eq!(rules(&refusal(&cluster, User::Alice, job, "NumTasks=2")), "gpus");
+        let both = refusal(&cluster, User::Alice, job, "NumTasks=2 NumNodes=1-1");
+        assert!(both.contains("one field per command"), "{both}");
+        assert_eq!(refusal(&cluster, User::Alice, job, "NumNodes=1-1"), "");
+    }
     assert_eq!(refusal(&cluster, User::Alice, job, "NumTasks=2"), "");
     assert_eq!(&cluster.job(job)["NumNodes"], "1-1");
 

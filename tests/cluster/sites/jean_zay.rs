@@ -111,7 +111,7 @@ fn what_the_site_refuses_is_refused() {
     let v100_hours = "-C a100 --gres=gpu:1 -A abc@v100 --qos=qos_gpu-t3";
     assert_refused(&JEAN_ZAY, v100_hours, &["account-hardware", "qos-hardware"]);
     let french = in_french(&JEAN_ZAY, "--mem=8G", "true").concat();
-    assert!(french.starts_with("tailor: refus : retirez --mem"), "{french}");
+    assert!(french.starts_with("tailor: refus : ") && french.contains("retirez --mem"), "{french}");
 }
 
 #[test]

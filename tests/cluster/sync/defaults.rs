@@ -84,7 +84,8 @@ fn the_account_qos_time_and_memory_are_those_that_the_job_gets() {
             |info: &JobInfo| &info["JobState"] == "COMPLETED" || info["Reason"].contains("Limit");
         let info = wait_for("the job's end", || Some(job.info()).filter(is_settled));
         let lines = job.submission.messages();
-        let time: Minutes = info["TimeLimit"].parse().unwrap();
+        // Slurm shows no limit as a year, while the job is in its backfill scheduler's hands.
+        let time: Minutes = info["TimeLimit"].replace("365-00:00:00", "UNLIMITED").parse().unwrap();
         let mem: Memory = info.tres("mem").unwrap().parse().unwrap();
         let real =
             format!("<{} {} {} {time} {mem}>", &info["Partition"], &info["Account"], &info["QOS"]);

@@ -41,7 +41,7 @@ fn the_file_holds_the_cluster() {
         kind("g[1-2]"),
         Some(&json!({
             "names": "g[1-2]", "partitions": ["gpu"], "sockets": 2, "cores": 8, "threads": 2,
-            "mem": 65536, "features": ["a", "b"], "gres": { "gpu:a100": 4, "shard": 16 },
+            "mem": 65536, "tmp": 0, "features": ["a", "b"], "gres": { "gpu:a100": 4, "shard": 16 },
         }))
     );
     assert_eq!(kind("f1").unwrap()["mem"], 100);

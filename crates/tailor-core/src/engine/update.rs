@@ -41,7 +41,8 @@ pub(super) fn judge<'a>(
     let mut decision = Decision::new(policy, Rc::clone(&whole));
     let rules = Vec::from_iter(policy.rules_for_update(&subjects, !unseen.is_empty()));
     if let Some((before, whole)) = before.as_ref().zip(after.first()).filter(|_| update.can_cap) {
-        decision.node_cap = rules.iter().filter_map(|rule| judge.cap(rule, before, whole)).min();
+        let cap = rules.iter().filter_map(|rule| judge.cap(rule, before, whole)).min();
+        decision.node_cap = cap.filter(|&cap| Some(cap) != update.ignored_cap);
     }
     if let node_cap @ Some(_) = decision.node_cap {
         for job in &mut after {

@@ -25,6 +25,8 @@ pub(crate) struct Update<'a> {
     pub unseen: Vec<Request<'a>>,
     /// Whether a cap on the node count would take effect before all of the update.
     pub can_cap: bool,
+    /// A most nodes that Slurm would drop from this update.
+    pub ignored_cap: Option<u64>,
     pub sender: Option<&'a dyn Submitter>,
 }
 

@@ -115,6 +115,8 @@ job_fields! {
     spread_job: bool,
     /// The `USE_MIN_NODES` bit.
     use_min_nodes: bool,
+    /// A stored job's `JOB_IMPLICIT_MAX_NODES` bit: its most nodes follow its task count.
+    implicit_max_nodes: bool,
     /// A count of cores, or of threads plus [`JobFields::THREAD_SPEC`].
     core_spec: Option<u16>,
 

@@ -215,10 +215,18 @@ pub(super) fn versions<'a>(job: Option<&JobFields>, update: &JobFields) -> Updat
         names.chain(fields.other_options.iter().cloned()).collect()
     };
 
+    // 26.05 takes a maximum that equals the old task count for no change, and raises it to the new.
+    let ignored_cap =
+        job.as_ref().filter(|job| job.implicit_max_nodes).and_then(|job| job.num_tasks);
+    let ignored_cap = ignored_cap.filter(|&old| update.num_tasks > Some(old));
+
     let mut after = Vec::new();
     if let Some(job) = &job {
         after.push(read(laid_over(job, update), Stage::Stored, changes(update)));
-        for first in remainders(update) {
+        let is_dropped = ignored_cap.is_some() && update.max_nodes == ignored_cap;
+        let uncapped =
+            is_dropped.then(|| JobFields { min_nodes: None, max_nodes: None, ..update.clone() });
+        for first in remainders(update).into_iter().chain(uncapped) {
             after.push(read(laid_over(job, &first), Stage::Halfway, changes(&first)));
         }
     }
@@ -231,7 +239,14 @@ pub(super) fn versions<'a>(job: Option<&JobFields>, update: &JobFields) -> Updat
         .map(|(subject, fields)| read(fields, Stage::Unseen(subject), changes(update)));
     let ahead_of_cap = Vec::from_iter(parts().take_while(|part| part.subject() != Subject::Nodes));
     let can_cap = only(&ahead_of_cap, update).is_none();
-    Update { unseen: unseen.collect(), before, after, can_cap, sender: None }
+    Update {
+        unseen: unseen.collect(),
+        before,
+        after,
+        can_cap,
+        ignored_cap: ignored_cap.map(u64::from),
+        sender: None,
+    }
 }
 
 /// `ArrayTaskThrottle`, which Slurm applies before all else. 0 lets the largest array run at once.
