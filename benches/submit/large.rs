@@ -194,7 +194,7 @@ pub fn runnable(is_quick: bool) {
         ("A GPU in a partition that has none", "rack3", Some("gpu:1"), true),
         ("Too many GPUs for any node", "all", Some("gpu:h100:9"), true),
         ("A misspelt partition and GPU type", "rakc0", Some("gpu:H100:9"), true),
-        ("A resource that no node has, so that every remedy fails", "all", Some("fpga:1"), true),
+        ("A resource that no node has", "all", Some("fpga:1"), true),
     ];
     println!("\n| On 5,000 nodes, µs | Without `can-run` | With it | Added |\n|---|--:|--:|--:|");
     for &(what, partition, gpus, is_stuck) in can_run[..4].iter().chain(&stuck) {

@@ -9,7 +9,7 @@ use crate::base::text::closest;
 use crate::base::truth::Truth;
 use crate::cluster::NodeKind;
 use crate::placement::{Barred, Counted, Hindrance, Lack, Misfit, Named, Setter, Terms, owner};
-use crate::request::{Constraint, Options};
+use crate::request::{Constraint, Gres, Options};
 use crate::vocabulary::Field;
 
 /// The most names of one kind that are tried, so that other kinds get their turn.
@@ -108,9 +108,13 @@ fn usable<'a>(stuck: &Stuck<'a>, field: Field, most: usize) -> Vec<&'a str> {
     let mut names = Vec::new();
     if field == Field::Partition {
         let wants_gpus = job.options.has_gpus();
-        let suits = |name: &str| match wants_gpus {
-            true => job.nodes_in(name).any(has_gpus),
-            false => !job.options.gres.is_empty() || !job.nodes_in(name).all(has_gpus),
+        let is_equipped = |kind: &NodeKind| {
+            let has = |item: &Gres| kind.count(&item.name, None) > 0;
+            job.options.gres.iter().all(has) && (!wants_gpus || has_gpus(kind))
+        };
+        let suits = |name: &str| match wants_gpus || !job.options.gres.is_empty() {
+            true => job.nodes_in(name).any(is_equipped),
+            false => !job.nodes_in(name).all(has_gpus),
         };
         let mut partitions =
             Vec::from_iter(inventory.partitions.iter().filter(|(_, it)| !it.hidden));
