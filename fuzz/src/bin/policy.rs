@@ -27,7 +27,12 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             }
             for language in Language::ALL {
                 let (page, hidden) = explain(&policy, &policy.site(None), language);
-                assert!(policy.rules.iter().all(|rule| page.contains(&rule.id) || hidden.contains(&&*rule.id)));
+                assert!(
+                    policy
+                        .rules
+                        .iter()
+                        .all(|rule| page.contains(&rule.id) || hidden.contains(&&*rule.id))
+                );
             }
             policy.warnings()
         }
