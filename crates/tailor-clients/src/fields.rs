@@ -144,11 +144,8 @@ fn write_per_task(given: &Given<'_>, fields: &mut JobFields) -> Result<Option<u3
     let mut merge = |key: &str, name: &str, count: i64| {
         let item = format!("{name}{}{count}", release.per_task_separator());
         match items.iter_mut().find(|item| item.starts_with(name)) {
-            Some(old) if name == "cpu" && ignores_cpus => {
-                if *old != format!("cpu={count}") {
-                    *old = item;
-                }
-            }
+            Some(old) if ignores_cpus && *old == format!("cpu={count}") => {}
+            Some(old) if ignores_cpus && name == "cpu" => *old = item,
             Some(_) if given.is_typed(key) && given.is_typed("tres-per-task") => {
                 let message = format!("--{key} and --tres-per-task both give {name}");
                 return Err(given.refusal(&[key, "tres-per-task"], message));
