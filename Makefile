@@ -1,6 +1,10 @@
 CARGO ?= cargo
 # The Debian suites whose Slurm is tested, besides this machine's.
 SUITES ?= trixie testing
+# What `make test` repeats on them: the tests that lean most on a release. `make soak` repeats all.
+PER_RELEASE = controller:: corrections:: differential::generated differential::odd entry_points:: \
+	harm::generated maximum:: mig_memory:: mps:: patch_release:: reach:: replay:: runnable:: \
+	sync::defaults:: sync::file:: updates:: write_back::corrections write_back::each
 # Cluster tests mostly wait for Slurm, so more of them than cores can run at once.
 export RUST_TEST_THREADS ?= 5
 
@@ -25,7 +29,8 @@ lint: setup-test ## Run rustfmt, clippy and shellcheck
 	grep -rlE --exclude-dir=target --exclude-dir=.git --exclude-dir=dist --include='*.sh' --include=run \
 		'^#!.*sh$$' . | xargs shellcheck
 
-test: lint test-host $(SUITES:%=test-on-%) ## Run the lints and every test, on each generation of Slurm
+test: TESTS = $(PER_RELEASE)
+test: lint test-host $(SUITES:%=test-on-%) ## Run the lints, every test, and the main ones again on each generation of Slurm
 
 test-host: setup-test ## Run every test on this machine's Slurm only
 	$(CARGO) test --workspace --locked --no-fail-fast
@@ -34,7 +39,7 @@ test-on-%: setup-test ## Run the real-cluster tests on a Debian suite's Slurm: t
 	@root=$$(scripts/root.sh $*) && series=$$(scripts/known-series.sh "$$root") && \
 		if [ -n "$$series" ]; then \
 			echo "Debian $* holds Slurm $$(dpkg-query --admindir="$$root/var/lib/dpkg" -Wf '$${Version}' slurmctld)"; \
-			TAILOR_TEST_SUITE=$* $(CARGO) test --workspace --locked --no-fail-fast --test cluster --test mock; \
+			TAILOR_TEST_SUITE=$* $(CARGO) test --workspace --locked --no-fail-fast --test cluster --test mock -- $(TESTS); \
 		fi
 
 test-prefix: setup-test ## Run the real-cluster tests on a Slurm built from source: PREFIX=/opt/slurm
