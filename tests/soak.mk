@@ -1,6 +1,7 @@
-.PHONY: soak-harm
+# The generated tests at full size, and every cluster test on each generation of Slurm.
+.PHONY: soak-harm soak-maximum soak-modules soak-runnable
 
-soak: soak-harm
+soak: $(SUITES:%=test-on-%) soak-harm soak-maximum soak-modules soak-runnable
 
 soak-harm: setup-test ## Run 1,000 generated jobs with and without a policy, over the generations of Slurm
 	seed=0; for suite in '' $(SUITES); do seed=$$((seed + 1)); \
@@ -8,16 +9,8 @@ soak-harm: setup-test ## Run 1,000 generated jobs with and without a policy, ove
 			$(CARGO) test --workspace --locked --test cluster harm::generated -- --nocapture || exit; \
 	done
 
-.PHONY: soak-modules
-
-soak: soak-modules
-
 soak-modules: setup-test
 	TAILOR_CASES=$${TAILOR_CASES:-600} $(CARGO) test --workspace --locked --test modules -- --nocapture
-
-.PHONY: soak-maximum
-
-soak: soak-maximum
 
 # 1,008 cases in all: each generation draws its own.
 soak-maximum: setup-test
@@ -25,10 +18,6 @@ soak-maximum: setup-test
 		TAILOR_TEST_SUITE=$$suite TAILOR_CASES=336 $(CARGO) test --workspace --locked --test cluster \
 			maximum::no_running_job -- --nocapture || exit; \
 	done
-
-.PHONY: soak-runnable
-
-soak: soak-runnable
 
 soak-runnable: setup-test ## Hold `runnable` to 1,020 generated requests, over the generations of Slurm
 	for suite in '' $(SUITES); do \
