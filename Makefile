@@ -46,7 +46,7 @@ test-prefix: setup-test ## Run the real-cluster tests on a Slurm built from sour
 	@prefix=$$(scripts/prefix.sh '$(PREFIX)') && TAILOR_TEST_PREFIX=$$prefix SLURM_INCLUDE_DIR=$$prefix/include \
 		$(CARGO) test --workspace --locked --no-fail-fast --test cluster -- $(TESTS)
 
-bench: setup-test ## Time a submission, beside Lua and no plugin (BENCH=calls, cluster, large, past or quick)
+bench: setup-test ## Time a submission, beside Lua and no plugin (BENCH=calls, cluster, large, past, runnable or quick)
 	TAILOR_TEST_SUITE=$${TAILOR_TEST_SUITE-trixie} $(CARGO) bench --workspace --locked --bench submit -- $(BENCH)
 
 bench-command: ## Time tailor check, and the replay of a million jobs

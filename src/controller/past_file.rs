@@ -17,6 +17,8 @@ pub struct PastFile {
     /// The file is bad, and the log has said so.
     is_bad: bool,
     past: Option<Arc<Past>>,
+    /// The one before, to be filled again. Freed, it would stay in the heap beside a third.
+    spare: Option<Arc<Past>>,
 }
 
 impl PastFile {
@@ -30,17 +32,19 @@ impl PastFile {
         let found = is_wanted.then(|| self.path.metadata().ok()).flatten();
         let found = found.as_ref().map(stamp);
         if mem::replace(&mut self.seen, found) != found {
-            let read = found.map(|_| self.read()).transpose();
+            let spare = self.spare.take().and_then(Arc::into_inner).unwrap_or_default();
+            let read = found.map(|_| self.read(spare)).transpose();
             if let (false, Err(why)) = (mem::replace(&mut self.is_bad, read.is_err()), &read) {
                 log::error!("{}: {why}; past runs are unknown", self.path.display());
             }
-            self.past = read.ok().flatten().map(Arc::new);
+            let old = mem::replace(&mut self.past, read.ok().flatten().map(Arc::new));
+            self.spare = old.filter(|_| is_wanted);
         }
         self.past.clone()
     }
 
-    fn read(&self) -> Result<Past, String> {
+    fn read(&self, spare: Past) -> Result<Past, String> {
         let file = policy_file::open_regular(&self.path).map_err(|error| error.to_string())?;
-        Ok(Past::read(BufReader::new(file).bytes().map_while(Result::ok))?)
+        Ok(spare.refilled(BufReader::new(file).bytes().map_while(Result::ok))?)
     }
 }

@@ -39,7 +39,7 @@ pub fn check(
     let path = installation.state_folder().map(|folder| folder.join(Past::FILE_NAME));
     let Some(path) = path.filter(|path| is_in_force && is_open_to_us(path)) else { return };
     let fresh = || {
-        let past = Past::read(sync::bytes_of(&path)).ok()?;
+        let past = Past::default().refilled(sync::bytes_of(&path)).ok()?;
         let age = check::now()?.abs_diff(past.until);
         (age <= policy.cluster_file_lifetime().as_secs()).then_some(past)
     };

@@ -3,8 +3,6 @@
 //! They are `since`, `until` and the count of jobs; for each job its key and its count of runs; and
 //! each run's figures. It is read one job at a time, so that slurmctld never holds all the runs.
 
-use std::collections::HashMap;
-
 use super::{Ending, JobKey, Ledger, Past, Recent, Run};
 
 const HEAD: &[u8] = b"slurm-tailor past runs, version 1\n";
@@ -51,15 +49,16 @@ impl Ledger {
 }
 
 impl Past {
-    /// Reads a ledger's file.
-    pub fn read(bytes: impl Iterator<Item = u8>) -> Result<Self, &'static str> {
+    /// Reads a ledger's file, in place of what this held and into the same memory.
+    pub fn refilled(mut self, bytes: impl Iterator<Item = u8>) -> Result<Self, &'static str> {
         let (mut reader, [_, until], count) = Reader::open(bytes)?;
-        let mut past = Self { until, histories: HashMap::with_capacity(count) };
+        self.histories.clear();
+        self.histories.reserve(count);
         for _ in 0..count {
             let (job, runs) = reader.job().ok_or(DAMAGED)?;
-            past.learn(job, &runs);
+            self.learn(job, &runs);
         }
-        Ok(past)
+        Ok(Self { until, ..self })
     }
 }
 
@@ -122,9 +121,12 @@ mod tests {
         }
         let mut bytes = ledger.to_bytes();
         assert_eq!(Ledger::read(bytes.iter().copied()), Ok(ledger));
-        assert_eq!(Past::read(bytes.iter().copied()).unwrap().jobs(), 2);
+        let past = Past::default().refilled(bytes.iter().copied()).unwrap();
+        assert_eq!(past.jobs(), 2);
+        assert_eq!(past.refilled(Ledger::default().to_bytes().into_iter()).unwrap().jobs(), 0);
         for length in HEAD.len()..bytes.len() {
-            assert_eq!(Past::read(bytes[..length].iter().copied()).err(), Some(DAMAGED));
+            let cut = bytes[..length].iter().copied();
+            assert_eq!(Past::default().refilled(cut).err(), Some(DAMAGED));
         }
         bytes[HEAD.len() - 2] = b'2';
         assert_eq!(Ledger::read(bytes.into_iter()), Err(OTHER_FORMAT));
