@@ -33,8 +33,8 @@ const KEYS: &[(&str, Setter)] = &[
     ("Priority", priority),
     ("ReqThreads", |job, value| put(&mut job.threads_per_core, value)),
     ("TasksPerNode", |job, value| put(&mut job.ntasks_per_node, value)),
-    ("TimeLimit", time_limit),
-    ("TimeMin", time_min),
+    ("TimeLimit", |job, value| minutes(&mut job.time_limit, value)),
+    ("TimeMin", |job, value| minutes(&mut job.time_min, value)),
     ("TresPerJob", |job, value| put(&mut job.tres_per_job, value)),
     ("TresPerNode", |job, value| put(&mut job.tres_per_node, value)),
     ("TresPerSocket", |job, value| put(&mut job.tres_per_socket, value)),
@@ -98,13 +98,8 @@ fn memory(field: &mut Option<u64>, value: &str) -> Option<()> {
     Some(())
 }
 
-fn time_limit(job: &mut JobFields, value: &str) -> Option<()> {
-    job.time_limit = Some(value.parse::<Minutes>().ok()?.0);
-    Some(())
-}
-
-fn time_min(job: &mut JobFields, value: &str) -> Option<()> {
-    job.time_min = Some(value.parse::<Minutes>().ok()?.0);
+fn minutes(field: &mut Option<u32>, value: &str) -> Option<()> {
+    *field = Some(value.parse::<Minutes>().ok()?.0);
     Some(())
 }
 

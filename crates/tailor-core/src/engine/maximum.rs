@@ -71,14 +71,16 @@ fn held_within_range<'a>(
         return Ok(outcome);
     }
     let job = outcome.corrected.as_deref().unwrap_or(job);
+    let refused =
+        |cause| Ok(Outcome { acts: vec![Act::refusal(cause, None)], ..Outcome::default() });
     if let Some(cause) = objection(job.as_granted(), rule) {
-        return Ok(Outcome { acts: vec![Act::refusal(cause, None)], ..Outcome::default() });
+        return refused(cause);
     }
     if let Some(cause) = objection(job.largest(), rule) {
         let most = most_nodes_within(job, rule);
         // Slurm gives a job all the nodes that it names if its range allows, and may insist on it.
         if job.options.named_nodes.is_some_and(|named| most < named && named <= job.most_nodes()) {
-            return Ok(Outcome { acts: vec![Act::refusal(cause, None)], ..Outcome::default() });
+            return refused(cause);
         }
         let capped = capped(job, most, rule.mode);
         outcome.acts.push(Act::Correct { cause, edits: job.request.edits(&job.options, &capped) });

@@ -24,8 +24,10 @@ pub(crate) fn placeholder(job: &Job<'_>, placeholder: &Placeholder) -> Option<St
 pub(super) fn number(job: &Job<'_>, placeholder: &Placeholder, extreme: Extreme) -> Option<u64> {
     let across_terms = |of: fn(&Terms<'_>) -> Option<u64>| extreme.of(job.terms()?.iter().map(of));
     // These are the cluster's figures in version 1 too, whose rules see only the stated pools.
-    let across_nodes =
-        |of: &dyn Fn(&Pool) -> Option<u64>| extreme.of(job.candidates(true).into_iter().map(of));
+    let across_nodes = |of: &dyn Fn(&Pool) -> Option<u64>| match job.cluster.site.follows_slurm {
+        true => job.across_pools(extreme, of),
+        false => extreme.of(job.candidates(true).into_iter().map(of)),
+    };
     const UNLIMITED: u64 = Minutes::UNLIMITED.0 as u64;
     match placeholder {
         Placeholder::Name(_) | Placeholder::Capture(_) => None,
