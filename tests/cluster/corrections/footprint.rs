@@ -37,7 +37,7 @@ const JOB_KEYS: [&str; 26] = [
 const SCRIPT_VARIABLES: [&str; 2] = ["SLURM_CPUS_PER_TASK", "SLURM_JOB_NUM_NODES"];
 
 /// All that a user could notice of a job and of a step in it, but its number, nodes and times.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Footprint {
     values: BTreeMap<&'static str, Option<String>>,
     broke_other_component: bool,

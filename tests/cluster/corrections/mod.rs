@@ -23,6 +23,12 @@ const JOBS_AT_ONCE: usize = 24;
 /// The scheduler starts one hetjob on a node each second, so there are this many of both kinds.
 const LANES: usize = 16;
 
+/// More differences than these are not the doing of a job's neighbours.
+const MOST_DISTURBED: usize = 20;
+
+/// A client, and the options that a user gives it.
+type Typed = (Client, &'static str);
+
 const OTHER_RULES: &str = r#"
 [[rule]]
 id = "admin-comment"
@@ -89,7 +95,7 @@ fn in_parallel<T: Send, R: Send>(
 }
 
 /// The submission that, with no rule in play, gives the job that this case must end up as.
-fn reference(case: &Case, client: Client) -> Option<(Client, &'static str)> {
+fn reference(case: &Case, client: Client) -> Option<Typed> {
     let options = match case.outcome(client) {
         Effect::Works => case.as_if,
         Effect::Skipped => case.asked,
@@ -128,32 +134,42 @@ fn judge(
     }
 }
 
+/// The error is what was seen, if no step ran.
+fn as_typed((client, options): Typed) -> Result<Footprint, String> {
+    let seen = probe::probe(&CLUSTER, client, &format!("-J case-none {options}"));
+    Footprint::of(&seen).ok_or_else(|| format!("no step ran when it was typed:\n{seen}"))
+}
+
+/// What is wrong with one case for one client, beside the job that `typed` gives.
+fn problem(
+    (number, client): (usize, Client),
+    typed: impl Fn(Typed) -> Result<Footprint, String>,
+) -> Option<String> {
+    let (case, name) = (&CASES[number], case_name(number));
+    let (Case { verb, asked, .. }, outcome) = (case, case.outcome(client));
+    let seen = probe::probe(&CLUSTER, client, &format!("-J {name} {asked}"));
+    let reference = reference(case, client).map(typed).transpose();
+    let problem = reference.and_then(|it| judge(outcome, &name, &seen, it.as_ref())).err()?;
+    Some(format!("`{verb}` on `{asked}`, {client:?}, should be {outcome:?}: {problem}"))
+}
+
 #[test]
 fn a_correction_works_as_if_typed_or_is_skipped_or_refused() {
-    let cases = || CASES.iter().enumerate();
     let trials =
-        || Client::ALL.into_iter().flat_map(|client| cases().map(move |case| (case, client)));
-
-    let needed: BTreeSet<_> =
-        trials().filter_map(|((_, case), client)| reference(case, client)).collect();
-    let references = BTreeMap::from_iter(in_parallel(needed, |(client, options)| {
-        let seen = probe::probe(&CLUSTER, client, &format!("-J case-none {options}"));
-        let footprint = Footprint::of(&seen).unwrap_or_else(|| panic!("no step ran:\n{seen}"));
-        ((client, options), footprint)
-    }));
-
-    let failures = in_parallel(trials(), |((number, case), client)| {
-        let (name, outcome) = (case_name(number), case.outcome(client));
-        let seen = probe::probe(&CLUSTER, client, &format!("-J {name} {}", case.asked));
-        let reference = reference(case, client).map(|request| &references[&request]);
-        let problem = judge(outcome, &name, &seen, reference).err()?;
-        Some(format!(
-            "`{}` on `{}`, {client:?}, should be {outcome:?}: {problem}",
-            case.verb, case.asked
-        ))
+        || Client::ALL.into_iter().flat_map(|client| (0..CASES.len()).map(move |n| (n, client)));
+    let needed =
+        BTreeSet::from_iter(trials().filter_map(|(n, client)| reference(&CASES[n], client)));
+    let references = BTreeMap::from_iter(in_parallel(needed, |typed| (typed, as_typed(typed))));
+    let suspects = in_parallel(trials(), |trial| {
+        let problem = problem(trial, |typed| references[&typed].clone())?;
+        println!("among other jobs: {problem}");
+        Some(trial)
     });
-    let mut failures: Vec<_> = failures.into_iter().flatten().collect();
-    failures.sort();
+
+    // What Slurm gives a job depends on its neighbours too, so a difference counts if it shows alone.
+    let suspects = BTreeSet::from_iter(suspects.into_iter().flatten());
+    assert!(suspects.len() <= MOST_DISTURBED, "{} cases differ", suspects.len());
+    let failures = Vec::from_iter(suspects.into_iter().filter_map(|it| problem(it, as_typed)));
     assert!(failures.is_empty(), "{} failures:\n{}", failures.len(), failures.join("\n"));
 }
 
