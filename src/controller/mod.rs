@@ -102,10 +102,13 @@ impl Controller {
         let (in_force, refresh) = (InForce::default(), Wish::default());
         let in_state_dir = |name| state_dir.as_ref().map(|dir| dir.join(name));
         let cluster_path = in_state_dir(Inventory::FILE_NAME).unwrap_or_default();
-        let cluster_file = ClusterFile::new(cluster_path.clone());
-        let (stop_watching, watching) =
-            Watcher::load(policy, in_state_dir(LAST_GOOD_COPY), cluster_file, in_force.clone())
-                .start(PastFile::new(in_state_dir(Past::FILE_NAME).unwrap_or_default()));
+        let (stop_watching, watching) = Watcher::start(
+            policy,
+            in_state_dir(LAST_GOOD_COPY),
+            ClusterFile::new(cluster_path.clone()),
+            PastFile::new(in_state_dir(Past::FILE_NAME).unwrap_or_default()),
+            in_force.clone(),
+        );
         let (stop_syncing, syncing) =
             Supervisor::new(in_force.clone(), cluster_path, slurm_conf, refresh.clone()).start();
         let (users, finding_users) = NameCache::start("users", tailor_users::user_name);

@@ -58,8 +58,34 @@ enum CopyState {
 }
 
 impl Watcher {
-    /// Puts the best policy to be had in force before it returns.
-    pub fn load(
+    /// Puts the best policy to be had in force before it returns. Then it goes on watching in the
+    /// background, past runs too, until something is sent to the sender.
+    pub fn start(
+        path: PathBuf,
+        copy_path: Option<PathBuf>,
+        cluster_file: ClusterFile,
+        mut past_file: PastFile,
+        in_force: InForce,
+    ) -> (Sender<()>, Option<Worker>) {
+        let (stop, stopped) = mpsc::channel();
+        // Each thread has its own heap. In another, the first cluster file's room would be lost.
+        let worker = Worker::spawn_after("tailor-policy", move || {
+            let mut watcher = Self::load(path, copy_path, cluster_file, in_force.clone());
+            move || {
+                let goes_on = stopped.recv_timeout(INTERVAL) == Err(RecvTimeoutError::Timeout);
+                if goes_on {
+                    watcher.look();
+                    watcher.look_at_cluster();
+                    let is_wanted = in_force.get().is_some_and(|it| it.policy().reads_past());
+                    in_force.set_past(past_file.look(is_wanted));
+                }
+                goes_on
+            }
+        });
+        (stop, worker)
+    }
+
+    fn load(
         path: PathBuf,
         copy_path: Option<PathBuf>,
         mut cluster_file: ClusterFile,
@@ -102,22 +128,6 @@ impl Watcher {
             watcher.update_copy();
         }
         watcher
-    }
-
-    /// Goes on watching in the background, past runs too, until something is sent to the sender.
-    pub fn start(mut self, mut past_file: PastFile) -> (Sender<()>, Option<Worker>) {
-        let (stop, stopped) = mpsc::channel();
-        let worker = Worker::spawn("tailor-policy", move || {
-            let goes_on = stopped.recv_timeout(INTERVAL) == Err(RecvTimeoutError::Timeout);
-            if goes_on {
-                self.look();
-                self.look_at_cluster();
-                let is_wanted = self.in_force.get().is_some_and(|it| it.policy().reads_past());
-                self.in_force.set_past(past_file.look(is_wanted));
-            }
-            goes_on
-        });
-        (stop, worker)
     }
 
     fn put_in_force(&self, good: &Arc<GoodPolicy>) {

@@ -1,6 +1,6 @@
 //! Background threads that slurmctld neither notices nor has to wait for.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError, mpsc};
 use std::thread::{self, JoinHandle};
 use std::time::Instant;
 
@@ -14,12 +14,26 @@ pub struct Worker(JoinHandle<()>);
 
 impl Worker {
     /// Calls `step` until it returns false. A step that panics does not end the thread.
-    pub fn spawn(name: &str, mut step: impl FnMut() -> bool + Send + 'static) -> Option<Self> {
-        let thread = thread::Builder::new().name(name.to_owned());
+    pub fn spawn(name: &str, step: impl FnMut() -> bool + Send + 'static) -> Option<Self> {
+        Self::spawn_after(name, || step)
+    }
+
+    /// The same for the step that `prepare` gives. It runs on the new thread, before this returns.
+    pub fn spawn_after<Step: FnMut() -> bool>(
+        name: &str,
+        prepare: impl FnOnce() -> Step + Send + 'static,
+    ) -> Option<Self> {
+        let (thread, (preparing, prepared)) =
+            (thread::Builder::new().name(name.to_owned()), mpsc::channel::<()>());
         // The thread inherits this mask, and so never takes a signal that slurmctld waits for.
         let mask = SigSet::all().thread_swap_mask(SigmaskHow::SIG_SETMASK);
-        let thread = thread.spawn(move || while guard(&mut step) != Some(false) {});
+        let thread = thread.spawn(move || {
+            let Some(mut step) = guard(prepare) else { return };
+            drop(preparing);
+            while guard(&mut step) != Some(false) {}
+        });
         let _ = mask.and_then(|mask| mask.thread_set_mask());
+        let _ = prepared.recv();
         thread
             .inspect_err(|error| log::error!("cannot start thread {name}: {error}"))
             .ok()

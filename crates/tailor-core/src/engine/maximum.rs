@@ -91,9 +91,8 @@ fn held_within_range<'a>(
 
 /// Whether the size of an allocation can make the rule refuse it.
 fn weighs_amounts(rule: &Rule) -> bool {
-    let mut conditions = rule.selectors().flat_map(Selector::conditions);
-    let mut compares = || {
-        conditions
+    let compares = || {
+        (rule.selectors().flat_map(Selector::conditions))
             .any(|condition| matches!(condition, Condition::Compare(..) | Condition::Computed(..)))
     };
     rule.mode != Mode::Off

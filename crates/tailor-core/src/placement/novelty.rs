@@ -1,6 +1,6 @@
 //! Whether a request names something that may be newer than the cluster file.
 
-use super::terms::{self, Terms};
+use super::terms;
 use crate::base::hosts::{distinct_items, items};
 use crate::cluster::Cluster;
 use crate::request::{Request, Submitter};
@@ -12,14 +12,15 @@ impl Cluster<'_> {
         let (Some(inventory), options) = (self.inventory(), &request.options) else { return false };
         let account = options.text(Field::Account);
         let named = |field| options.text(field).into_iter().flat_map(items);
-        let lacks_terms =
-            |partition| match Terms::in_partition(inventory, partition, submitter, options) {
-                Some(terms) => {
-                    terms.association.is_none()
-                        && submitter.association(account, partition).is_some()
-                }
-                None => true,
-            };
+        let lacks_association = |id| {
+            let mut held =
+                terms::owner(inventory, submitter).into_iter().flat_map(|it| &it.associations);
+            held.all(|association| association.id != Some(id))
+        };
+        let lacks_terms = |partition| {
+            !inventory.partitions.contains_key(partition)
+                || submitter.association(account, partition).is_some_and(lacks_association)
+        };
         let has_gpu_type = |kind| self.site.has_gpu_type(kind);
         let mut features = options.constraint.iter().flat_map(|constraint| constraint.features());
         terms::partitions(self, options).into_iter().flat_map(distinct_items).any(lacks_terms)

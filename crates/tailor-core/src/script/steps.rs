@@ -117,7 +117,7 @@ fn is_mpi_launcher(program: &[u8]) -> bool {
 
 /// As in `timeout 60 srun …`, `bash -c 'srun …'` and `RUN="srun -c2"`.
 fn names_a_launcher(text: &[u8]) -> bool {
-    text.split(|byte| b" \t\n/=;|&('\"".contains(byte))
+    text.split(|byte| !byte.is_ascii_alphanumeric() && b" \t\n/=;|&('\"".contains(byte))
         .any(|word| matches!(word, b"srun" | b"salloc") || is_mpi_launcher(word))
 }
 
