@@ -210,16 +210,22 @@ pub fn runnable(is_quick: bool) {
 
 /// Two real controllers of that size take turns, one with the plugin and one without.
 pub fn cluster(is_quick: bool) {
-    let (size, rounds) = if is_quick { (SMALL, 10) } else { (LARGE, 400) };
+    let (size, changes, rounds) = if is_quick { (SMALL, 1, 10) } else { (LARGE, 10, 400) };
     let folder = tempfile::tempdir().unwrap();
     let client = compile_client(folder.path());
-    // Ten times the usual pace, for the sake of the figure on memory.
-    let policy =
-        include_str!("policy.toml").replace("version = 1", "version = 2\nsync-seconds = 3");
+    let policy = |seconds: u32| {
+        let head = format!("version = 2\nsync-seconds = {seconds}");
+        include_str!("policy.toml").replace("version = 1", &head)
+    };
     let mut rivals = thread::scope(|scope| {
-        let start = |plugin| {
-            let rival = Rival::start_in(plugin, &client, |it| size.added_to(it).policy(&policy));
+        let start = |plugin: Option<&str>| {
+            let rival = Rival::start_in(plugin, &client, |it| size.added_to(it));
             size.add_users(&rival.cluster);
+            // Ten times the usual pace, for the sake of the figure on memory.
+            if plugin.is_some() {
+                rival.cluster.set_policy(&policy(3));
+                rival.cluster.sync();
+            }
             rival.cluster.restart_slurmctld();
             rival
         };
@@ -228,18 +234,18 @@ pub fn cluster(is_quick: bool) {
             .map(|it| it.join().unwrap())
     });
 
-    // Each change of a limit makes the plugin build all anew.
-    for minutes in 1..=if is_quick { 1 } else { 10 } {
+    // To list the nodes, each of slurmctld's heaps grows once, whoever asks: sync or a user.
+    for (when, sinfos) in [("if nobody runs sinfo", 0), ("once users have run it", 120)] {
         for rival in &rivals {
-            rival.cluster.sacctmgr(&format!("modify qos normal set MaxWall={}", 5000 + minutes));
+            (0..sinfos).for_each(|_| _ = rival.cluster.sh("sinfo --partition=rack0").ok());
         }
-        thread::sleep(Duration::from_secs(4));
+        change_limits(&rivals, 5000 + sinfos, changes);
+        let [none, tailor] = rivals.each_ref().map(Rival::resident);
+        println!("Resident MB, {when}: no plugin {none:.1}, tailor {tailor:.1}");
     }
-    let [none, tailor] = rivals.each_ref().map(Rival::resident);
-    println!("\nResident MB: no plugin {none:.1}, tailor {tailor:.1}");
 
     let cluster = &rivals[1].cluster;
-    cluster.set_policy(&policy.replace("sync-seconds = 3", "sync-seconds = 30"));
+    cluster.set_policy(&policy(30));
     let timed = "TIMEFORMAT='%U %S'; { time tailor sync; } 2>&1";
     let seconds = Samples::from_iter((0..5).map(|_| {
         let times = cluster.sh(timed).user(User::Root).ok();
@@ -248,16 +254,31 @@ pub fn cluster(is_quick: bool) {
     let megabytes = cluster.read(Cluster::CLUSTER_FILE).len() as f64 / 1e6;
     println!("One sync: {:.2} s of CPU, for a file of {megabytes:.1} MB", seconds.median());
 
-    let trips = Vec::from_iter((0..rounds).map(|round| {
+    compare("Round trip", &mut rivals, rounds, Rival::round_trip);
+    compare("One sbatch", &mut rivals, rounds, Rival::sbatch);
+}
+
+/// Each change makes the plugin build all anew.
+fn change_limits(rivals: &[Rival], first: u32, count: u32) {
+    for minutes in first..first + count {
+        for rival in rivals {
+            rival.cluster.sacctmgr(&format!("modify qos normal set MaxWall={minutes}"));
+        }
+        thread::sleep(Duration::from_secs(4));
+    }
+}
+
+fn compare(what: &str, rivals: &mut [Rival; 2], rounds: usize, time: fn(&mut Rival) -> f64) {
+    let pairs = Vec::from_iter((0..rounds).map(|round| {
         let mut times = [0.0; 2];
         for index in [round % 2, 1 - round % 2] {
             thread::sleep(Duration::from_millis(50));
-            times[index] = rivals[index].round_trip();
+            times[index] = time(&mut rivals[index]);
         }
         times
     }));
-    let column = |of: fn(&[f64; 2]) -> f64| Samples::from_iter(trips.iter().map(of));
+    let column = |of: fn(&[f64; 2]) -> f64| Samples::from_iter(pairs.iter().map(of));
     let [none, tailor, ratio] =
         [column(|it| it[0]), column(|it| it[1]), column(|it| it[1] / it[0])];
-    println!("Round trip, ms: no plugin {none}, tailor {tailor}, ratio {ratio}");
+    println!("{what}, ms: no plugin {none}, tailor {tailor}, ratio {ratio}");
 }

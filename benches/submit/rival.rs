@@ -63,6 +63,13 @@ impl Rival {
         self.clients[0].milliseconds()
     }
 
+    /// The milliseconds that a user waits for sbatch, with the job that is dearest to correct.
+    pub fn sbatch(&mut self) -> f64 {
+        let timed = "start=${EPOCHREALTIME/.}; sbatch --hold --gres=gpu:3g.20gb:1 >&2 && \
+                     echo $((${EPOCHREALTIME/.} - start))";
+        self.cluster.sh(timed).stdin(SCRIPT).ok().trim().parse::<f64>().unwrap() / 1e3
+    }
+
     /// Has all clients submit `jobs` between them, and gives the jobs per second.
     pub fn burst(&mut self, jobs: usize) -> f64 {
         let start = Instant::now();
