@@ -29,6 +29,7 @@ macro_rules! field_table {
                 // SAFETY: the shim reads one number of the request.
                 segment_size: Some(unsafe { sys::tailor_segment_size(job) }).filter(|&size| size > 0),
                 has_signal: job.warn_signal != 0,
+                has_deadline: job.deadline != 0,
                 client: Default::default(),
                 other_options: Vec::new(),
                 bare_allocation: false,

@@ -68,6 +68,8 @@ impl JobDesc {
         JobFields {
             // An update never says which component it is for, and leaves the offset at zero.
             het_job_offset: None,
+            // It is among the other options.
+            has_deadline: false,
             // `NumNodes=ALL` changes nothing.
             min_nodes: fields.min_nodes.filter(|&nodes| nodes != u32::MAX),
             time_limit: fields.time_limit.max(left),

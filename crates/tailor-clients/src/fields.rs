@@ -42,6 +42,7 @@ pub fn derive(given: &mut Given<'_>, name: &str) -> Result<JobFields, Refusal> {
         time_limit: given.text("time").and_then(values::minutes),
         time_min: given.text("time-min").and_then(values::minutes),
         has_signal: given.has("signal"),
+        has_deadline: given.has("deadline"),
         shared: match given.last_of(&["exclusive", "oversubscribe"]) {
             Some(("exclusive", whom)) => values::sharing(whom, invocation.release),
             other => other.map(|_| Sharing::Oversubscribe),

@@ -61,7 +61,11 @@ pub fn nested(options: &str) -> String {
 
 impl Job {
     pub fn batch(options: &str, script: &str) -> Self {
-        Self::new(format!("{SBATCH} -J drawn -t30 {options} job.sh"), script)
+        Self::untimed(&format!("-t30 {options}"), script)
+    }
+
+    pub fn untimed(options: &str, script: &str) -> Self {
+        Self::new(format!("{SBATCH} -J drawn {options} job.sh"), script)
     }
 
     pub fn salloc(options: &str, script: &str) -> Self {

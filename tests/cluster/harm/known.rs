@@ -2,6 +2,8 @@
 
 use std::thread;
 
+use tailor_testkit::{Cluster, User};
+
 use super::Pair;
 use super::jobs::{Job, nested, step};
 use super::sites::{INIT, JEAN_ZAY, Site};
@@ -16,8 +18,12 @@ fn batch(options: &str, script: &str) -> Job {
 /// Each job must run without the policy, come to no harm with it, and then print its text.
 fn check(site: &Site, conf: &str, cases: &[(Job, &str)]) {
     let cluster = site.start(conf);
+    check_under(&cluster, &site.policy(&cluster), cases);
+}
+
+fn check_under(cluster: &Cluster, policy: &str, cases: &[(Job, &str)]) {
     let jobs = Vec::from_iter(cases.iter().map(|(job, _)| job.clone()));
-    let pairs = Pair::run_all(&cluster, &site.policy(&cluster), &jobs);
+    let pairs = Pair::run_all(cluster, policy, &jobs);
     let wrong = pairs.iter().zip(cases).filter_map(|(pair, (job, expected))| {
         let is_right = pair.with.has_run() && pair.with.0.contains(expected);
         pair.harm().or((!is_right).then(|| format!("{job}\n  no {expected:?} in {}", pair.with)))
@@ -89,4 +95,30 @@ fn defaults_are_spelt_for_the_select_type() {
             scope.spawn(move || check(&INIT, conf, &[(job(), expected)]));
         }
     });
+}
+
+#[test]
+fn defaults_fit_a_socket_a_reservation_of_cores_and_a_deadline() {
+    let cluster = INIT.start("");
+    let as_root = |line: &str| cluster.sh(line).user(User::Root).ok();
+    let reserve = "scontrol create reservation Users=alice StartTime=now Duration=60 Nodes=g1";
+    as_root(&format!("{reserve} ReservationName=few CoreCnt=4"));
+    as_root(&format!("{reserve} ReservationName=many CoreCnt=12"));
+    let gpu = |options| batch(&format!("--gres=gpu:a100:1 {options}"), "");
+    let untimed = |options| {
+        let show = "squeue -h -j $SLURM_JOB_ID -o limit=%l\n";
+        Job::untimed(&format!("-p gpu {options}"), show)
+    };
+    let mut cases = vec![
+        (gpu("-p gpu --reservation=few"), "cpu=2,"),
+        (gpu("-p gpu --reservation=many"), "cpu=16,"),
+        (untimed(""), "limit=4:00:00"),
+        (untimed("--deadline=now+1hour"), "limit="),
+    ];
+    if cluster.release() >= (23, 2) {
+        as_root("scontrol create PartitionName=sockets Nodes=g2 MaxCPUsPerSocket=5");
+        cases.push((gpu("-p sockets"), "cpu=8,"));
+    }
+    let time = "[[rule]]\nid = 'time'\ndefault.time = '4:00:00'\n";
+    check_under(&cluster, &(INIT.policy(&cluster) + time), &cases);
 }

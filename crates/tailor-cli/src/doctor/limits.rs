@@ -87,6 +87,7 @@ fn without_limits(inventory: &Inventory) -> Inventory {
             min_nodes: None,
             max_nodes: None,
             max_cpus_per_node: None,
+            max_cpus_per_socket: None,
             max_time: None,
             max_mem_per_cpu: None,
             max_mem_per_node: None,

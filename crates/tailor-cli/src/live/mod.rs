@@ -10,8 +10,8 @@ use std::process::{Command, Stdio};
 
 pub use accounting::Accounting;
 use record::{Record, records};
-use tailor_core::Inventory;
 use tailor_core::cluster::{Reservation, Settings};
+use tailor_core::{Inventory, hosts};
 
 use crate::output::{self, reason};
 use crate::slurm_conf::SlurmConf;
@@ -86,10 +86,12 @@ fn stated(conf: &SlurmConf) -> Settings {
 }
 
 fn reservation(record: &Record<'_>) -> Option<(String, Reservation)> {
+    let count = |ids| hosts::expand(&format!("core[{ids}]")).map_or(0, |all| all.len() as u64);
     let reservation = Reservation {
         start: record.number("StartTime")?,
         end: record.number("EndTime")?,
         nodes: record.get("Nodes").unwrap_or_default().to_owned(),
+        cores_per_node: record.all("CoreIDs").map(count).min(),
         partition: record.get("PartitionName").map(str::to_owned),
         flags: record.list("Flags"),
         users: record.list("Users"),

@@ -50,6 +50,7 @@ fn partition(record: &Record<'_>, conf: &SlurmConf) -> Partition {
         min_nodes: positive(record.get("MinNodes")),
         max_nodes: record.number("MaxNodes"),
         max_cpus_per_node: record.number("MaxCPUsPerNode"),
+        max_cpus_per_socket: record.number("MaxCPUsPerSocket"),
         max_time: record.get("MaxTime").and_then(minutes),
         default_time: record.get("DefaultTime").and_then(minutes),
         def_mem_per_cpu,

@@ -8,8 +8,12 @@ pub struct Record<'a>(Vec<(&'a str, &'a str)>);
 impl<'a> Record<'a> {
     /// The value of `key`, unless it is unset.
     pub fn get(&self, key: &str) -> Option<&'a str> {
-        let (_, value) = self.0.iter().find(|(name, _)| *name == key)?;
-        Some(*value).filter(|value| !matches!(*value, "" | "(null)"))
+        self.all(key).next().filter(|value| !matches!(*value, "" | "(null)"))
+    }
+
+    /// The values of a key that comes several times.
+    pub fn all(&self, key: &str) -> impl Iterator<Item = &'a str> {
+        self.0.iter().filter(move |(name, _)| *name == key).map(|(_, value)| *value)
     }
 
     pub fn number<N: std::str::FromStr>(&self, key: &str) -> Option<N> {

@@ -11,15 +11,20 @@ const CLUSTER: &str = r#"{
   "version": 1,
   "settings": { "select-type": "SELECT", "accounting-storage-enforce": ["associations", "limits", "qos"] },
   "nodes": [{
-    "names": "g[1-3]", "partitions": ["gpu", "narrow", "thin", "rich", "brief"],
-    "cores": 32, "threads": 2, "mem": 262144, "gres": { "gpu:a100": 4 }
+    "names": "g[1-3]", "partitions": ["gpu", "narrow", "thin", "rich", "brief", "split"],
+    "sockets": 2, "cores": 32, "threads": 2, "mem": 262144, "gres": { "gpu:a100": 4 }
   }],
   "partitions": {
     "gpu": { "default": true, "def-mem-per-cpu": 1000 },
     "narrow": { "def-mem-per-cpu": 1000, "max-cpus-per-node": 8 },
+    "split": { "def-mem-per-cpu": 1000, "max-cpus-per-socket": 7 },
     "thin": { "def-mem-per-cpu": 1000, "max-mem-per-node": 150000 },
     "rich": { "def-mem-per-cpu": 32768 },
     "brief": { "def-mem-per-cpu": 1000, "max-time": 30, "default-time": 10 }
+  },
+  "reservations": {
+    "nodes": { "nodes": "g1", "users": ["alice"], "end": 9999999999 },
+    "cores": { "nodes": "g2", "users": ["alice"], "end": 9999999999, "cores-per-node": 8 }
   },
   "qos": {
     "normal": {},
@@ -78,6 +83,11 @@ fn a_default_above_a_limit_is_lowered_or_left_out() {
             ("--gres=gpu:1 -A small", "cpus-per-gpu=4"),
             ("--gres=gpu:1 -p narrow", "cpus-per-gpu=8"),
             ("--gres=gpu:1 -p gpu,narrow", "cpus-per-gpu=8"),
+            ("--gres=gpu:1 -p split", "cpus-per-gpu=12"),
+            ("--gres=gpu:2 --reservation=nodes", "cpus-per-gpu=16"),
+            ("--gres=gpu:1 --reservation=cores", "cpus-per-gpu=16"),
+            ("--gres=gpu:2 --reservation=cores", ""),
+            ("--gres=gpu:1 --reservation=newer-than-the-file", ""),
             // The CPUs bring memory with them.
             ("--gres=gpu:1 -q mem --mem-per-cpu=4G", "cpus-per-gpu=10"),
             ("--gres=gpu:1 -p rich", ""),
@@ -101,7 +111,20 @@ fn a_default_above_a_limit_is_lowered_or_left_out() {
     );
     expect_both(
         &["default.time = '4:00:00'"],
-        &[("-p brief", "time=00:30:00"), ("-q wall", ""), ("", "time=04:00:00")],
+        &[
+            ("-p brief", "time=00:30:00"),
+            ("-q wall", ""),
+            ("--deadline=now+1hour", ""),
+            ("", "time=04:00:00"),
+        ],
+    );
+    expect_both(
+        &["default.reservation = 'cores'"],
+        &[("-c16", "reservation=cores"), ("-c17", ""), ("--exclusive", "")],
+    );
+    expect_both(
+        &["default.exclusive = true"],
+        &[("--reservation=nodes", "exclusive=true"), ("--reservation=cores", "")],
     );
     expect_both(&[THREADS], &[("-c4", "multithread=false"), ("-c6 -q cpu", "")]);
 }

@@ -89,6 +89,7 @@ stored! {
         min_nodes: Option<u64>,
         max_nodes: Option<u64>,
         max_cpus_per_node: Option<u64>,
+        max_cpus_per_socket: Option<u64>,
         max_time: Option<u64>,
         default_time: Option<u64>,
         def_mem_per_cpu: Option<u64>,
@@ -120,6 +121,8 @@ stored! {
         end: u64,
         /// A host list.
         nodes: String,
+        /// The fewest cores that it holds on a node, if it is made of cores and not of whole nodes.
+        cores_per_node: Option<u64>,
         partition: Option<String>,
         flags: Vec<String>,
         users: Vec<String>,
@@ -144,6 +147,17 @@ impl Inventory {
             .iter()
             .find(|(_, partition)| partition.default)
             .map(|(name, _)| name.as_str())
+    }
+}
+
+impl Partition {
+    /// The most CPUs that its jobs may have on such a node, if it has a limit.
+    pub(crate) fn most_cpus_on(&self, kind: &NodeKind) -> Option<u64> {
+        let on_sockets = self.max_cpus_per_socket.zip(kind.sockets).map(|(most, sockets)| {
+            // Slurm counts whole cores here.
+            (most - most % kind.threads()).saturating_mul(sockets)
+        });
+        on_sockets.into_iter().chain(self.max_cpus_per_node).min()
     }
 }
 

@@ -2,11 +2,11 @@
 
 use super::assign::write;
 use super::honour::Obstacle;
-use super::steps::{threads_per_core, usable_cpus};
+use super::steps::{booked_cores, threads_per_core, usable_cpus};
 use crate::placement::{
     Counted, Extreme, Hindrance, Hindsight, Job, Limit, Prospect, Scope, Setter, Terms,
 };
-use crate::request::{MemoryRequest, Options, Per, Threads};
+use crate::request::{MemoryRequest, Options, Per};
 use crate::vocabulary::{Amount, Resource, Subject};
 
 /// A limit of Slurm's that stands in the way of a correction.
@@ -97,18 +97,15 @@ pub(super) fn passed<'a>(job: &Job<'a>, corrected: &Job<'a>) -> Option<Ceiling> 
 
 /// Slurm's limits, and two of a partition that it applies only to the nodes, or not per GPU.
 fn limits<'a>(job: &Job<'a>, terms: &Terms<'a>) -> Vec<Limit<'a>> {
-    let booked = |threads: u64| {
-        let used = match job.options.threads {
-            Some(Threads::PerCore(most)) => threads.min(most.into()).max(1),
-            Some(Threads::All) | None => threads,
-        };
-        (usable_cpus(job, threads) / used).saturating_mul(threads)
-    };
+    let booked = |threads| booked_cores(job, threads).saturating_mul(threads);
     let cpus = threads_per_core(job).into_iter().map(booked).max();
     let is_per_gpu = matches!(job.options.memory, Some(MemoryRequest::PerGpu(_)));
     let memory = job.measure(Amount::Mem, Extreme::Largest).filter(|_| is_per_gpu);
+    let kinds = terms.partition.max_cpus_per_socket.map(|_| job.candidates(true));
+    let kinds = kinds.into_iter().flatten().filter_map(|pool| pool.nodes.as_ref());
+    let most_cpus = kinds.filter_map(|kind| terms.partition.most_cpus_on(kind)).min();
     let of_nodes = [
-        (Counted::Cpus, terms.partition.max_cpus_per_node, cpus),
+        (Counted::Cpus, most_cpus.or(terms.partition.max_cpus_per_node), cpus),
         (Counted::Memory, terms.partition.max_mem_per_node, memory.map(|mib| mib.ceil())),
     ];
     let mut limits = job.limits(terms, Extreme::Largest);

@@ -5,8 +5,10 @@ use super::assign::assigned;
 use super::ceiling::{self, Ceiling};
 use super::decision::Decision;
 use super::honour::{Obstacle, obstacle, pin_tasks};
-use super::steps::{keeps_steps, threads_per_core, usable_cpus};
-use crate::placement::{Hindsight, Job, Prospect};
+use super::steps::{booked_cores, keeps_steps, threads_per_core, usable_cpus};
+use crate::base::hosts::items;
+use crate::cluster::Reservation;
+use crate::placement::{Extreme, Hindsight, Job, Prospect};
 use crate::policy::Assignment;
 use crate::request::{MemoryRequest, Options, Per, Threads};
 use crate::vocabulary::{Field, Flag, JobFields, Key, Subject};
@@ -48,6 +50,7 @@ fn is_rerouted(before: &Options, after: &Options) -> bool {
 fn harm<'a>(job: &Job<'a>, wanted: &Job<'a>) -> Option<Obstacle> {
     let changes = |subject| !job.options.agrees(&wanted.options, subject);
     let resizes = changes(Subject::Cpus) || changes(Subject::Multithread);
+    let grows = resizes || changes(Subject::Exclusive) || changes(Subject::Nodes);
     let spreads = wanted.shape.nodes != job.shape.nodes && job.options.has_gpus();
     // 22.05 rounds these down, even to no GPU, and then refuses whatever is per GPU.
     let Options { ntasks, ntasks_per_gpu, .. } = *job.options;
@@ -55,6 +58,9 @@ fn harm<'a>(job: &Job<'a>, wanted: &Job<'a>) -> Option<Obstacle> {
         && ntasks.zip(ntasks_per_gpu).is_some_and(|(tasks, each)| tasks < each);
     if (wanted.pools.is_empty() && !job.pools.is_empty())
         || wanted.options.time_min != job.options.time_min
+        // Slurm cancels a job whose time limit would take it past its deadline.
+        || (changes(Subject::Time) && job.request.fields.has_deadline)
+        || ((grows || changes(Subject::Field(Field::Reservation))) && outgrows_its_reservation(wanted))
         || ((spreads || has_part_of_a_gpu) && (resizes || changes(Subject::Memory)))
     {
         Some(Obstacle::DoesNotFit)
@@ -64,9 +70,7 @@ fn harm<'a>(job: &Job<'a>, wanted: &Job<'a>) -> Option<Obstacle> {
         Some(Obstacle::LowersMemory)
     } else if resizes && binds_cpus(job, wanted) {
         Some(Obstacle::BindsCpus)
-    } else if (resizes || changes(Subject::Exclusive) || changes(Subject::Nodes))
-        && !keeps_steps(job, wanted)
-    {
+    } else if grows && !keeps_steps(job, wanted) {
         Some(Obstacle::ScriptSizesSteps)
     } else {
         let may_starve = changes(Subject::Memory)
@@ -74,6 +78,19 @@ fn harm<'a>(job: &Job<'a>, wanted: &Job<'a>) -> Option<Obstacle> {
             && !ceiling::beats_slurms_default(job, wanted);
         may_starve.then_some(Obstacle::ScriptSizesSteps)
     }
+}
+
+/// Whether the job is confined to a reservation that may hold too few cores of a node for it.
+fn outgrows_its_reservation(job: &Job<'_>) -> bool {
+    let Some(inventory) = job.cluster.inventory() else { return false };
+    let needs_more = |cores| {
+        job.gets_whole_nodes(Extreme::Largest)
+            || threads_per_core(job).into_iter().any(|threads| booked_cores(job, threads) > cores)
+    };
+    let is_too_small =
+        |it: &Reservation| it.confines_to().and(it.cores_per_node).is_some_and(needs_more);
+    let mut names = job.options.text(Field::Reservation).into_iter().flat_map(items);
+    names.any(|name| inventory.reservations.get(name).is_none_or(is_too_small))
 }
 
 /// Whether the default names something that the cluster may lack: a licence, a feature, a size of

@@ -56,16 +56,25 @@ fn tells_tasks(job: &Job<'_>) -> bool {
 /// The CPUs on which tasks may run on one node, whose cores have `threads` each.
 pub(super) fn usable_cpus(job: &Job<'_>, threads: u64) -> u64 {
     let asked = job.shape.cpus_per_node;
-    let per_core = match job.options.threads {
-        Some(Threads::PerCore(most)) => threads.min(most.into()),
-        Some(Threads::All) | None => threads,
-    };
+    let per_core = used_threads(job, threads);
     let node = |pool: &_| job.node_total(pool, Resource::Cpus);
     let whole = job
         .gets_whole_nodes(Extreme::Largest)
         .then(|| job.across_pools(Extreme::Smallest, node))
         .flatten();
-    whole.unwrap_or(0).max(asked.div_ceil(per_core.max(1)).saturating_mul(per_core).max(asked))
+    whole.unwrap_or(0).max(asked.div_ceil(per_core).saturating_mul(per_core).max(asked))
+}
+
+/// The cores that the job takes on such a node.
+pub(super) fn booked_cores(job: &Job<'_>, threads: u64) -> u64 {
+    usable_cpus(job, threads) / used_threads(job, threads)
+}
+
+fn used_threads(job: &Job<'_>, threads: u64) -> u64 {
+    match job.options.threads {
+        Some(Threads::PerCore(most)) => threads.min(most.into()).max(1),
+        Some(Threads::All) | None => threads.max(1),
+    }
 }
 
 /// The threads per core that the job's nodes may have.

@@ -134,7 +134,7 @@ impl<'a> Claim<'a> {
 
     /// The CPUs of such a node that the job may have.
     fn cpus_on(&self, kind: &NodeKind) -> u64 {
-        let cap = self.terms.partition.max_cpus_per_node.unwrap_or(u64::MAX);
+        let cap = self.terms.partition.most_cpus_on(kind).unwrap_or(u64::MAX);
         kind.cores.saturating_mul(self.threads_on(kind)).min(cap)
     }
 

@@ -128,6 +128,8 @@ job_fields! {
     overcommit: bool,
     /// Whether `warn_signal` is set, as by `--signal`.
     has_signal: bool,
+    /// Whether `deadline` is set.
+    has_deadline: bool,
     /// As the user wrote it, without Slurm's `NICE_OFFSET`.
     nice: Option<i32>,
 
