@@ -137,8 +137,7 @@ fn as_counted<'a>(job: &Job<'a>) -> Job<'a> {
 /// Whether `MaxMemPerCPU` makes Slurm multiply the job's CPUs per task.
 pub(super) fn gets_cpus_for_its_memory(job: &Job<'_>) -> bool {
     let Some(MemoryRequest::PerCpu(each)) = job.options.memory else { return false };
-    let caps = job.terms().into_iter().flatten().filter_map(|it| it.partition.max_mem_per_cpu);
-    caps.min().is_some_and(|cap| each.0 > cap)
+    job.max_mem_per_cpu().is_some_and(|cap| each.0 > cap)
 }
 
 /// The largest part of a default that passes no limit, with the limit that it then touches.

@@ -151,7 +151,8 @@ impl<'a> Job<'a> {
         self.request.fields.ntasks_per_core.map_or_else(by_default, |tasks| tasks == 1)
     }
 
-    fn max_mem_per_cpu(&self) -> Option<u64> {
+    /// The lowest `MaxMemPerCPU` of its partitions.
+    pub fn max_mem_per_cpu(&self) -> Option<u64> {
         let terms = self.terms()?.iter();
         terms.filter_map(|terms| terms.partition.max_mem_per_cpu).filter(|&mib| mib > 0).min()
     }
