@@ -89,6 +89,7 @@ fn the_file_holds_the_cluster() {
         ("/users/olivia/admin-level", json!("Operator")),
         ("/reservations/R/start", json!(2_082_758_400)),
         ("/reservations/R/partition", json!("gpu")),
+        ("/reservations/R/cores-per-node", json!(8)),
         ("/licenses", json!({ "matlab": 5 })),
     ] {
         assert_eq!(file.pointer(place), Some(&expected), "{place}");

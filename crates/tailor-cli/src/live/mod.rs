@@ -87,11 +87,13 @@ fn stated(conf: &SlurmConf) -> Settings {
 
 fn reservation(record: &Record<'_>) -> Option<(String, Reservation)> {
     let count = |ids| hosts::expand(&format!("core[{ids}]")).map_or(0, |all| all.len() as u64);
+    // Slurm lists a reservation's cores only once it has saved its state, some seconds later.
+    let average = || record.number::<u64>("CoreCnt")?.checked_div(record.number("NodeCnt")?);
     let reservation = Reservation {
         start: record.number("StartTime")?,
         end: record.number("EndTime")?,
         nodes: record.get("Nodes").unwrap_or_default().to_owned(),
-        cores_per_node: record.all("CoreIDs").map(count).min(),
+        cores_per_node: record.all("CoreIDs").map(count).chain(average()).min(),
         partition: record.get("PartitionName").map(str::to_owned),
         flags: record.list("Flags"),
         users: record.list("Users"),
@@ -124,4 +126,21 @@ pub fn run(program: &str, args: &[&str]) -> Result<String> {
         return Err(Error::new(format!("`{program} {}` failed: {}", args.join(" "), cause.trim())));
     }
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_reservations_cores_are_known_before_slurm_lists_them() {
+        let cores = |counts: &str| {
+            let text = format!("ReservationName=r StartTime=1 EndTime=2\n   {counts}\n");
+            reservation(&records(&text, "ReservationName")[0]).unwrap().1.cores_per_node
+        };
+        let listed = "\n  NodeName=a CoreIDs=0-4,7\n  NodeName=b CoreIDs=2-3";
+        assert_eq!(cores("NodeCnt=2 CoreCnt=8"), Some(4));
+        assert_eq!(cores(&format!("NodeCnt=2 CoreCnt=8{listed}")), Some(2));
+        assert_eq!(cores("NodeCnt=0 CoreCnt=0"), None);
+    }
 }

@@ -23,7 +23,7 @@ const CLUSTER: &str = r#"{
     "brief": { "def-mem-per-cpu": 1000, "max-time": 30, "default-time": 10 }
   },
   "reservations": {
-    "nodes": { "nodes": "g1", "users": ["alice"], "end": 9999999999 },
+    "nodes": { "nodes": "g1", "users": ["alice"], "end": 9999999999, "cores-per-node": 32 },
     "cores": { "nodes": "g2", "users": ["alice"], "end": 9999999999, "cores-per-node": 8 }
   },
   "qos": {

@@ -121,7 +121,7 @@ stored! {
         end: u64,
         /// A host list.
         nodes: String,
-        /// The fewest cores that it holds on a node, if it is made of cores and not of whole nodes.
+        /// The cores that it holds on a node: the fewest if Slurm lists them, or else the average.
         cores_per_node: Option<u64>,
         partition: Option<String>,
         flags: Vec<String>,

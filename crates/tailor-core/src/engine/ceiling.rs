@@ -101,8 +101,9 @@ fn limits<'a>(job: &Job<'a>, terms: &Terms<'a>) -> Vec<Limit<'a>> {
     let cpus = threads_per_core(job).into_iter().map(booked).max();
     let is_per_gpu = matches!(job.options.memory, Some(MemoryRequest::PerGpu(_)));
     let memory = job.measure(Amount::Mem, Extreme::Largest).filter(|_| is_per_gpu);
-    let kinds = terms.partition.max_cpus_per_socket.map(|_| job.candidates(true));
-    let kinds = kinds.into_iter().flatten().filter_map(|pool| pool.nodes.as_ref());
+    let by_socket = terms.partition.max_cpus_per_socket;
+    let nodes = by_socket.map(|_| job.cluster.site.nodes_for(terms.partition_name, &job.options));
+    let kinds = nodes.iter().flatten().filter_map(|(_, pool)| pool.nodes.as_ref());
     let most_cpus = kinds.filter_map(|kind| terms.partition.most_cpus_on(kind)).min();
     let of_nodes = [
         (Counted::Cpus, most_cpus.or(terms.partition.max_cpus_per_node), cpus),

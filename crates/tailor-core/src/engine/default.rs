@@ -8,7 +8,7 @@ use super::honour::{Obstacle, obstacle, pin_tasks};
 use super::steps::{booked_cores, keeps_steps, threads_per_core, usable_cpus};
 use crate::base::hosts::items;
 use crate::cluster::Reservation;
-use crate::placement::{Extreme, Hindsight, Job, Prospect};
+use crate::placement::{Extreme, Hindsight, Job, Prospect, census};
 use crate::policy::Assignment;
 use crate::request::{MemoryRequest, Options, Per, Threads};
 use crate::vocabulary::{Field, Flag, JobFields, Key, Subject};
@@ -83,12 +83,16 @@ fn harm<'a>(job: &Job<'a>, wanted: &Job<'a>) -> Option<Obstacle> {
 /// Whether the job is confined to a reservation that may hold too few cores of a node for it.
 fn outgrows_its_reservation(job: &Job<'_>) -> bool {
     let Some(inventory) = job.cluster.inventory() else { return false };
-    let needs_more = |cores| {
-        job.gets_whole_nodes(Extreme::Largest)
-            || threads_per_core(job).into_iter().any(|threads| booked_cores(job, threads) > cores)
+    let is_too_small = |reservation: &Reservation| {
+        let Some((nodes, held)) = reservation.confines_to().zip(reservation.cores_per_node) else {
+            return false;
+        };
+        if job.gets_whole_nodes(Extreme::Largest) {
+            census(job.cluster.site, nodes).into_keys().all(|it| inventory.nodes[it].cores > held)
+        } else {
+            threads_per_core(job).into_iter().any(|threads| booked_cores(job, threads) > held)
+        }
     };
-    let is_too_small =
-        |it: &Reservation| it.confines_to().and(it.cores_per_node).is_some_and(needs_more);
     let mut names = job.options.text(Field::Reservation).into_iter().flat_map(items);
     names.any(|name| inventory.reservations.get(name).is_none_or(is_too_small))
 }

@@ -14,6 +14,7 @@ mod prospect;
 mod terms;
 mod whole_nodes;
 
+pub(crate) use candidates::census;
 pub(crate) use claim::Counted;
 pub(crate) use fit::{Lack, Misfit};
 pub(crate) use job::{Hindsight, Job};
