@@ -21,7 +21,7 @@ fn check(site: &Site, conf: &str, cases: &[(Job, &str)]) {
     check_under(&cluster, &site.policy(&cluster), cases);
 }
 
-fn check_under(cluster: &Cluster, policy: &str, cases: &[(Job, &str)]) {
+pub fn check_under(cluster: &Cluster, policy: &str, cases: &[(Job, &str)]) {
     let jobs = Vec::from_iter(cases.iter().map(|(job, _)| job.clone()));
     let pairs = Pair::run_all(cluster, policy, &jobs);
     let wrong = pairs.iter().zip(cases).filter_map(|(pair, (job, expected))| {

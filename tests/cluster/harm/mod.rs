@@ -6,6 +6,7 @@
 mod jobs;
 mod known;
 mod sites;
+mod surroundings;
 
 use std::collections::BTreeMap;
 use std::{env, thread};

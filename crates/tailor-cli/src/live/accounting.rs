@@ -32,7 +32,8 @@ struct Row {
 impl Accounting {
     pub fn ask(cluster: &str, whose: &Whose) -> Result<Self> {
         let columns = format!(
-            "Name,Flags,MaxTRESPerUser,MaxTRESPerAccount,MinTRES,MaxSubmitJobsPerAccount,LimitFactor,{LIMITS}"
+            "Name,Flags,MaxTRESPerUser,MaxTRESPerAccount,MinTRES,MaxSubmitJobsPerAccount,LimitFactor,\
+             MaxTRESRunMinsPerUser,MaxTRESRunMinsPerAccount,{LIMITS}"
         );
         let qos = sacctmgr(&["qos"], &columns)?.lines().filter_map(qos).collect();
         let mut users = vec!["show", "assoc_mgr", "flags=users"];
@@ -161,10 +162,13 @@ fn qos(line: &str) -> Option<(String, Qos)> {
     let cells = Vec::from_iter(line.split('|'));
     let ([name, flags, per_user, per_account, min, submitted, factor], rest) =
         cells.split_first_chunk()?;
+    let ([user_run_mins, account_run_mins], rest) = rest.split_first_chunk()?;
     let limits = Limits {
         max_tres_per_user: tres(per_user),
         max_tres_per_account: tres(per_account),
         min_tres: tres(min),
+        max_tres_run_mins_per_user: tres(user_run_mins),
+        max_tres_run_mins_per_account: tres(account_run_mins),
         max_submit_jobs_per_account: submitted.parse().ok(),
         ..limits(rest)?
     };
@@ -173,7 +177,8 @@ fn qos(line: &str) -> Option<(String, Qos)> {
 }
 
 fn limits(cells: &[&str]) -> Option<Limits> {
-    let [wall, group_wall, per_job, per_node, mins, group, submitted, budgets @ ..] = cells else {
+    let [wall, group_wall, per_job, per_node, mins, group, submitted, budget, run_mins, ..] = cells
+    else {
         return None;
     };
     Some(Limits {
@@ -184,7 +189,8 @@ fn limits(cells: &[&str]) -> Option<Limits> {
         max_tres_mins: tres(mins),
         grp_tres: tres(group),
         max_submit_jobs: submitted.parse().ok(),
-        has_budget: budgets.iter().any(|budget| !tres(budget).is_empty()),
+        grp_tres_mins: tres(budget),
+        grp_tres_run_mins: tres(run_mins),
         ..Limits::default()
     })
 }

@@ -26,7 +26,11 @@ pub fn kinds(text: &str) -> Vec<NodeKind> {
 fn kind(record: &Record<'_>) -> Option<NodeKind> {
     let (cpus, sockets): (u64, u64) = (record.number("CPUTot")?, record.number("Sockets")?);
     // Not ThreadsPerCore: a site may count each core as one CPU.
-    let threads = cpus.checked_div(sockets.checked_mul(record.number("CoresPerSocket")?)?)?.max(1);
+    let on_a_socket: u64 = record.number("CoresPerSocket")?;
+    let threads = cpus.checked_div(sockets.checked_mul(on_a_socket)?)?.max(1);
+    let cores = (record.number("CPUEfctv").unwrap_or(cpus) / threads).max(1);
+    let listed_gres = record.get("Gres").unwrap_or_default();
+    let gpus_per_socket = gpus_per_socket(listed_gres);
     let reserved_mib = record.number("MemSpecLimit").unwrap_or(0);
     let mut features = record.list("AvailableFeatures");
     features.sort();
@@ -34,12 +38,16 @@ fn kind(record: &Record<'_>) -> Option<NodeKind> {
         names: String::new(),
         partitions: record.list("Partitions"),
         sockets: Some(sockets),
-        cores: (record.number("CPUEfctv").unwrap_or(cpus) / threads).max(1),
+        gpus_per_socket,
+        // The system's cores may all lie on one socket.
+        cores_per_socket: gpus_per_socket
+            .map(|_| cores.saturating_sub(on_a_socket * (sockets - 1))),
+        cores,
         threads: Some(threads),
         mem: record.number::<u64>("RealMemory")?.saturating_sub(reserved_mib),
         tmp: record.number("TmpDisk"),
         features,
-        gres: gres(record.get("Gres").unwrap_or_default()),
+        gres: gres(listed_gres),
     })
 }
 
@@ -58,6 +66,23 @@ fn gres(list: &str) -> BTreeMap<String, u64> {
     counts
 }
 
+/// Slurm names the sockets of each type, and not the split between them, which is taken to be even.
+fn gpus_per_socket(list: &str) -> Option<u64> {
+    let mut on_socket: BTreeMap<String, u64> = BTreeMap::new();
+    for (items, sockets) in list.split(')').filter_map(|part| part.split_once("(S:")) {
+        let tied = gres(items.rsplit(',').next()?).into_iter();
+        let gpus = tied.filter(|(label, _)| label.split(':').next() == Some("gpu"));
+        let sockets = hosts::expand(&format!("socket[{sockets}]"))?;
+        for (_, count) in gpus {
+            for socket in &sockets {
+                *on_socket.entry(socket.clone()).or_default() +=
+                    count.div_ceil(sockets.len() as u64);
+            }
+        }
+    }
+    on_socket.into_values().max()
+}
+
 fn count(text: &str) -> Option<u64> {
     let digits = text.trim_end_matches(char::is_alphabetic);
     digits.parse::<u64>().ok()?.checked_mul(multiplier(&text[digits.len()..])?)
@@ -74,6 +99,19 @@ mod tests {
         assert_eq!(listed("gpu:v100:2(S:0),gpu:v100:2(S:1)"), "{gpu:v100:4}");
         assert_eq!(listed("gpu:t4,gpu:3g.20gb:no_consume:2"), "{gpu:3g.20gb:2,gpu:t4:1}");
         assert_eq!(listed("gpu:0,scratch:2K,nic"), "{nic:1,scratch:2048}");
+    }
+
+    #[test]
+    fn finds_the_socket_with_the_most_gpus() {
+        for (list, most) in [
+            ("gpu:a100:4", None),
+            ("gpu:a100:4(S:0)", Some(4)),
+            ("nic:2,gpu:a40:3(S:0-1),shard:64(S:0-1)", Some(2)),
+            ("gpu:4(S:1,3,5,7)", Some(1)),
+            ("gpu:3g.20gb:2(S:0-1),gpu:1g.5gb:3(S:1)", Some(4)),
+        ] {
+            assert_eq!(gpus_per_socket(list), most, "{list}");
+        }
     }
 
     #[test]

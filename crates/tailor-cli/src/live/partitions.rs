@@ -47,6 +47,10 @@ fn partition(record: &Record<'_>, conf: &SlurmConf) -> Partition {
         has_unknown_nodes: false,
         // 26.05 has the second spelling.
         exclusive: is("OverSubscribe", "EXCLUSIVE") || is("Exclusive", "NODE"),
+        select_type_parameters: (record.list("SelectTypeParameters").iter())
+            .map(|word| word.to_uppercase())
+            .filter(|word| word != "NONE")
+            .collect(),
         min_nodes: positive(record.get("MinNodes")),
         max_nodes: record.number("MaxNodes"),
         max_cpus_per_node: record.number("MaxCPUsPerNode"),

@@ -125,7 +125,8 @@ fn a_default_time_from_a_qos_may_be_too_long_for_the_partition() {
     for (has_budget, outcome) in [(false, "refused:a"), (true, "")] {
         let mut inventory = inventory();
         let limits = &mut inventory.qos.get_mut("few").unwrap().limits;
-        (limits.max_wall, limits.has_budget) = (Some(120), has_budget);
+        limits.max_wall = Some(120);
+        limits.grp_tres_mins.extend(has_budget.then(|| ("cpu".to_owned(), 1_000_000)));
         let (policy, site) = on(inventory, 2, &[ENFORCE]);
         expect_at(&policy, &site, &[("-p both -q few", outcome), ("-p both -q few -t 60", "")]);
     }

@@ -26,8 +26,10 @@ stored! {
         /// For each user.
         max_submit_jobs: Option<u64>,
         max_submit_jobs_per_account: Option<u64>,
-        /// It has a `GrpTRESMins` or a `GrpTRESRunMins`.
-        has_budget: bool,
+        grp_tres_mins: Tres,
+        grp_tres_run_mins: Tres,
+        max_tres_run_mins_per_user: Tres,
+        max_tres_run_mins_per_account: Tres,
     }
 
     /// A quality of service.

@@ -23,9 +23,10 @@ impl Alike {
         let mut groups: BTreeMap<_, Vec<usize>> = BTreeMap::new();
         for &index in members {
             let Pool { name, nodes, .. } = &kinds[index];
-            let hardware = nodes
-                .as_ref()
-                .map(|it| (it.sockets, it.cores, it.threads, it.mem, it.tmp, &it.gres));
+            let hardware = nodes.as_ref().map(|it| {
+                let sockets = (it.sockets, it.gpus_per_socket, it.cores_per_socket);
+                (sockets, it.cores, it.threads, it.mem, it.tmp, &it.gres)
+            });
             groups.entry((name, hardware)).or_default().push(index);
         }
         let mut all = Vec::from_iter(groups.into_values().map(|group| Self::of(group, kinds)));

@@ -61,6 +61,10 @@ stored! {
         partitions: Vec<String>,
         /// Sockets per node.
         sockets: Option<u64>,
+        /// The most GPUs that gres.conf ties to one socket, if it ties any.
+        gpus_per_socket: Option<u64>,
+        /// The fewest cores that such a socket may have left for jobs.
+        cores_per_socket: Option<u64>,
         /// Physical cores per node.
         cores: u64,
         /// Slurm's CPUs per core. Unstated, it is 1.
@@ -86,6 +90,8 @@ stored! {
         has_unknown_nodes: bool,
         /// Whether every job gets whole nodes.
         exclusive: bool,
+        /// Its own `SelectTypeParameters`, in capitals.
+        select_type_parameters: Vec<String>,
         min_nodes: Option<u64>,
         max_nodes: Option<u64>,
         max_cpus_per_node: Option<u64>,

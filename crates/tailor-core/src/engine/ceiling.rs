@@ -7,7 +7,7 @@ use crate::placement::{
     Counted, Extreme, Hindrance, Hindsight, Job, Limit, Prospect, Scope, Setter, Terms,
 };
 use crate::request::{MemoryRequest, Options, Per};
-use crate::vocabulary::{Amount, Resource, Subject};
+use crate::vocabulary::{Amount, Field, Resource, Subject};
 
 /// A limit of Slurm's that stands in the way of a correction.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -50,9 +50,15 @@ impl Ceiling {
             Counted::Gres(label) if label.starts_with("gpu") => Amount::Gpus,
             Counted::Gres(_) | Counted::Licence(_) | Counted::Jobs | Counted::Disk => return None,
         };
-        let is_cost = limit.scope == Scope::Minutes || limit.counted == Counted::Billing;
+        let is_cost = matches!(limit.scope, Scope::Minutes | Scope::Budget)
+            || limit.counted == Counted::Billing;
         let figure = (!is_cost).then_some(limit.figure);
-        Some(Self { owner, amount, figure, is_shared: limit.scope == Scope::Shared })
+        Some(Self {
+            owner,
+            amount,
+            figure,
+            is_shared: matches!(limit.scope, Scope::Shared | Scope::Budget),
+        })
     }
 }
 
@@ -72,7 +78,8 @@ pub(super) fn passed<'a>(job: &Job<'a>, corrected: &Job<'a>) -> Option<Ceiling> 
     let (job, corrected) = (as_counted(job), as_counted(corrected));
     let is_component = job.request.fields.het_job_offset.is_some();
     let mut found = Vec::new();
-    for terms in corrected.terms()? {
+    let qos = corrected.options.text(Field::Qos);
+    for terms in &Vec::from_iter(corrected.terms()?.iter().flat_map(|it| it.under_each(qos))) {
         let mut after = limits(&corrected, terms);
         after.retain(|limit| limit.is_passed() || is_component);
         let before = if after.is_empty() { Vec::new() } else { limits(&job, terms) };
@@ -109,7 +116,7 @@ fn limits<'a>(job: &Job<'a>, terms: &Terms<'a>) -> Vec<Limit<'a>> {
         (Counted::Cpus, most_cpus.or(terms.partition.max_cpus_per_node), cpus),
         (Counted::Memory, terms.partition.max_mem_per_node, memory.map(|mib| mib.ceil())),
     ];
-    let mut limits = job.limits(terms, Extreme::Largest);
+    let mut limits = job.limits(terms);
     limits.extend(of_nodes.into_iter().filter_map(|(counted, figure, asked)| {
         let (setter, figure) = (Setter::Partition(terms.partition_name), figure?);
         Some(Limit { setter, counted, scope: Scope::Node, figure, asked: asked? })

@@ -5,10 +5,9 @@ use super::assign::assigned;
 use super::ceiling::{self, Ceiling};
 use super::decision::Decision;
 use super::honour::{Obstacle, obstacle, pin_tasks};
-use super::steps::{booked_cores, keeps_steps, threads_per_core, usable_cpus};
-use crate::base::hosts::items;
-use crate::cluster::Reservation;
-use crate::placement::{Extreme, Hindsight, Job, Prospect, census};
+use super::room::lacks_room;
+use super::steps::{gpus_resize_steps, keeps_steps, queues_steps, threads_per_core, usable_cpus};
+use crate::placement::{Hindsight, Job, Prospect, Terms};
 use crate::policy::Assignment;
 use crate::request::{MemoryRequest, Options, Per, Threads};
 use crate::vocabulary::{Field, Flag, JobFields, Key, Subject};
@@ -60,17 +59,20 @@ fn harm<'a>(job: &Job<'a>, wanted: &Job<'a>) -> Option<Obstacle> {
         || wanted.options.time_min != job.options.time_min
         // Slurm cancels a job whose time limit would take it past its deadline.
         || (changes(Subject::Time) && job.request.fields.has_deadline)
-        || ((grows || changes(Subject::Field(Field::Reservation))) && outgrows_its_reservation(wanted))
+        || (changes(Subject::Nodes) && (has_topology(job, wanted) || job.options.spread_job))
         || ((spreads || has_part_of_a_gpu) && (resizes || changes(Subject::Memory)))
     {
         Some(Obstacle::DoesNotFit)
-    } else if may_strand(job, wanted) {
+    } else if may_strand(job, wanted) || lacks_room(job, wanted) {
         Some(Obstacle::CannotRun)
     } else if changes(Subject::Multithread) && job.hindsight.keeps_threads {
         Some(Obstacle::LowersMemory)
     } else if resizes && binds_cpus(job, wanted) {
         Some(Obstacle::BindsCpus)
-    } else if grows && !keeps_steps(job, wanted) {
+    } else if (grows && !keeps_steps(job, wanted))
+        || gpus_resize_steps(job, wanted)
+        || (changes(Subject::Memory) && queues_steps(job, wanted))
+    {
         Some(Obstacle::ScriptSizesSteps)
     } else {
         let may_starve = changes(Subject::Memory)
@@ -78,23 +80,6 @@ fn harm<'a>(job: &Job<'a>, wanted: &Job<'a>) -> Option<Obstacle> {
             && !ceiling::beats_slurms_default(job, wanted);
         may_starve.then_some(Obstacle::ScriptSizesSteps)
     }
-}
-
-/// Whether the job is confined to a reservation that may hold too few cores of a node for it.
-fn outgrows_its_reservation(job: &Job<'_>) -> bool {
-    let Some(inventory) = job.cluster.inventory() else { return false };
-    let is_too_small = |reservation: &Reservation| {
-        let Some((nodes, held)) = reservation.confines_to().zip(reservation.cores_per_node) else {
-            return false;
-        };
-        if job.gets_whole_nodes(Extreme::Largest) {
-            census(job.cluster.site, nodes).into_keys().all(|it| inventory.nodes[it].cores > held)
-        } else {
-            threads_per_core(job).into_iter().any(|threads| booked_cores(job, threads) > held)
-        }
-    };
-    let mut names = job.options.text(Field::Reservation).into_iter().flat_map(items);
-    names.any(|name| inventory.reservations.get(name).is_none_or(is_too_small))
 }
 
 /// Whether the default names something that the cluster may lack: a licence, a feature, a size of
@@ -120,20 +105,25 @@ fn may_strand(job: &Job<'_>, wanted: &Job<'_>) -> bool {
 /// or with fewer threads, some release of Slurm refuses the job, holds it, or sizes it wrongly.
 fn binds_cpus(job: &Job<'_>, wanted: &Job<'_>) -> bool {
     let (fields, before, after) = (&job.request.fields, &job.options, &wanted.options);
-    let has_topology = fields.enforce_binding
-        || fields.ntasks_per_core.is_some_and(|tasks| tasks != JobFields::ANY_TASKS_PER_CORE)
-        || fields.ntasks_per_socket.or(fields.sockets_per_node).is_some()
-        || after.get(Field::CoresPerSocket).is_some();
     let spares_threads =
         before.threads != after.threads && matches!(after.threads, Some(Threads::PerCore(_)));
     let has_gpus_per_task = after.gpus_per(Per::Task).next().is_some() && job.shape.tasks > 1;
     let counts_tasks_by_gpu = after.ntasks_per_gpu.is_some() && !fields.ntasks_set;
-    has_topology
+    has_topology(job, wanted)
+        || wanted.terms().is_some_and(|all| all.iter().any(Terms::takes_sockets))
         || after.overcommit
         || (matches!(after.threads, Some(Threads::PerCore(_))) && after.cpus_per_node.is_some())
         || (spares_threads && (after.cpus_per_gpu.is_some() || has_gpus_per_task))
         || (before.cpus_per_task != after.cpus_per_task && counts_tasks_by_gpu)
         || ceiling::gets_cpus_for_its_memory(job)
+}
+
+fn has_topology(job: &Job<'_>, wanted: &Job<'_>) -> bool {
+    let fields = &job.request.fields;
+    fields.enforce_binding
+        || fields.ntasks_per_core.is_some_and(|tasks| tasks != JobFields::ANY_TASKS_PER_CORE)
+        || fields.ntasks_per_socket.or(fields.sockets_per_node).is_some()
+        || wanted.options.get(Field::CoresPerSocket).is_some()
 }
 
 /// What a second pass must know, if the rules below a default have made it harmful.

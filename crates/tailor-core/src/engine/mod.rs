@@ -16,6 +16,7 @@ mod name_filter;
 mod placeholders;
 mod record;
 mod remedy;
+mod room;
 mod steps;
 mod update;
 mod values;

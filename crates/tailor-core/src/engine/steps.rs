@@ -3,8 +3,8 @@
 //! srun sizes a step from its own options, then from the job's variables, and last from the CPUs
 //! that the job holds. So more CPUs can mean more tasks, and more CPUs per task too few CPUs.
 
-use crate::placement::{Extreme, Job};
-use crate::request::Threads;
+use crate::placement::{Extreme, Job, Terms};
+use crate::request::{MemoryRequest, Options, Threads};
 use crate::script::Step;
 use crate::vocabulary::{Resource, Subject};
 
@@ -139,4 +139,29 @@ pub(super) fn keeps_steps<'a>(job: &Job<'a>, corrected: &Job<'a>) -> bool {
             let is_rescued = before.is_none() && (step.tasks.is_some() || tells_tasks(job));
             after.is_none() || (before != after && !is_rescued)
         })
+}
+
+/// Whether the job's first GPUs bring a `DefCpuPerGPU` with which a step may run other tasks.
+pub(super) fn gpus_resize_steps<'a>(job: &Job<'a>, corrected: &Job<'a>) -> bool {
+    let options = &corrected.options;
+    if job.options.has_gpus() || !options.has_gpus() || options.cpus_per_task.is_some() {
+        return false;
+    }
+    let terms = corrected.terms().unwrap_or_default();
+    let cpus_per_gpu = terms.iter().filter_map(|terms| terms.partition.def_cpu_per_gpu).max();
+    cpus_per_gpu.is_some()
+        && !keeps_steps(job, &corrected.with(Options { cpus_per_gpu, ..Options::clone(options) }))
+}
+
+/// A step takes all of a job's `--mem`, so steps that ran side by side would wait for each other.
+pub(super) fn queues_steps(job: &Job<'_>, corrected: &Job<'_>) -> bool {
+    let was_per_node = |terms: &Terms<'_>| {
+        let default = terms.default_memory(job.options.has_gpus());
+        matches!(default, MemoryRequest::PerNode(_) | MemoryRequest::WholeNode)
+    };
+    let leaves_room = |step: &Step| step.tasks.is_some_and(|own| own < job.shape.tasks);
+    matches!(corrected.options.memory, Some(MemoryRequest::PerNode(_)))
+        && job.shape.tasks > 1
+        && job.request.steps().iter().any(leaves_room)
+        && !job.terms().is_some_and(|all| all.iter().all(was_per_node))
 }

@@ -33,6 +33,9 @@ pub(crate) enum Scope {
     Minutes,
     /// The most for all the jobs of a user, an account or a QoS together.
     Shared,
+    /// A sum of minutes that several jobs draw on, or with a figure of 0 a limit that is not known.
+    /// It is ground for leaving a default out, and never for saying that a job is stuck.
+    Budget,
 }
 
 /// One limit, beside the job's own figure.
@@ -59,16 +62,16 @@ impl Limit<'_> {
 
     /// Whether the job never starts because of it.
     pub fn stops_the_job(&self) -> bool {
-        self.is_passed() && self.scope != Scope::Cpu
+        self.is_passed() && !matches!(self.scope, Scope::Cpu | Scope::Budget)
     }
 }
 
 impl<'a> Job<'a> {
-    /// Every limit in force under `terms`, with the job's figures on its smallest or largest nodes.
-    pub fn limits(&self, terms: &Terms<'a>, extreme: Extreme) -> Vec<Limit<'a>> {
+    /// Every limit in force under `terms`, with the job's figures on its largest nodes.
+    pub fn limits(&self, terms: &Terms<'a>) -> Vec<Limit<'a>> {
         let claim = Claim::new(self, terms);
         let fit = claim.fit(|_| true).and_then(Result::ok);
-        claim.limits(fit.as_ref(), extreme)
+        claim.limits(fit.as_ref(), Extreme::Largest)
     }
 }
 
@@ -85,6 +88,12 @@ const OF_QOS_ONLY: [Table; 3] = [
     (|limits| &limits.min_tres, Scope::Floor),
 ];
 
+const RUNNING_MINUTES: [fn(&Limits) -> &Tres; 3] = [
+    |limits| &limits.grp_tres_run_mins,
+    |limits| &limits.max_tres_run_mins_per_user,
+    |limits| &limits.max_tres_run_mins_per_account,
+];
+
 /// The list in the making, for the job on one choice of nodes.
 struct Reckoning<'c, 'a> {
     claim: &'c Claim<'a>,
@@ -97,14 +106,15 @@ struct Reckoning<'c, 'a> {
 }
 
 impl<'a> Claim<'a> {
-    /// As [`Job::limits`]. Without a `fit`, the figures are those that the options alone give.
+    /// As [`Job::limits`], on the smallest nodes or the largest. Without a `fit`, the figures are those that the options alone give.
     pub fn limits(&self, fit: Option<&Fit<'a>>, extreme: Extreme) -> Vec<Limit<'a>> {
         let (kinds, fewest) =
             fit.map_or((&[][..], self.shape.nodes), |fit| (&fit.kinds, fit.nodes));
         let available = kinds.iter().map(|&(_, count)| count).reduce(u64::saturating_add);
         let most = self.most_nodes.min(available.unwrap_or(u64::MAX)).max(fewest);
-        // Slurm spreads a job only as far as it must, unless it was given a range.
-        let has_range = self.options.nodes.is_some_and(|range| range.max.is_some());
+        // Slurm spreads a job only as far as it must, unless it was given a range or told to.
+        let has_range =
+            self.options.spread_job || self.options.nodes.is_some_and(|range| range.max.is_some());
         let (nodes, spread) = match extreme {
             Extreme::Smallest => (fewest, most),
             Extreme::Largest if has_range => (most, fewest),
@@ -127,15 +137,18 @@ impl<'a> Reckoning<'_, 'a> {
         let Some(figure) = figure else { return };
         let Some(total) = self.total(&counted) else { return };
         // Accounting then scales the job's time by a factor that the cluster file does not hold.
-        let is_timed = counted == Counted::Time || scope == Scope::Minutes;
+        let is_timed = counted == Counted::Time || matches!(scope, Scope::Minutes | Scope::Budget);
         let is_accounting = !matches!(setter, Setter::Partition(_));
-        if is_timed && is_accounting && self.claim.terms.has_qos_flag("UsageFactorSafe") {
-            return;
-        }
+        let is_scaled =
+            is_timed && is_accounting && self.claim.terms.has_qos_flag("UsageFactorSafe");
+        let (scope, figure) = if is_scaled { (Scope::Budget, 0) } else { (scope, figure) };
         let asked = match scope {
             Scope::Job | Scope::Floor | Scope::Shared | Scope::Cpu => Some(total),
             Scope::Node => self.on_a_node(&counted, total),
-            Scope::Minutes => self.total(&Counted::Time).map(|time| time.saturating_mul(total)),
+            Scope::Budget if counted == Counted::Time => Some(total),
+            Scope::Minutes | Scope::Budget => {
+                self.total(&Counted::Time).map(|time| time.saturating_mul(total))
+            }
         };
         self.limits.extend(asked.map(|asked| Limit { setter, counted, scope, figure, asked }));
     }
@@ -239,6 +252,14 @@ impl<'a> Reckoning<'_, 'a> {
         for (rank, &(setter, limits)) in setters.iter().enumerate() {
             let group: Table = (|limits| &limits.grp_tres, Scope::Shared);
             self.add_table(setter, limits, group, &setters[..rank.min(qos_count)]);
+            for table in RUNNING_MINUTES {
+                self.add_table(setter, limits, (table, Scope::Budget), &[]);
+            }
+            // Otherwise a job starts whatever is left, and is killed when that runs out.
+            if terms.enforces("safe") {
+                self.add_table(setter, limits, (|it| &it.grp_tres_mins, Scope::Budget), &[]);
+                self.add(setter, Counted::Time, Scope::Budget, limits.grp_wall);
+            }
         }
     }
 
@@ -249,21 +270,21 @@ impl<'a> Reckoning<'_, 'a> {
         (table, scope): Table,
         stronger: &[(Setter<'a>, &'a Limits)],
     ) {
+        if table(limits).is_empty() {
+            return;
+        }
         let terms = self.claim.terms;
         let mut qos = terms.qos_in_order().map(|(_, qos)| qos);
-        let percent = match (setter, scope) {
-            (Setter::Account(_), Scope::Job | Scope::Shared) => {
-                qos.find_map(|qos| qos.limit_percent)
-            }
-            // Its figures are parts of the cluster, in percent.
-            _ if qos.any(|qos| std::ptr::eq(&qos.limits, limits) && qos.has_flag("Relative")) => {
-                return;
-            }
-            _ => None,
-        };
+        let is_scaled = matches!((setter, scope), (Setter::Account(_), Scope::Job | Scope::Shared));
+        let percent =
+            terms.qos_in_order().find_map(|(_, qos)| qos.limit_percent).filter(|_| is_scaled);
+        // Its figures are parts of the cluster, in percent.
+        let is_relative =
+            qos.any(|qos| std::ptr::eq(&qos.limits, limits) && qos.has_flag("Relative"));
         for (name, &figure) in table(limits) {
             let scaled = |percent: u64| figure.saturating_mul(percent) / 100;
             let figure = percent.filter(|&percent| percent > 0).map_or(figure, scaled);
+            let (scope, figure) = if is_relative { (Scope::Budget, 0) } else { (scope, figure) };
             let Some(counted) = counted_as(name) else { continue };
             if !stronger.iter().any(|(_, other)| table(other).contains_key(name)) {
                 self.add(setter, counted, scope, Some(figure));

@@ -112,6 +112,22 @@ impl<'a> Terms<'a> {
         self.qos.is_some_and(|(_, qos)| qos.has_flag(flag))
     }
 
+    /// These terms under each QoS of a list, of which Slurm takes the first that suits.
+    pub fn under_each(self, qos: Option<&str>) -> Vec<Self> {
+        let Some(list) = qos.filter(|list| list.contains(',')) else { return vec![self] };
+        let known = |name: &str| self.inventory.qos.get_key_value(&name.to_lowercase());
+        let under =
+            |name| Self { qos: known(name).map(|(name, qos)| (name.as_str(), qos)), ..self };
+        distinct_items(list).map(under).collect()
+    }
+
+    /// Whether a job gets whole sockets, however few CPUs it asks for.
+    pub fn takes_sockets(&self) -> bool {
+        let own = Some(&self.partition.select_type_parameters).filter(|own| !own.is_empty());
+        let parameters = own.unwrap_or(&self.inventory.settings.select_type_parameters);
+        parameters.iter().any(|word| word.starts_with("CR_SOCKET"))
+    }
+
     /// Whether accounting holds jobs to `what`: `associations`, `qos` or `limits`.
     pub fn enforces(&self, what: &str) -> bool {
         self.inventory.settings.accounting_storage_enforce.iter().any(|word| word == what)
@@ -140,7 +156,10 @@ impl<'a> Terms<'a> {
 
     /// Whether Slurm may work a shorter default time out from a number of minutes.
     pub fn counts_minutes(&self) -> bool {
-        let counts = |it: &Limits| (it.has_budget || !it.max_tres_mins.is_empty()).then_some(0);
+        let counts = |it: &Limits| {
+            let tables = [&it.max_tres_mins, &it.grp_tres_mins, &it.grp_tres_run_mins];
+            tables.iter().any(|table| !table.is_empty()).then_some(0)
+        };
         self.first_limit(counts).is_some()
     }
 

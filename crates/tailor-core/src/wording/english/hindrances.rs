@@ -37,7 +37,7 @@ sentences! { hindrances::Why<'_>:
     Allows { whom, figure, scope: Scope::Floor } => "{whom} requires at least {figure}";
     Allows { whom, figure, scope: Scope::Node } => "{whom} allows {figure} per node";
     Allows { whom, figure, scope: Scope::Cpu } => "{whom} allows {figure} per CPU";
-    Allows { whom, figure, scope: Scope::Minutes } => "{whom} allows {figure} × minutes of run time";
+    Allows { whom, figure, scope: Scope::Minutes | Scope::Budget } => "{whom} allows {figure} × minutes of run time";
     Allows { whom, figure, scope: Scope::Shared } => "{whom} allows {figure} at a time";
     And { bound, asked, is_typed } => "{bound} and it asks for {asked}" if is_typed, else "{bound} and it would take {asked}";
     Ram(size) => "{size} of RAM";

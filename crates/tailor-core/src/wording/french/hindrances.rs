@@ -37,7 +37,7 @@ sentences! { hindrances::Why<'_>:
     Allows { whom, figure, scope: Scope::Floor } => "{whom} exige au moins {figure}";
     Allows { whom, figure, scope: Scope::Node } => "{whom} autorise {figure} par nœud";
     Allows { whom, figure, scope: Scope::Cpu } => "{whom} autorise {figure} par CPU";
-    Allows { whom, figure, scope: Scope::Minutes } => "{whom} autorise {figure} × minutes d'exécution";
+    Allows { whom, figure, scope: Scope::Minutes | Scope::Budget } => "{whom} autorise {figure} × minutes d'exécution";
     Allows { whom, figure, scope: Scope::Shared } => "{whom} autorise {figure} à la fois";
     And { bound, asked, is_typed } => "{bound} et il demande {asked}" if is_typed, else "{bound} et il prendrait {asked}";
     Ram(size) => "{size} de RAM";
