@@ -24,7 +24,8 @@ demo-shell: setup-demo ## Open a shell on that cluster
 	@scripts/demo.sh --shell
 
 lint: setup-test ## Run rustfmt, clippy and shellcheck
-	$(CARGO) fmt --all --check
+	@# Left to itself, rustfmt misses the modules that a macro declares.
+	$(CARGO) fmt --all --check -- $$(find crates -name '*.rs')
 	$(CARGO) clippy --workspace --all-targets --locked -- -D warnings
 	grep -rlE --exclude-dir=target --exclude-dir=.git --exclude-dir=dist --include='*.sh' --include=run \
 		'^#!.*sh$$' . | xargs shellcheck

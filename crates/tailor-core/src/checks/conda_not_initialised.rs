@@ -65,7 +65,8 @@ fn test(job: &Job<'_>) -> Option<Found> {
         b"sh" => for_sh,
         _ => return None,
     };
-    let activates = |it: &Command<'_>| it.program() == program && it.arguments().next() == Some("activate");
+    let activates =
+        |it: &Command<'_>| it.program() == program && it.arguments().next() == Some("activate");
     let command = script.commands()?.take_while(|&it| !may_define(it, program)).find(activates)?;
     let has_fallback = memmem::find(script.rest_of_line(command.offset), b"||").is_some();
     let wanted = command.arguments().nth(1).unwrap_or("base");
@@ -82,7 +83,9 @@ fn is_first_to_activate(script: ScriptText<'_>, program: &str) -> bool {
     let mut places = memmem::find_iter(script.bytes, b" activate");
     let before = places.find_map(|at| script.bytes[..at].strip_suffix(program.as_bytes()));
     let starts_a_line = |before, word: &str| memmem::find(before, word.as_bytes()).is_some();
-    before.is_some_and(|before| !["\nsource ", "\nmodule "].iter().any(|it| starts_a_line(before, it)))
+    before.is_some_and(|before| {
+        !["\nsource ", "\nmodule "].iter().any(|it| starts_a_line(before, it))
+    })
 }
 
 fn may_define(command: Command<'_>, program: &str) -> bool {
@@ -106,7 +109,8 @@ fn is_inherited(job: &Job<'_>, program: &str, wanted: &str) -> bool {
     let is_own = |file: &str| !file.ends_with("/init/bash");
     ["%%", "()"].iter().any(|suffix| env(&format!("BASH_FUNC_{program}{suffix}")).is_some())
         || env("BASH_ENV").is_some_and(|file| is_own(&file))
-        || ["CONDA_DEFAULT_ENV", "CONDA_PREFIX"].into_iter().filter_map(env).any(|active| {
-            wanted.contains(['$', '~']) || active == wanted.trim_end_matches('/')
-        })
+        || ["CONDA_DEFAULT_ENV", "CONDA_PREFIX"]
+            .into_iter()
+            .filter_map(env)
+            .any(|active| wanted.contains(['$', '~']) || active == wanted.trim_end_matches('/'))
 }

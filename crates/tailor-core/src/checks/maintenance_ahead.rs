@@ -55,7 +55,9 @@ fn test(job: &Job<'_>) -> Option<Found> {
     let kinds = terms.iter().flat_map(|terms| site.kinds_in(terms.partition_name));
     let is_known = terms.iter().all(|terms| !terms.partition.has_unknown_nodes);
     let ahead = site.maintenance.iter().filter(|maintenance| {
-        !maintenance.floats && maintenance.end > now && kinds.clone().all(|kind| maintenance.kinds.contains(kind))
+        !maintenance.floats
+            && maintenance.end > now
+            && kinds.clone().all(|kind| maintenance.kinds.contains(kind))
     });
     let next = ahead.min_by_key(|maintenance| maintenance.start)?;
 

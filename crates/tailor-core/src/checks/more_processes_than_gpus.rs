@@ -100,7 +100,8 @@ fn test(job: &Job<'_>) -> Option<Found> {
             }
         };
         if let Some(asked) = excess {
-            let found = MoreProcessesThanGpus { line: script.line(command.offset), demand, asked, gpus };
+            let found =
+                MoreProcessesThanGpus { line: script.line(command.offset), demand, asked, gpus };
             return Some(Found::MoreProcessesThanGpus(found));
         }
     }
@@ -140,8 +141,11 @@ fn launched(command: Command<'_>) -> Option<(Demand, &str)> {
     let mut words = command.words();
     let known: &[Demand] = words.find_map(|word| match word.rsplit('/').next()? {
         "torchrun" | "torch.distributed.run" | "torch.distributed.launch" => Some(
-            &[OnEachNode("--nproc_per_node"), OnEachNode("--nproc-per-node"), OnEachNode("--nproc")]
-                [..],
+            &[
+                OnEachNode("--nproc_per_node"),
+                OnEachNode("--nproc-per-node"),
+                OnEachNode("--nproc"),
+            ][..],
         ),
         "accelerate" => Some(&[InAll("--num_processes"), InAll("--num-processes")]),
         "deepspeed" => Some(&[OnEachNode("--num_gpus"), Numbers("--include")]),

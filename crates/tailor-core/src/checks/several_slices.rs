@@ -70,6 +70,11 @@ fn test(job: &Job<'_>) -> Option<Found> {
 
 /// Whether any GPU that the job can get is a slice.
 fn has_only_slices(job: &Job<'_>) -> bool {
-    let is_cut_up = |nodes: &NodeKind| nodes.types("gpu").all(|(kind, _)| MigProfile::of(kind).is_some());
-    !job.pools.is_empty() && job.pools.iter().all(|pool| pool.cards.is_some() && pool.nodes.as_ref().is_some_and(is_cut_up))
+    let is_cut_up =
+        |nodes: &NodeKind| nodes.types("gpu").all(|(kind, _)| MigProfile::of(kind).is_some());
+    !job.pools.is_empty()
+        && job
+            .pools
+            .iter()
+            .all(|pool| pool.cards.is_some() && pool.nodes.as_ref().is_some_and(is_cut_up))
 }

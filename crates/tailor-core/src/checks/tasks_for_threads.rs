@@ -70,12 +70,14 @@ fn test(job: &Job<'_>) -> Option<Found> {
     let is_kept_together = shape.nodes_are_settled
         || options.is_exclusive()
         || job.terms().is_some_and(|all| {
-            all.iter().all(|terms| terms.partition.max_nodes == Some(1) || terms.partition.exclusive)
+            all.iter()
+                .all(|terms| terms.partition.max_nodes == Some(1) || terms.partition.exclusive)
         });
     let is_spread = shape.nodes > 1 || !is_kept_together;
     let mut budget = MAX_RESOLVED;
     let command = reader.or_else(|| {
-        is_spread.then(|| commands.find(|&it| counts_on_all(script, it, shape.tasks, &mut budget)))?
+        is_spread
+            .then(|| commands.find(|&it| counts_on_all(script, it, shape.tasks, &mut budget)))?
     })?;
     runs_one_process(job, script).then_some(())?;
 

@@ -62,11 +62,13 @@ fn test(job: &Job<'_>) -> Option<Found> {
     let peak = u64::from(history.steady_peak?);
     let total = each.saturating_mul(count);
     let wanted = rerun::changed(job, |options| options.memory = Some(spelling(Memory(each))));
-    (total <= memory.now.saturating_mul(memory.count) / 2).then_some(Found::UnusedMemory(UnusedMemory {
-        runs: history.alike,
-        peak: Memory(if peak < 10 * Memory::G { peak } else { sizing::round_up(peak) }),
-        booked: Memory(history.last.granted.into()),
-        enough: Memory(total),
-        remedy: job.request.edits(&job.options, &wanted),
-    }))
+    (total <= memory.now.saturating_mul(memory.count) / 2).then_some(Found::UnusedMemory(
+        UnusedMemory {
+            runs: history.alike,
+            peak: Memory(if peak < 10 * Memory::G { peak } else { sizing::round_up(peak) }),
+            booked: Memory(history.last.granted.into()),
+            enough: Memory(total),
+            remedy: job.request.edits(&job.options, &wanted),
+        },
+    ))
 }

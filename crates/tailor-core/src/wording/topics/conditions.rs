@@ -15,7 +15,14 @@ pub enum Having<'a> {
     Named(Name, bool, String),
     /// A value that a regular expression or a list describes.
     Described(Name, String),
-    Except { wanted: String, unwanted: String },
-    Compared { how: Comparison, measure: String, is_share: bool },
+    Except {
+        wanted: String,
+        unwanted: String,
+    },
+    Compared {
+        how: Comparison,
+        measure: String,
+        is_share: bool,
+    },
     Flagged(Flag, bool),
 }

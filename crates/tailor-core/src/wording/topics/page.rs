@@ -16,5 +16,7 @@ pub enum Page {
     KeyToFeatures,
     KeyToWildcards,
     KeyToPlaceholders,
-    Exempt { predicates: String },
+    Exempt {
+        predicates: String,
+    },
 }

@@ -17,10 +17,22 @@ pub enum Predicate<'a> {
     Matches(Name, Stance, bool, String),
     DefaultPartition(bool, String),
     /// With `Below` and `Above`, the measure is a `Than`.
-    Degree { how: Comparison, measure: String, is_count: bool },
-    AsksFor { degrees: String },
+    Degree {
+        how: Comparison,
+        measure: String,
+        is_count: bool,
+    },
+    AsksFor {
+        degrees: String,
+    },
     AvoidsWholeMemory,
-    Wherever { stance: Stance, compared: String },
+    Wherever {
+        stance: Stance,
+        compared: String,
+    },
     Flagged(Flag, bool, Stance),
-    OrElse { met: String, unsaid: String },
+    OrElse {
+        met: String,
+        unsaid: String,
+    },
 }

@@ -10,7 +10,9 @@ pub enum Measure<'a> {
     Days(u64),
     Hours(u64),
     Minutes(u64),
-    RunTime { span: &'a str },
+    RunTime {
+        span: &'a str,
+    },
     UnlimitedRunTime,
     /// One that is already in words.
     Worded(&'a str),

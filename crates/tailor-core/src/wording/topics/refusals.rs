@@ -6,8 +6,13 @@ pub(crate) use crate::wording::ceilings::named;
 pub enum Refusal<'a> {
     /// Why the plugin does not make a correction itself.
     Blocked(Obstacle),
-    Misspelt { option: &'a str, text: &'a str },
-    TooLong { option: &'a str },
+    Misspelt {
+        option: &'a str,
+        text: &'a str,
+    },
+    TooLong {
+        option: &'a str,
+    },
     InternalError,
     /// An update is refused, and the stored job is not known.
     UnseenJob,
