@@ -3,7 +3,7 @@ CARGO ?= cargo
 SUITES ?= trixie testing
 # What `make test` repeats on them: the tests that lean most on a release. `make soak` repeats all.
 PER_RELEASE = controller:: corrections:: differential::generated entry_points:: \
-	harm::generated maximum:: mig_memory:: mps::sbatch patch_release:: reach:: replay:: runnable:: \
+	harm::generated harm::surroundings maximum:: mig_memory:: mps::sbatch patch_release:: reach:: replay:: runnable:: \
 	sync::defaults:: sync::file:: updates:: write_back::corrections write_back::each
 # Cluster tests mostly wait for Slurm, so more of them than cores can run at once.
 export RUST_TEST_THREADS ?= 5

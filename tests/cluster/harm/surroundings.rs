@@ -19,7 +19,8 @@ fn policy() -> String {
     let rule = |(id, default)| {
         format!("[[rule]]\nid = '{id}'\nwhen.comment = '{id}'\ndefault = {{ {default} }}\n")
     };
-    format!("version = 2\n{}", DEFAULTS.map(rule).concat())
+    let forced = "[[rule]]\nid = 'forced'\nwhen.comment = 'forced'\nset.gpus = 2\n";
+    format!("version = 2\n{forced}{}", DEFAULTS.map(rule).concat())
 }
 
 /// It prints what it holds, as `cpu=2,mem=2000M,node=1,… for 30:00`.
@@ -115,6 +116,8 @@ fn defaults_suit_sockets_steps_and_floating_reservations() {
         (job("mem", "-n4", &step("", "bare")), "mem=100G"),
         (job("gpus", "-p eight", &step("-c2", "two")), "cpu=2,"),
         (job("gpus", "-p eight", &step("", "bare")), "cpu=8,"),
+        (job("gpus", "-n2 --spread-job", &step("-N2", "spread")), "@spread"),
+        (job("forced", "-n2 --spread-job", "echo GPUs $SLURM_JOB_GPUS\n"), "GPUs 0"),
         (job("time", "-p floating", ""), "for 30:00"),
     ];
     check_under(&cluster, &policy(), &cases);

@@ -25,8 +25,8 @@ pub fn kinds(text: &str) -> Vec<NodeKind> {
 
 fn kind(record: &Record<'_>) -> Option<NodeKind> {
     let (cpus, sockets): (u64, u64) = (record.number("CPUTot")?, record.number("Sockets")?);
-    // Not ThreadsPerCore: a site may count each core as one CPU.
     let on_a_socket: u64 = record.number("CoresPerSocket")?;
+    // Not ThreadsPerCore: a site may count each core as one CPU.
     let threads = cpus.checked_div(sockets.checked_mul(on_a_socket)?)?.max(1);
     let cores = (record.number("CPUEfctv").unwrap_or(cpus) / threads).max(1);
     let listed_gres = record.get("Gres").unwrap_or_default();

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use super::{Inventory, NodeKind, Reservation};
 use crate::base::hosts::expand;
 
-/// A reservation with the `MAINT` or the `TIME_FLOAT` flag. Times are in seconds since the Unix epoch.
+/// A reservation with the `MAINT` or the `TIME_FLOAT` flag. Times are Unix seconds.
 #[derive(Debug, Clone)]
 pub(crate) struct Maintenance {
     pub start: u64,

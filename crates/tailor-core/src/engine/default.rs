@@ -50,6 +50,7 @@ fn harm<'a>(job: &Job<'a>, wanted: &Job<'a>) -> Option<Obstacle> {
     let changes = |subject| !job.options.agrees(&wanted.options, subject);
     let resizes = changes(Subject::Cpus) || changes(Subject::Multithread);
     let grows = resizes || changes(Subject::Exclusive) || changes(Subject::Nodes);
+    let gets_gpus = wanted.options.has_gpus() && !job.options.has_gpus();
     let spreads = wanted.shape.nodes != job.shape.nodes && job.options.has_gpus();
     // 22.05 rounds these down, even to no GPU, and then refuses whatever is per GPU.
     let Options { ntasks, ntasks_per_gpu, .. } = *job.options;
@@ -59,7 +60,8 @@ fn harm<'a>(job: &Job<'a>, wanted: &Job<'a>) -> Option<Obstacle> {
         || wanted.options.time_min != job.options.time_min
         // Slurm cancels a job whose time limit would take it past its deadline.
         || (changes(Subject::Time) && job.request.fields.has_deadline)
-        || (changes(Subject::Nodes) && (has_topology(job, wanted) || job.options.spread_job))
+        || (changes(Subject::Nodes) && has_topology(job, wanted))
+        || (job.options.spread_job && (changes(Subject::Nodes) || gets_gpus))
         || ((spreads || has_part_of_a_gpu) && (resizes || changes(Subject::Memory)))
     {
         Some(Obstacle::DoesNotFit)

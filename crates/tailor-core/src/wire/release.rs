@@ -56,6 +56,11 @@ impl Release {
         self >= Self::new(25, 5)
     }
 
+    /// Whether slurmctld crashes on a job that has both `--spread-job` and `--gpus`.
+    pub fn crashes_on_spread_gpus(self) -> bool {
+        (Self::new(24, 5)..Self::new(25, 5)).contains(&self)
+    }
+
     /// Whether `job_modify` is given an `err_msg` argument.
     pub fn has_update_messages(self) -> bool {
         self >= Self::new(23, 2)

@@ -163,7 +163,10 @@ impl Writer<'_, '_> {
             self.out.fields.use_min_nodes |= !new.spread_job;
         }
         // Without the flag, Slurm still gives the job as many nodes as it can up to its maximum.
-        if new.node_cap.is_some() && self.release.spreads_beyond_most_nodes() {
+        let gets_job_gpus = self.changed(Subject::Gres) && new.gpus_per(Per::Job).next().is_some();
+        if (new.node_cap.is_some() && self.release.spreads_beyond_most_nodes())
+            || (gets_job_gpus && self.release.crashes_on_spread_gpus())
+        {
             self.out.fields.spread_job = false;
         }
         if self.changed(Subject::Tasks) {
