@@ -108,10 +108,9 @@ fn limits<'a>(job: &Job<'a>, terms: &Terms<'a>) -> Vec<Limit<'a>> {
     let cpus = threads_per_core(job).into_iter().map(booked).max();
     let is_per_gpu = matches!(job.options.memory, Some(MemoryRequest::PerGpu(_)));
     let memory = job.measure(Amount::Mem, Extreme::Largest).filter(|_| is_per_gpu);
-    let by_socket = terms.partition.max_cpus_per_socket;
-    let nodes = by_socket.map(|_| job.cluster.site.nodes_for(terms.partition_name, &job.options));
-    let kinds = nodes.iter().flatten().filter_map(|(_, pool)| pool.nodes.as_ref());
-    let most_cpus = kinds.filter_map(|kind| terms.partition.most_cpus_on(kind)).min();
+    let most_cpus = terms.partition.max_cpus_per_socket.and_then(|_| {
+        job.nodes_in(terms.partition_name).filter_map(|it| terms.partition.most_cpus_on(it)).min()
+    });
     let of_nodes = [
         (Counted::Cpus, most_cpus.or(terms.partition.max_cpus_per_node), cpus),
         (Counted::Memory, terms.partition.max_mem_per_node, memory.map(|mib| mib.ceil())),

@@ -4,7 +4,7 @@
 //! that the job holds. So more CPUs can mean more tasks, and more CPUs per task too few CPUs.
 
 use crate::placement::{Extreme, Job, Terms};
-use crate::request::{MemoryRequest, Options, Threads};
+use crate::request::{MemoryRequest, Options};
 use crate::script::Step;
 use crate::vocabulary::{Resource, Subject};
 
@@ -56,7 +56,7 @@ fn tells_tasks(job: &Job<'_>) -> bool {
 /// The CPUs on which tasks may run on one node, whose cores have `threads` each.
 pub(super) fn usable_cpus(job: &Job<'_>, threads: u64) -> u64 {
     let asked = job.shape.cpus_per_node;
-    let per_core = used_threads(job, threads);
+    let per_core = job.options.used_threads(threads);
     let node = |pool: &_| job.node_total(pool, Resource::Cpus);
     let whole = job
         .gets_whole_nodes(Extreme::Largest)
@@ -67,14 +67,7 @@ pub(super) fn usable_cpus(job: &Job<'_>, threads: u64) -> u64 {
 
 /// The cores that the job takes on such a node.
 pub(super) fn booked_cores(job: &Job<'_>, threads: u64) -> u64 {
-    usable_cpus(job, threads) / used_threads(job, threads)
-}
-
-fn used_threads(job: &Job<'_>, threads: u64) -> u64 {
-    match job.options.threads {
-        Some(Threads::PerCore(most)) => threads.min(most.into()).max(1),
-        Some(Threads::All) | None => threads.max(1),
-    }
+    usable_cpus(job, threads) / job.options.used_threads(threads)
 }
 
 /// The threads per core that the job's nodes may have.

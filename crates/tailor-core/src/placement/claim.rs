@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::{Job, Terms};
 use crate::base::units::Memory;
 use crate::cluster::{NodeKind, Site};
-use crate::request::{Gres, MemoryRequest, NodeRange, Options, Per, Shape, Threads};
+use crate::request::{Gres, MemoryRequest, NodeRange, Options, Per, Shape};
 
 /// What nodes have and limits bound.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -105,10 +105,7 @@ impl<'a> Claim<'a> {
 
     /// How many threads of each core the job uses on such a node.
     pub fn threads_on(&self, kind: &NodeKind) -> u64 {
-        match self.options.threads {
-            Some(Threads::PerCore(threads)) => kind.threads().min(threads.into()).max(1),
-            Some(Threads::All) | None => kind.threads(),
-        }
+        self.options.used_threads(kind.threads())
     }
 
     /// How many of `item` a job of that shape gets in all.

@@ -106,7 +106,8 @@ struct Reckoning<'c, 'a> {
 }
 
 impl<'a> Claim<'a> {
-    /// As [`Job::limits`], on the smallest nodes or the largest. Without a `fit`, the figures are those that the options alone give.
+    /// As [`Job::limits`], on the smallest nodes or the largest. Without a `fit`, the figures are
+    /// those that the options alone give.
     pub fn limits(&self, fit: Option<&Fit<'a>>, extreme: Extreme) -> Vec<Limit<'a>> {
         let (kinds, fewest) =
             fit.map_or((&[][..], self.shape.nodes), |fit| (&fit.kinds, fit.nodes));

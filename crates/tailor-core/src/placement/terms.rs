@@ -63,9 +63,12 @@ impl<'a> Terms<'a> {
         let (partition_name, partition) = inventory.partitions.get_key_value(name)?;
         let association = association(inventory, submitter, options.text(Field::Account), name);
         let terms = Self { inventory, partition_name, partition, association, qos: None };
-        let qos = options.text(Field::Qos).or_else(|| terms.default_qos());
-        let qos = qos.and_then(|name| inventory.qos.get_key_value(&name.to_lowercase()));
-        Some(Self { qos: qos.map(|(name, qos)| (name.as_str(), qos)), ..terms })
+        Some(terms.under(options.text(Field::Qos).or_else(|| terms.default_qos())))
+    }
+
+    fn under(self, qos: Option<&str>) -> Self {
+        let qos = qos.and_then(|name| self.inventory.qos.get_key_value(&name.to_lowercase()));
+        Self { qos: qos.map(|(name, qos)| (name.as_str(), qos)), ..self }
     }
 
     /// What the association states, then each account above it, with the account's name.
@@ -115,10 +118,7 @@ impl<'a> Terms<'a> {
     /// These terms under each QoS of a list, of which Slurm takes the first that suits.
     pub fn under_each(self, qos: Option<&str>) -> Vec<Self> {
         let Some(list) = qos.filter(|list| list.contains(',')) else { return vec![self] };
-        let known = |name: &str| self.inventory.qos.get_key_value(&name.to_lowercase());
-        let under =
-            |name| Self { qos: known(name).map(|(name, qos)| (name.as_str(), qos)), ..self };
-        distinct_items(list).map(under).collect()
+        distinct_items(list).map(|name| self.under(Some(name))).collect()
     }
 
     /// Whether a job gets whole sockets, however few CPUs it asks for.

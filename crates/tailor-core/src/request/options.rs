@@ -107,6 +107,14 @@ pub(crate) struct Options {
 }
 
 impl Options {
+    /// How many threads the job uses of a core that has `threads`.
+    pub(crate) fn used_threads(&self, threads: u64) -> u64 {
+        match self.threads {
+            Some(Threads::PerCore(most)) => threads.min(most.into()).max(1),
+            Some(Threads::All) | None => threads.max(1),
+        }
+    }
+
     pub fn get(&self, field: Field) -> Option<&Value> {
         self.plain[field as usize].as_ref()
     }

@@ -162,8 +162,8 @@ impl Writer<'_, '_> {
             // Slurm would take a maximum for the count that the job prefers.
             self.out.fields.use_min_nodes |= !new.spread_job;
         }
-        // Without the flag, Slurm still gives the job as many nodes as it can up to its maximum.
         let gets_job_gpus = self.changed(Subject::Gres) && new.gpus_per(Per::Job).next().is_some();
+        // Without the flag, Slurm still gives the job as many nodes as it can up to its maximum.
         if (new.node_cap.is_some() && self.release.spreads_beyond_most_nodes())
             || (gets_job_gpus && self.release.crashes_on_spread_gpus())
         {
